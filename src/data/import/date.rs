@@ -1,0 +1,326 @@
+//! One cell as a date. What only the whole column can settle is left open.
+
+use crate::time::{DAY, Frequency, Moment};
+use jiff::civil::{ISOWeekDate, Weekday};
+
+/// Two-digit years end no later than this, unless the column shows otherwise.
+pub const LATEST_SHORT_YEAR: i64 = 2049;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Written {
+    pub year: i64,
+    pub short_year: bool,
+    /// Where they `may_swap`, these are in the order written.
+    pub month: i64,
+    pub day: i64,
+    pub may_swap: bool,
+    pub dotted: bool,
+    /// Milliseconds into the day, and ahead of UTC.
+    pub time: i64,
+    pub offset: i64,
+    /// `Daily` for a full date; otherwise what the label names.
+    pub precision: Frequency,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Order {
+    MonthFirst,
+    DayFirst,
+    /// As in `21-03-04`.
+    YearFirst,
+}
+
+impl Written {
+    pub fn day(year: i64, month: i64, day: i64) -> Self {
+        Self {
+            year,
+            short_year: false,
+            month,
+            day,
+            may_swap: false,
+            dotted: false,
+            time: 0,
+            offset: 0,
+            precision: Frequency::Daily,
+        }
+    }
+
+    /// The `number`th month, quarter or week of a year, or the year itself.
+    pub fn period(precision: Frequency, year: i64, number: i64) -> Self {
+        let (month, day) = precision.months().map_or((1, number), |months| ((number - 1) * months + 1, 1));
+        Self { precision, ..Self::day(year, month, day) }
+    }
+
+    pub fn at(moment: Moment) -> Self {
+        let civil = moment.civil();
+        Self {
+            time: moment.0.rem_euclid(DAY),
+            ..Self::day(civil.year().into(), civil.month().into(), civil.day().into())
+        }
+    }
+
+    /// `(year, month, day)`, the year as written.
+    pub fn fields(self, order: Order) -> (i64, i64, i64) {
+        match order {
+            Order::DayFirst if self.may_swap => (self.year, self.day, self.month),
+            Order::YearFirst if self.may_swap && self.short_year => (self.month, self.day, self.year),
+            _ => (self.year, self.month, self.day),
+        }
+    }
+
+    /// By the clock on the wall. `None` if there is no such date.
+    pub fn local(self, order: Order, latest_short_year: i64) -> Option<Moment> {
+        let (year, month, day) = self.fields(order);
+        let year = if self.short_year { latest_short_year - (latest_short_year - year).rem_euclid(100) } else { year };
+        let start = match self.precision {
+            Frequency::Weekly => {
+                ISOWeekDate::new(year.try_into().ok()?, day.try_into().ok()?, Weekday::Monday).ok()?.date().into()
+            }
+            _ => Moment::on(year, month, day)?,
+        };
+        ((0..=DAY).contains(&self.time) && (1..9999).contains(&year)).then_some(Moment(start.0 + self.time))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Token {
+    /// The value and how many digits it has.
+    Number(i64, usize),
+    Month(i64),
+    /// `Q`, `M` or `W`.
+    Marker(Frequency),
+    /// `AM` or `PM`, as hours to add.
+    Half(i64),
+    /// A named time zone, as hours ahead of UTC.
+    Zone(i64),
+}
+use Token::{Half, Marker, Month, Number, Zone};
+
+const MONTHS: [&str; 12] = [
+    "january januar jänner janvier enero gennaio januari janeiro",
+    "february februar février fevrier febrero febbraio februari fevereiro",
+    "march märz mrz maerz mars marzo maart mrt março",
+    "april avril abril aprile",
+    "may mai mayo maggio mei maio",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août aout agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre decembre diciembre dicembre dezembro",
+];
+const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday montag dienstag mittwoch donnerstag freitag samstag sonntag";
+const FILLERS: &str = "t st nd rd th of de at z utc gmt uhr x y yr fy mo di mi do fr sa so 年 月 日 년 월 일";
+
+/// `Some(None)` for a word that may stand in a date and says nothing.
+fn word(text: &str) -> Option<Option<Token>> {
+    if text == "T" {
+        return Some(None);
+    }
+    let text = text.to_lowercase();
+    let starts = |names: &str| text.chars().count() >= 3 && names.split(' ').any(|name| name.starts_with(&text));
+    Some(Some(match text.as_str() {
+        "q" | "qtr" | "quarter" | "quartal" => Marker(Frequency::Quarterly),
+        "m" => Marker(Frequency::Monthly),
+        "w" | "kw" | "week" => Marker(Frequency::Weekly),
+        "am" => Half(0),
+        "pm" => Half(12),
+        "cest" => Zone(2),
+        "cet" | "bst" => Zone(1),
+        "edt" => Zone(-4),
+        "est" | "cdt" => Zone(-5),
+        "cst" => Zone(-6),
+        "pdt" => Zone(-7),
+        "pst" => Zone(-8),
+        _ => match MONTHS.iter().position(|names| starts(names)) {
+            Some(index) => Month(index as i64 + 1),
+            None => return (starts(WEEKDAYS) || FILLERS.split(' ').any(|filler| filler == text)).then_some(None),
+        },
+    }))
+}
+
+/// A few tokens, each with the mark just before it, held without allocating.
+struct Tokens {
+    tokens: [Token; Self::MOST],
+    marks: [char; Self::MOST],
+    count: usize,
+}
+
+impl Tokens {
+    const MOST: usize = 14;
+
+    fn of(text: &str) -> Option<Self> {
+        let mut all = Self { tokens: [Half(0); Self::MOST], marks: [' '; Self::MOST], count: 0 };
+        let (mut rest, mut mark) = (text, ' ');
+        while let Some(first) = rest.chars().next() {
+            let (length, token) = if first.is_ascii_digit() {
+                let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+                let value = (digits < 15)
+                    .then(|| rest.bytes().take(digits).fold(0, |value, digit| value * 10 + i64::from(digit - b'0')))?;
+                (digits, Some(Number(value, digits)))
+            } else if first.is_alphabetic() {
+                let length = rest.find(|letter: char| !letter.is_alphabetic()).unwrap_or(rest.len());
+                mark = ' ';
+                (length, word(&rest[..length])?)
+            } else {
+                mark = match first {
+                    '-' | '–' | '−' | '‑' => '-',
+                    '/' | '.' | ',' | ':' | '+' | '_' | '\'' | '’' => first,
+                    _ => first.is_whitespace().then_some(' ')?,
+                };
+                (first.len_utf8(), None)
+            };
+            if let Some(token) = token {
+                (*all.tokens.get_mut(all.count)?, all.marks[all.count]) = (token, std::mem::replace(&mut mark, ' '));
+                all.count += 1;
+            }
+            rest = &rest[length..];
+        }
+        Some(all)
+    }
+
+    /// Removes the time of day, and returns it with its offset.
+    fn take_time(&mut self) -> Option<(i64, i64)> {
+        let is_hour = |index: &usize| matches!(self.tokens[*index], Number(_, 1..=2)) && self.marks[index + 1] == ':';
+        let Some(start) = (0..self.count.saturating_sub(1)).find(is_hour) else { return Some((0, 0)) };
+        let (end, mut units) = (std::mem::replace(&mut self.count, start), [3_600_000, 60_000, 1000].into_iter());
+        let (mut time, mut offset, mut sign) = (0, 0, 0);
+        for index in start..end {
+            match (self.marks[index], self.tokens[index]) {
+                (':', Number(minutes, _)) if sign != 0 => offset += sign * minutes * 60_000,
+                (mark, Number(value, 1..=2)) if mark == ':' || index == start => {
+                    time += if value > 60 { 2 * DAY } else { value * units.next()? }
+                }
+                ('.' | ',', Number(fraction, digits)) => time += fraction * 1000 / 10_i64.pow(digits as u32),
+                (mark @ ('+' | '-'), Number(value, digits @ 1..=4)) => {
+                    sign = if mark == '+' { 1 } else { -1 };
+                    offset = sign * 60_000 * if digits > 2 { value / 100 * 60 + value % 100 } else { value * 60 };
+                }
+                (_, Half(hours)) => time = time % (DAY / 2) + hours * 3_600_000,
+                (_, Zone(hours)) => offset = hours * 3_600_000,
+                (_, year @ Number(_, 4)) => {
+                    self.tokens[self.count] = year;
+                    self.count += 1;
+                }
+                _ => return None,
+            }
+        }
+        Some((time, offset))
+    }
+}
+
+/// Whether the cell is a time of day and nothing else.
+pub fn is_time(text: &str) -> bool {
+    Tokens::of(text).is_some_and(|mut all| all.count > 0 && all.take_time().is_some() && all.count == 0)
+}
+
+/// A date that is spelled as one. Bare numbers such as `202103` are not: only their column can tell.
+pub fn parse(text: &str) -> Option<Written> {
+    use Frequency::{Monthly, Quarterly, Yearly};
+    // The World Bank labels a year `1960 [YR1960]`.
+    let text = text.strip_suffix(']').and_then(|text| text.split_once('[')).map_or(text, |(_, label)| label);
+    let mut all = Tokens::of(text).filter(|_| text.len() < 64 && !text.starts_with(['-', '+', '−']))?;
+    let (mut time, offset) = all.take_time()?;
+    let is_decimal = matches!(all.marks[1], '.' | ',') && !text.contains(char::is_alphabetic);
+    let short = |digits: usize, written: Written| Written { short_year: digits == 2, ..written };
+    let compact = |digits: i64| Written::day(digits / 10_000, digits / 100 % 100, digits % 100);
+    let written = match all.tokens[..all.count] {
+        [Number(year, 4), Number(month, 1..=2) | Month(month), Number(day, 1..=2)] => Written::day(year, month, day),
+        [Number(first, 1..=2), Number(second, 1..=2), Number(year, digits @ (2 | 4))] => {
+            Written { may_swap: true, dotted: all.marks[1] == '.', ..short(digits, Written::day(year, first, second)) }
+        }
+        [Number(day, 1..=2), Month(month), Number(year, digits @ (2 | 4))]
+        | [Month(month), Number(day, 1..=2), Number(year, digits @ (2 | 4))] => {
+            short(digits, Written::day(year, month, day))
+        }
+        [Number(year, 4), Number(month, 1..=2)] | [Number(month, 1..=2), Number(year, 4)] if !is_decimal => {
+            Written::period(Monthly, year, month)
+        }
+        [Month(month), Number(year, digits @ (2 | 4))] | [Number(year, digits @ (2 | 4)), Month(month)] => {
+            short(digits, Written::period(Monthly, year, month))
+        }
+        [Number(year, digits @ (2 | 4)), Marker(precision), Number(number, 1..=2)]
+        | [Marker(precision), Number(number, 1..=2), Number(year, digits @ (2 | 4))] => {
+            short(digits, Written::period(precision, year, number))
+        }
+        [Number(number, 1), Marker(Quarterly), Number(year, digits @ (2 | 4))] => {
+            short(digits, Written::period(Quarterly, year, number))
+        }
+        [Number(year, 4), Number(number, 1), Marker(Quarterly)] => Written::period(Quarterly, year, number),
+        [Number(year @ 1500..2200, 4)] if text.starts_with(char::is_alphabetic) || text.ends_with('年') => {
+            Written::period(Yearly, year, 1)
+        }
+        [Number(digits, 8)] if text.contains(':') => compact(digits),
+        [Number(digits, 8), Number(clock, 6)] if !is_decimal => {
+            time = (clock / 10_000 * 3600 + clock / 100 % 100 * 60 + clock % 100) * 1000;
+            compact(digits)
+        }
+        _ => return None,
+    };
+    Some(Written { time, offset, ..written })
+}
+
+/// Ways to write dates as bare numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Code {
+    Year,
+    YearMonthDay,
+    YearMonth,
+    YearQuarter,
+    /// `1871.01` is January and `1871.1` October.
+    YearDotMonth,
+    MonthDotYear,
+    /// `1990.25` is April.
+    FractionalYear,
+    /// Seconds, or thousandths, millionths or billionths of one, since 1970.
+    Unix,
+    /// Days since 1900, as a spreadsheet counts them.
+    Serial,
+}
+
+impl Code {
+    pub const ALL: [Self; 9] = [
+        Self::Year,
+        Self::YearMonthDay,
+        Self::YearMonth,
+        Self::YearQuarter,
+        Self::YearDotMonth,
+        Self::MonthDotYear,
+        Self::FractionalYear,
+        Self::Unix,
+        Self::Serial,
+    ];
+
+    /// It may be impossible, such as month 13, and still have this code's shape.
+    pub fn parse(self, text: &str) -> Option<Written> {
+        let value: f64 = text.parse().ok().or_else(|| text.replace(',', ".").parse().ok())?;
+        let (whole, fraction) = (value.trunc() as i64, value.fract());
+        let year = |year: i64| (1200..2400).contains(&year).then_some(year);
+        let integer = || (fraction == 0.0).then_some(whole);
+        let rounded =
+            |scaled: f64, within: f64| ((scaled - scaled.round()).abs() < within).then_some(scaled.round() as i64);
+        Some(match self {
+            Self::Year => Written::period(Frequency::Yearly, year(integer()?)?, 1),
+            Self::YearMonthDay => Written::day(year(integer()? / 10_000)?, whole / 100 % 100, whole % 100),
+            Self::YearMonth => Written::period(Frequency::Monthly, year(integer()? / 100)?, whole % 100),
+            Self::YearQuarter => Written::period(Frequency::Quarterly, year(integer()? / 10)?, whole % 10),
+            Self::YearDotMonth => Written::period(Frequency::Monthly, year(whole)?, rounded(fraction * 100.0, 1e-6)?),
+            Self::MonthDotYear => Written::period(
+                Frequency::Monthly,
+                year(rounded(fraction * 10_000.0, 1e-6)?)?,
+                (whole <= 12).then_some(whole)?,
+            ),
+            Self::FractionalYear => {
+                Written::period(Frequency::Monthly, year(whole)?, rounded(fraction * 12.0, 0.07)? + 1)
+            }
+            Self::Unix => {
+                let per_second = [1.0, 1e3, 1e6, 1e9].into_iter().find(|unit| (1e8..5e9).contains(&(value / unit)))?;
+                Written::at(Moment((value / per_second * 1000.0).round() as i64))
+            }
+            Self::Serial => (10_000.0..70_000.0)
+                .contains(&value)
+                .then(|| Written::at(Moment(((value - 25_569.0) * 86_400.0).round() as i64 * 1000)))?,
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! The columns that tell apart the rows of one date: entities, variables and unnamed vintages.
+
+use super::hints;
+use super::roles::{Casting, Content};
+use super::table::Table;
+use crate::data::source::{FileChoices, Role};
+use itertools::Itertools;
+use std::collections::HashMap;
+
+/// Rows numbered so that those which agree in the columns so far share a number.
+struct Groups {
+    of_row: Vec<u32>,
+    count: usize,
+}
+
+impl Groups {
+    fn by(table: &Table, columns: &[usize]) -> Self {
+        columns
+            .iter()
+            .fold(Self { of_row: vec![0; table.len()], count: 1 }, |groups, &column| groups.split_by(table, column))
+    }
+
+    fn split_by(&self, table: &Table, column: usize) -> Self {
+        let mut numbers = HashMap::new();
+        let number = |key| {
+            let next = numbers.len() as u32;
+            *numbers.entry(key).or_insert(next)
+        };
+        let of_row = self.of_row.iter().copied().zip(table.column(column)).map(number).collect();
+        Self { of_row, count: numbers.len() }
+    }
+}
+
+pub fn cast(casting: &mut Casting, choices: &FileChoices) {
+    let table = casting.table;
+    let is_label = |column: usize, name: &str, content: Content| {
+        let is_code = || {
+            table
+                .sample(column)
+                .iter()
+                .all(|cell| cell.trim_end_matches(".0").bytes().all(|byte| byte.is_ascii_alphanumeric()))
+        };
+        let may_label = match content {
+            Content::Text | Content::Dates => true,
+            Content::Numbers => !hints::is_value(name) && (hints::is_entity(name) || column < 4) && is_code(),
+            Content::Empty | Content::Times => false,
+        };
+        may_label && !hints::is_remark(name)
+    };
+    let mut candidates = casting.free(is_label);
+    let is_named =
+        |column: &usize| hints::is_entity(&table.names[*column]) || hints::is_variable(&table.names[*column]);
+    let dated = !casting.with(Role::Date).is_empty();
+    let varies = |&column: &usize| !table.column(column).all_equal();
+    if !dated {
+        // Without dates, only a name can show that rows belong to different series.
+        let repeats = |&column: &usize| Groups::by(table, &[column]).count * 3 <= table.len();
+        let entity = candidates.iter().copied().filter(is_named).filter(varies).find(repeats);
+        return casting.cast(entity.filter(|_| choices.entity.is_none()), Role::Entity);
+    }
+    let settled = [Role::Date, Role::DatePart, Role::Vintage, Role::Entity, Role::Variable]
+        .into_iter()
+        .flat_map(|role| casting.with(role))
+        .collect_vec();
+    let constants = candidates.extract_if(.., |column| !varies(column)).collect_vec();
+    // A column with a new value on nearly every row is a measurement.
+    candidates.retain(|&column| {
+        casting.contents[column] != Content::Numbers
+            || is_named(&column)
+            || table.sample(column).iter().unique().count() * 2 <= table.len().min(300) + 2
+    });
+    let mut groups = (!candidates.is_empty()).then(|| Groups::by(table, &settled));
+    while let Some(known) = groups.take().filter(|groups| groups.count < table.len()) {
+        // The column that separates the most rows for the fewest distinct values. A few stray repeats are not a panel.
+        let judged = candidates.iter().filter_map(|&column| {
+            let (finer, labels) = (known.split_by(table, column), Groups::by(table, &[column]).count);
+            let gain = finer.count - known.count;
+            let is_key = gain > 0
+                && (gain * 5 >= known.count || is_named(&column))
+                && (labels * 3 <= table.len() * 2 || is_named(&column));
+            is_key.then_some((column, finer))
+        });
+        let merit = |(column, finer): &(usize, Groups)| {
+            (is_named(column), casting.contents[*column] != Content::Numbers, finer.count, std::cmp::Reverse(*column))
+        };
+        let Some((column, finer)) = judged.max_by_key(merit) else { break };
+        let name = &table.names[column];
+        let lacks = |role, choice: &Option<String>| casting.with(role).is_empty() && choice.is_none();
+        let role = match casting.contents[column] {
+            Content::Dates
+                if lacks(Role::Vintage, &choices.vintage)
+                    && !crate::words::mentions(name, "expiry expiration maturity") =>
+            {
+                Role::Vintage
+            }
+            _ if hints::is_variable(name) => Role::Variable,
+            _ if lacks(Role::Entity, &choices.entity) => Role::Entity,
+            _ => Role::Variable,
+        };
+        casting.cast([column], role);
+        candidates.retain(|&other| other != column);
+        groups = Some(finer);
+    }
+    // A lone indicator still names its column, and a lone numeric code is not a series.
+    if casting.with(Role::Variable).is_empty() && casting.free(|_, name, _| hints::is_value(name)).len() == 1 {
+        let name = constants.iter().copied().find(|&column| hints::is_variable(&table.names[column]));
+        casting.cast(name, Role::Variable);
+    }
+    let codes = casting.free(|column, name, _| {
+        crate::words::mentions(name, "id code permno permco gvkey cusip")
+            && (constants.contains(&column) || candidates.contains(&column))
+    });
+    casting.cast(codes, Role::Ignored);
+}

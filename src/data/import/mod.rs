@@ -1,0 +1,73 @@
+//! Files as people save them, to a [`History`].
+//!
+//! Bytes become a grid of cells (`container`, `text`, `workbook`), the table is found in the grid (`body`,
+//! `header`, `melt`), its columns get roles (`roles`), their cells are read (`dates`, `numbers`), and the
+//! rows are put in order (`assemble`). `join` combines files. Every guess is recorded in a [`Reading`].
+
+mod assemble;
+mod body;
+mod container;
+mod convert;
+mod date;
+mod dates;
+mod grid;
+mod header;
+mod hints;
+mod join;
+mod keys;
+mod melt;
+mod number;
+mod numbers;
+mod roles;
+mod table;
+mod text;
+mod workbook;
+
+use super::History;
+use super::reading::Reading;
+use super::source::{Data, FileChoices};
+use crate::refusal::{Refusal, Result};
+use crate::time::{Frequency, Moment};
+use table::Table;
+
+/// Told the share of the work that is done.
+pub type Progress<'a> = &'a dyn Fn(f64);
+
+/// Reads and joins the files of `data`. `open` gives the bytes of the `index`th.
+pub fn load(
+    data: &Data,
+    mut open: impl FnMut(usize) -> Result<Vec<u8>>,
+    readings: &mut Vec<Reading>,
+    progress: Progress,
+) -> Result<History> {
+    let (files, mut histories) = (data.files(), Vec::new());
+    for (index, (path, choices)) in files.iter().enumerate() {
+        let file = data.example_at(index).map_or(choices.file.as_str(), |example| example.file);
+        let mut reading = Reading { file: file.into(), ..Reading::default() };
+        let progress = |share| progress((index as f64 + share) / files.len() as f64);
+        let history = open(index).and_then(|bytes| read(bytes, choices, &mut reading, &progress));
+        readings.push(reading);
+        histories.push(
+            history
+                .map_err(|refusal| Refusal { message: format!("{file}: {}", refusal.message), ..refusal }.at(path))?,
+        );
+    }
+    join::join(histories, data, readings).map_err(|refusal| refusal.at("/data"))
+}
+
+pub fn read(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progress: Progress) -> Result<History> {
+    let grid = container::open(bytes, choices, reading, &|share| progress(share / 2.0))?;
+    reading.top = grid.top();
+    let table = melt::vintage_columns(Table::find(grid, choices, reading)?, reading)?;
+    let roles = roles::assign(&table, choices, reading)?;
+    let history = assemble::history(table, &roles, choices, reading, &|share| progress(0.5 + share / 2.0))?;
+    reading.frequency = Some(history.frame.calendar.frequency());
+    Ok(history)
+}
+
+/// The last instant of a date that was typed without ambiguity.
+pub fn end_of(text: &str) -> Option<Moment> {
+    let written = date::parse(text).filter(|written| !written.may_swap)?;
+    let moment = written.local(date::Order::MonthFirst, date::LATEST_SHORT_YEAR)?;
+    Some(if written.time == 0 { written.precision.max(Frequency::Daily).end(moment) } else { moment })
+}

@@ -1,0 +1,116 @@
+//! One cell as a number.
+
+use crate::data::source::Decimal;
+
+const MISSING: [&str; 37] = [
+    "",
+    ".",
+    "..",
+    "...",
+    "…",
+    "-",
+    "--",
+    "---",
+    "–",
+    "—",
+    "−",
+    ":",
+    "?",
+    "*",
+    "na",
+    "n/a",
+    "n.a.",
+    "n.a",
+    "n.d.",
+    "nd",
+    "nan",
+    "-nan",
+    "null",
+    "none",
+    "nil",
+    "missing",
+    "<na>",
+    "(na)",
+    "\\n",
+    "inf",
+    "-inf",
+    "infinity",
+    "-infinity",
+    "k.a.",
+    "not available",
+    "$-",
+    "$ -",
+];
+const CURRENCIES: [&str; 19] =
+    ["US$", "R$", "A$", "C$", "HK$", "$", "€", "£", "¥", "₹", "₩", "₽", "USD", "EUR", "GBP", "CHF", "JPY", "kr", "zł"];
+const MULTIPLIERS: [(&str, &str); 8] =
+    [("K", "e3"), ("k", "e3"), ("M", "e6"), ("mn", "e6"), ("B", "e9"), ("bn", "e9"), ("Bn", "e9"), ("T", "e12")];
+
+/// The usual marks, and a spreadsheet's errors such as `#N/A` and `#DIV/0!`.
+pub fn is_missing(cell: &str) -> bool {
+    let is_error =
+        || cell.strip_prefix('#').is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_uppercase()));
+    !cell.ends_with(|letter: char| letter.is_ascii_digit())
+        && (is_error() || MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(cell)))
+}
+
+/// With either decimal mark.
+pub fn is_number(cell: &str) -> bool {
+    parse(cell, Decimal::Point).or_else(|| parse(cell, Decimal::Comma)).is_some()
+}
+
+/// Neither a number nor a mark for a missing one.
+pub fn is_text(cell: &str) -> bool {
+    !is_missing(cell) && !is_number(cell)
+}
+
+/// The number and its unit, if it has one.
+pub fn parse(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {
+    let plain = if decimal == Decimal::Point { cell.parse::<f64>().ok() } else { None };
+    plain.map(|value| (value, "")).or_else(|| dressed(cell, decimal)).filter(|(value, _)| value.is_finite())
+}
+
+fn dressed(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {
+    const MINUS: [char; 4] = ['-', '−', '–', '‐'];
+    let (mut rest, mut negative, mut unit) = (cell, false, "");
+    // Signs, brackets and units come in any order, but each only once.
+    loop {
+        let unsigned = || {
+            rest.strip_prefix(MINUS).or(rest.strip_suffix(MINUS)).or_else(|| rest.strip_prefix('(')?.strip_suffix(')'))
+        };
+        let without = |&symbol: &&'static str| Some((rest.strip_prefix(symbol).or(rest.strip_suffix(symbol))?, symbol));
+        if let Some(inner) = unsigned().filter(|_| !negative) {
+            (rest, negative) = (inner.trim(), true);
+        } else if let Some((inner, symbol)) =
+            CURRENCIES.iter().chain(&["%"]).find_map(without).filter(|_| unit.is_empty())
+        {
+            (rest, unit) = (inner.trim(), symbol);
+        } else if let Some(inner) = rest.strip_prefix('+').filter(|_| rest.len() == cell.len()) {
+            rest = inner.trim();
+        } else {
+            break;
+        }
+    }
+    let multiplied =
+        MULTIPLIERS.iter().find_map(|(suffix, exponent)| Some((rest.strip_suffix(suffix)?.trim_end(), *exponent)));
+    let (digits, exponent) = multiplied.unwrap_or_else(|| rest.split_at(rest.find(['e', 'E']).unwrap_or(rest.len())));
+    let (mark, grouping) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
+    let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
+    let groups: Vec<&str> = whole.split([grouping, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’']).collect();
+    let all_digits = groups.iter().chain([&fraction]).all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
+    let well_grouped = match groups.as_slice() {
+        // Groups of two before the last are the Indian way.
+        [first, middle @ .., last] => {
+            (1..=3).contains(&first.len())
+                && !first.starts_with('0')
+                && last.len() == 3
+                && [2, 3].iter().any(|&size| middle.iter().all(|group| group.len() == size))
+        }
+        _ => true,
+    };
+    let value: f64 = (all_digits && well_grouped)
+        .then(|| format!("{}.{fraction}{}", groups.concat(), exponent.replace(MINUS, "-")))?
+        .parse()
+        .ok()?;
+    Some((if negative { -value } else { value }, unit))
+}

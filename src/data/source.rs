@@ -1,0 +1,172 @@
+//! The `data` part of an experiment: where the series come from and how to read them.
+
+use super::examples::Example;
+use super::simulate::World;
+use crate::refusal::{Refusal, Result};
+use crate::setting::{Setting, is_default};
+use crate::time::Frequency;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Data {
+    #[serde(skip_serializing_if = "is_default")]
+    pub generate: Option<World>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub example: Option<String>,
+    #[serde(flatten)]
+    pub first: FileChoices,
+    #[serde(skip_serializing_if = "is_default")]
+    pub join: Vec<FileChoices>,
+    /// The frequency that all files convert to. Left out, it is the first file's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub frequency: Option<Frequency>,
+    /// How a column that is faster than `frequency` converts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub convert: BTreeMap<String, Conversion>,
+    /// How many of its own periods late a column is known.
+    #[serde(skip_serializing_if = "is_default")]
+    pub published_after: BTreeMap<String, usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub carry_forward: usize,
+}
+
+/// A file's name, and the user's word on anything that the reader would otherwise guess.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FileChoices {
+    #[serde(skip_serializing_if = "is_default")]
+    pub file: String,
+    /// The file to read inside a zip.
+    #[serde(skip_serializing_if = "is_default")]
+    pub member: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub sheet: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub separator: Option<Separator>,
+    /// The line with the column names. 0 says that there is none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub header: Option<usize>,
+    /// The column of dates. Blank says that there is none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub date: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub entity: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub vintage: Option<String>,
+    /// Roles of further columns, by name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub roles: BTreeMap<String, Role>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub day_first: Option<bool>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub decimal: Option<Decimal>,
+    /// The file's own frequency.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spacing: Option<Frequency>,
+    /// Which of two different rows for one date to keep.
+    #[serde(skip_serializing_if = "is_default")]
+    pub duplicates: Option<Keep>,
+    /// Unreadable numbers are missing, and rows with unreadable dates are skipped.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skip_bad_cells: bool,
+    /// Values such as −99.99 are numbers, not marks for missing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keep_sentinels: bool,
+    /// The value columns are entities, such as tickers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub panel: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Date,
+    /// Completes the date: the month, quarter, day or time of day.
+    DatePart,
+    Entity,
+    /// Names the series that the row's value belongs to.
+    Variable,
+    Vintage,
+    /// The last day on which the row's value stood.
+    VintageEnd,
+    Value,
+    Ignored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Separator {
+    Comma,
+    Semicolon,
+    Tab,
+    Bar,
+    Spaces,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decimal {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Keep {
+    First,
+    Last,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Conversion {
+    #[default]
+    Last,
+    Mean,
+    Sum,
+}
+
+impl Data {
+    pub const CARRY_FORWARD: Setting = Setting::whole("carry_forward", "Carry over", 0, 1000)
+        .usually_up_to(10.0)
+        .help("How many periods a level may stand in for a missing one, as over a holiday.");
+    pub const PUBLISHED_AFTER: Setting = Setting::whole("published_after", "Known after", 0, 1000)
+        .usually_up_to(6.0)
+        .help("How many of its own periods late the column is published.");
+    const MOST_FILES: usize = 20;
+
+    pub fn check(&self) -> Result<()> {
+        let sources = [self.generate.is_some(), self.example.is_some(), !self.first.file.is_empty()];
+        if sources.iter().filter(|&&given| given).count() != 1 {
+            return Err(Refusal::new("“data” needs exactly one of “file”, “example” and “generate”."));
+        }
+        let reads = self.first != FileChoices::default() || !self.join.is_empty() || self.frequency.is_some();
+        if self.generate.is_some() && reads {
+            return Err(Refusal::new("Generated data takes no settings for reading or joining files. Remove them."));
+        }
+        if self.join.len() >= Self::MOST_FILES {
+            let (given, most) = (self.join.len() + 1, Self::MOST_FILES);
+            return Err(Refusal::new(format!("{given} files are joined. The limit is {most}.")));
+        }
+        self.published_after.values().try_for_each(|&late| Self::PUBLISHED_AFTER.check(&late.into()))?;
+        self.example.iter().try_for_each(|name| Example::named(name).map(drop))
+    }
+
+    /// Each file's choices, with their path in the experiment. Generated data has none.
+    pub fn files(&self) -> Vec<(String, &FileChoices)> {
+        let joined = self.join.iter().enumerate().map(|(index, file)| (format!("/data/join/{index}"), file));
+        let first = self.generate.is_none().then(|| ("/data".to_owned(), &self.first));
+        first.into_iter().chain(joined).collect()
+    }
+
+    /// The example that stands for the `index`th file, if one does.
+    pub fn example_at(&self, index: usize) -> Option<&'static Example> {
+        Example::named(self.example.as_ref().filter(|_| index == 0)?).ok()
+    }
+
+    pub fn delay_of(&self, column: &str) -> usize {
+        self.published_after.get(column).copied().unwrap_or(0)
+    }
+}

@@ -1,0 +1,66 @@
+//! Keeps the features that look best, then fits a model on those.
+
+use crate::model::{Learner, Model, Work};
+use crate::random::Seed;
+use crate::refusal::Result;
+use crate::sample::Train;
+use crate::setting::{Kind, Setting};
+use crate::stats::{defined, dot};
+use itertools::{Itertools, izip};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Screen<L> {
+    #[serde(default = "usually_kept")]
+    pub keep: usize,
+    pub model: Box<L>,
+}
+
+fn usually_kept() -> usize {
+    10
+}
+
+impl<L> Screen<L> {
+    pub const KIND: Kind = Kind {
+        name: "screen",
+        label: "Feature screening",
+        help: "Keeps the features most correlated with the label in the training window.",
+        settings: &[Setting::whole("keep", "Keep", 1, 2000)
+            .usually_up_to(30.0)
+            .help("How many features pass the screen.")],
+    };
+
+    /// The positions of the features most correlated with the label, in their own order. Ties go to the earlier.
+    pub fn passing(&self, train: &Train) -> Vec<usize> {
+        let (design, mean_label) = (train.design(), train.mean_label());
+        let total_weight: f64 = design.weights.iter().sum();
+        let deviations =
+            izip!(&design.labels, &design.weights).map(|(label, weight)| (label - mean_label) * weight).collect_vec();
+        let strength = |position| {
+            // Measured from its first value, a constant feature is exactly zero.
+            let values = design.feature(position);
+            let shifted = values.iter().map(|value| value - values[0]).collect_vec();
+            let weighted = izip!(&shifted, &design.weights).map(|(value, weight)| value * weight).collect_vec();
+            let variation = dot(&shifted, &weighted) - dot(&shifted, &design.weights).powi(2) / total_weight;
+            defined(dot(&shifted, &deviations).powi(2) / variation).unwrap_or(0.0)
+        };
+        let ranked = (0..train.columns().len()).map(strength).enumerate().sorted_by(|a, b| b.1.total_cmp(&a.1));
+        ranked.take(self.keep).map(|(position, _)| position).sorted().collect()
+    }
+}
+
+impl<L: Learner> Learner for Screen<L> {
+    fn fit(&self, train: &Train, seed: Seed) -> Result<Box<dyn Model>> {
+        self.model.fit(&train.keeping(&self.passing(train)), seed).map_err(|refusal| refusal.at("/model"))
+    }
+
+    fn cost(&self, work: Work) -> f64 {
+        let kept = Work { features: work.features.min(self.keep as f64), new_rows: work.rows, ..work };
+        4.0 * work.rows * work.features + self.model.cost(kept)
+    }
+
+    fn check(&self, largest: Work) -> Result<()> {
+        self.model.check(largest).map_err(|refusal| refusal.at("/model"))
+    }
+}

@@ -1,0 +1,180 @@
+//! The bootstrap on its own: an interval for one statistic of one column.
+
+use super::study::Inquiry;
+use super::{Experiment, Session};
+use crate::data::History;
+use crate::random::Seed;
+use crate::refusal::{Refusal, Result};
+use crate::resample::statistic::{Resampled, Statistic};
+use crate::resample::{BLOCK, Block, Bootstrap, Sampler, Scheme, positions};
+use crate::setting::{Kind, Setting, is_default};
+use crate::stats::{Interval, autocorrelations, defined, mean};
+use crate::words::{counted, quoted};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BootstrapStudy {
+    /// In a panel, each date's mean across the entities.
+    pub column: String,
+    #[serde(default)]
+    pub statistic: Statistic,
+    /// The one that leads. The other three are set beside it.
+    #[serde(default)]
+    pub scheme: Scheme,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub block: Option<usize>,
+    #[serde(default = "usual_resamples")]
+    pub resamples: usize,
+}
+
+fn usual_resamples() -> usize {
+    2000
+}
+
+impl BootstrapStudy {
+    pub const KIND: Kind = Kind {
+        name: "bootstrap",
+        label: "Bootstrap of a statistic",
+        help: "Resamples one column to see how sure a statistic is.",
+        settings: &[
+            BLOCK,
+            Setting::whole("resamples", "Resamples", 1, 200_000)
+                .usually_up_to(10_000.0)
+                .help("How many times the series is redrawn."),
+        ],
+    };
+    /// Fresh worlds in which an interval's coverage is measured.
+    pub const WORLDS: usize = 200;
+    pub const LAGS: usize = 20;
+
+    fn series(&self, history: &History) -> Result<Vec<f64>> {
+        const FEWEST: usize = 4;
+        let values = history.latest().values(&self.column).map_err(|refusal| refusal.at("/study/column"))?;
+        let series = history.frame.mean_by_period(&values).into_iter().filter_map(defined).collect_vec();
+        if series.len() < FEWEST {
+            let message = format!(
+                "{} has {}, and a bootstrap needs at least {FEWEST}.",
+                quoted(&self.column),
+                counted(series.len(), "value")
+            );
+            return Err(Refusal::new(message).at("/study/column"));
+        }
+        Ok(series)
+    }
+
+    fn over(&self, history: &History, scheme: Scheme, seed: Seed) -> Result<Resampling> {
+        let series = self.series(history)?;
+        let bootstrap = Bootstrap { kind: scheme, block: self.block.filter(|_| scheme != Scheme::Iid) };
+        bootstrap.check(series.len()).map_err(|refusal| refusal.at("/study"))?;
+        let sampler = bootstrap.sampler(series.len(), || series.clone());
+        Ok(Resampling {
+            ready: Resampled::new(&series),
+            series,
+            sampler,
+            statistic: self.statistic,
+            seed: seed.named("resamples"),
+        })
+    }
+}
+
+impl Inquiry for BootstrapStudy {
+    fn check(&self, _: &Experiment) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// One series under one scheme.
+pub struct Resampling {
+    series: Vec<f64>,
+    ready: Resampled,
+    sampler: Sampler,
+    statistic: Statistic,
+    seed: Seed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outline {
+    pub block: usize,
+    pub observed: Option<f64>,
+    /// Of the series, from lag 1.
+    pub autocorrelations: Vec<f64>,
+    /// The same, averaged over resamples.
+    pub kept_autocorrelations: Vec<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OneDraw {
+    #[serde(with = "crate::bulk")]
+    pub series: Vec<f64>,
+    pub blocks: Vec<Block>,
+    pub statistic: Option<f64>,
+}
+
+impl Resampling {
+    fn blocks(&self, index: usize) -> impl Iterator<Item = Block> {
+        self.sampler.draw(self.seed.child(index).stream())
+    }
+
+    /// NaN where a resample leaves the statistic undefined.
+    pub fn draws(&self, resamples: Range<usize>) -> Vec<f64> {
+        resamples.map(|index| self.ready.of(self.statistic, self.blocks(index)).unwrap_or(f64::NAN)).collect()
+    }
+
+    pub fn one(self, index: usize) -> OneDraw {
+        OneDraw {
+            blocks: self.blocks(index).collect(),
+            statistic: self.ready.of(self.statistic, self.blocks(index)),
+            series: self.series,
+        }
+    }
+
+    pub fn outline(&self) -> Outline {
+        let lags = BootstrapStudy::LAGS.min(self.series.len() / 2);
+        let of_resample = |index| {
+            autocorrelations(
+                &positions(self.blocks(index), self.series.len()).map(|at| self.series[at]).collect_vec(),
+                lags,
+            )
+        };
+        let resampled = (0..(500_000 / self.series.len()).clamp(1, 200)).map(of_resample).collect_vec();
+        let kept = |lag| mean(&resampled.iter().filter_map(|all| all.get(lag).copied()).collect_vec());
+        Outline {
+            block: self.sampler.block(),
+            observed: self.ready.observed(self.statistic),
+            autocorrelations: autocorrelations(&self.series, lags),
+            kept_autocorrelations: (0..lags).map_while(kept).collect(),
+        }
+    }
+}
+
+impl Session {
+    pub fn resampling(&self, study: &BootstrapStudy, scheme: Scheme) -> Result<Resampling> {
+        study.over(self.history(), scheme, self.seed())
+    }
+
+    /// The process's own statistic, from many fresh draws laid end to end. `None` for real data.
+    pub fn true_statistic(&self, study: &BootstrapStudy) -> Result<Option<f64>> {
+        const PERIODS: usize = 400_000;
+        const MOST_VALUES: u64 = 8_000_000;
+        let Some(world) = &self.experiment.data.generate else { return Ok(None) };
+        let draws = PERIODS.div_ceil(world.size().periods).min((MOST_VALUES / world.size().values()) as usize).max(1);
+        let series = (1..=draws).map(|draw| study.series(&world.draw(self.seed(), BootstrapStudy::WORLDS + draw)));
+        Ok(Resampled::new(&series.flatten_ok().collect::<Result<Vec<_>>>()?).observed(study.statistic))
+    }
+
+    /// In how many of these fresh `worlds` the scheme's 95% interval holds `truth`.
+    pub fn covered(&self, study: &BootstrapStudy, scheme: Scheme, truth: f64, worlds: Range<usize>) -> Result<usize> {
+        const RESAMPLES: usize = 400;
+        let Some(world) = &self.experiment.data.generate else { return Ok(0) };
+        let covers = |draw: usize| {
+            let resampling = study.over(&world.draw(self.seed(), draw + 1), scheme, self.seed().child(draw))?;
+            Ok(usize::from(
+                Interval::percentile(&resampling.draws(0..RESAMPLES)).is_some_and(|interval| interval.contains(truth)),
+            ))
+        };
+        worlds.map(covers).sum()
+    }
+}

@@ -1,0 +1,59 @@
+//! What the page needs to know of the data to draw any split of it without asking again.
+
+use super::Session;
+use crate::data::summary::Summary;
+use crate::refusal::Result;
+use crate::sample::{Feature, Form};
+use crate::score::Scoring;
+use crate::split::overlap::Reach;
+use crate::time::{Calendar, Period};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Layout {
+    pub calendar: Calendar,
+    pub entities: Vec<String>,
+    /// The periods that splitters count.
+    pub span: Range<Period>,
+    #[serde(with = "crate::bulk")]
+    pub rows_by_period: Vec<u32>,
+    pub reach: Reach,
+    pub scoring: Scoring,
+    /// With patterns spelled out.
+    pub features: Vec<Feature>,
+    pub has_vintages: bool,
+    /// The target's column for the first few entities, one after the other.
+    #[serde(with = "crate::bulk")]
+    paths: Vec<f64>,
+    pub path_name: String,
+    /// Of generated data. A file's comes with its reading.
+    pub summary: Option<Summary>,
+}
+
+impl Layout {
+    pub fn paths(&self) -> impl Iterator<Item = &[f64]> {
+        self.paths.chunks(self.calendar.len())
+    }
+}
+
+impl Session {
+    pub fn layout(&self) -> Result<Layout> {
+        const MOST_PATHS: usize = 12;
+        let (history, recipe) = (self.history(), self.recipe());
+        let cumulative = recipe.target.form == Form::Sum && !self.scoring().is_level;
+        Ok(Layout {
+            calendar: recipe.calendar().clone(),
+            entities: history.frame.entities.clone(),
+            span: self.prepared.span.clone(),
+            rows_by_period: self.latest().rows_by_period(),
+            reach: recipe.reach,
+            scoring: self.scoring(),
+            features: recipe.features.clone(),
+            has_vintages: !recipe.releases.is_empty(),
+            paths: recipe.paths(history.latest(), cumulative, MOST_PATHS)?.concat(),
+            path_name: format!("{}{}", recipe.target.column, if cumulative { ", added up" } else { "" }),
+            summary: self.experiment.data.generate.is_some().then(|| Summary::of(history)),
+        })
+    }
+}

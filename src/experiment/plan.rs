@@ -1,0 +1,113 @@
+//! What a run will involve, found before any model is fitted.
+
+use super::{Backtest, Mark};
+use crate::data::summary::Vintages;
+use crate::model::{Learner, Work};
+use crate::refusal::{Refusal, Result};
+use crate::words::{counted, grouped, quoted};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub splits: usize,
+    /// Splits with no training row or no test row.
+    #[serde(with = "crate::bulk")]
+    pub skipped: Vec<u32>,
+    pub marks: Vec<Mark>,
+    /// Short tasks that cover the run. They depend on the experiment alone, never on the workers.
+    pub parts: Vec<Part>,
+    /// A rough estimate for one worker.
+    pub seconds: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub splits: Range<usize>,
+}
+
+impl Plan {
+    pub fn skips(&self, split: usize) -> bool {
+        self.skipped.binary_search(&(split as u32)).is_ok()
+    }
+}
+
+impl Backtest<'_> {
+    pub fn plan(&self) -> Result<Plan> {
+        const MOST_FORECASTS: usize = 10_000_000;
+        const TASK_NANOSECONDS: f64 = 15e6;
+        const MOST_TASKS: f64 = 2000.0;
+        let features = self.session.recipe().features.len() as f64;
+        let (mut skipped, mut costs, mut largest, mut forecasts) = (Vec::new(), Vec::new(), Work::default(), 0);
+        for (index, split) in self.splits.iter().enumerate() {
+            let Some(sample) = self.training(&split)? else {
+                skipped.push(index as u32);
+                costs.push(0.0);
+                continue;
+            };
+            let (rows, tested) = (sample.row_count(&split.train) as f64, self.tests.row_count(&split.test));
+            let follows_on = index > 0 && !self.point_in_time && !self.run.split.trains_on_later_periods();
+            let new_rows = if follows_on { rows.min(4.0 * tested as f64) } else { rows };
+            let work = Work { rows, periods: split.train.len() as f64, new_rows, features, forecasts: tested as f64 };
+            costs.push(self.learner.cost(work));
+            largest = Work { rows: largest.rows.max(rows), periods: largest.periods.max(work.periods), ..work };
+            forecasts += tested;
+            if forecasts > MOST_FORECASTS {
+                let message = format!(
+                    "This run makes more than the limit of {} forecasts. Use fewer splits.",
+                    grouped(MOST_FORECASTS)
+                );
+                return Err(self.refuse("/split", Refusal::new(message)));
+            }
+        }
+        if skipped.len() == costs.len() {
+            return Err(self.why_nothing_is_left());
+        }
+        self.learner.check(largest).map_err(|refusal| self.refuse("/model", refusal))?;
+
+        let total: f64 = costs.iter().sum();
+        let (mut parts, mut first, mut load) = (Vec::new(), 0, 0.0);
+        for (index, cost) in costs.iter().enumerate() {
+            load += cost;
+            if load >= TASK_NANOSECONDS.max(total / MOST_TASKS) || index + 1 == costs.len() {
+                parts.push(Part { splits: first..index + 1 });
+                (first, load) = (index + 1, 0.0);
+            }
+        }
+        Ok(Plan { splits: costs.len(), skipped, marks: self.session.marks(self.index)?, parts, seconds: total / 1e9 })
+    }
+
+    fn why_nothing_is_left(&self) -> Refusal {
+        let (history, recipe) = (self.session.history(), self.session.recipe());
+        for (index, feature) in self.session.experiment.features.iter().enumerate().filter(|_| self.point_in_time) {
+            let vintages = history.column(&feature.column).ok().and_then(|column| Vintages::of(&history.frame, column));
+            if let Some(delay) = vintages.map(|vintages| vintages.usual_delay).filter(|&delay| delay > feature.lag) {
+                let (column, late) = (quoted(&feature.column), counted(delay, "period"));
+                let message = format!(
+                    "No split has a row to test: {column} comes out {late} late, and its feature has lag {}. It needs a lag of {delay}.",
+                    feature.lag
+                );
+                return Refusal::new(message)
+                    .or_fix(format!("Use lag {delay}"), "", delay)
+                    .at(&format!("/features/{index}/lag"));
+            }
+        }
+        let advice = match recipe.releases.first().filter(|_| self.point_in_time) {
+            Some(&first) => format!(
+                "The first vintage is from {}, so nothing earlier can be tested.",
+                recipe.calendar().frequency().spoken(first)
+            ),
+            None => {
+                format!("The purge is {}. Shorten it or the embargo, or lengthen the windows.", self.splits.purge())
+            }
+        };
+        let (splits, periods) =
+            (counted(self.splits.count(), "split"), counted(self.session.prepared.span.len(), "period"));
+        self.refuse(
+            "/split",
+            Refusal::new(format!(
+                "None of the {splits} over {periods} has both a training row and a test row. {advice}"
+            )),
+        )
+    }
+}

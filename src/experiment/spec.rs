@@ -1,0 +1,115 @@
+use super::study::Study;
+use super::{Leak, ModelSpec, settings};
+use crate::data::source::Data;
+use crate::refusal::{Refusal, Result};
+use crate::sample::{Feature, Target};
+use crate::score::Metric;
+use crate::setting::is_default;
+use crate::split::Splitter;
+use crate::words::{grouped, quoted};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// What links, files, the replay command and the page all share.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Experiment {
+    pub version: u32,
+    #[serde(default)]
+    pub seed: u32,
+    pub data: Data,
+    pub target: Target,
+    #[serde(default)]
+    pub features: Vec<Feature>,
+    pub runs: Vec<Run>,
+    /// The score to lead with. Left out, it suits the target.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub metric: Option<Metric>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub study: Option<Study>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Run {
+    pub name: String,
+    pub split: Splitter,
+    pub model: ModelSpec,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub leaks: Vec<Leak>,
+}
+
+impl Experiment {
+    pub const VERSION: u32 = 1;
+    pub const MOST_BYTES: usize = 1_000_000;
+    pub const MOST_RUNS: usize = 24;
+
+    /// Reads an experiment file, as any editor may have saved it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        if bytes.len() > Self::MOST_BYTES {
+            let (size, most) = (grouped(bytes.len()), grouped(Self::MOST_BYTES));
+            return Err(Refusal::new(format!("The experiment has {size} bytes, and the limit is {most}.")));
+        }
+        let text = String::from_utf8_lossy(bytes);
+        let value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| Refusal::new(format!("The experiment is not valid JSON: {error}.")))?;
+        Self::from_value(value)
+    }
+
+    pub fn from_value(value: Value) -> Result<Self> {
+        if value["version"] != Self::VERSION {
+            return Err(Refusal::new(match &value["version"] {
+                Value::Null => format!(
+                    "This is not a Hindsight experiment: it has no “version”, which should be {}.",
+                    Self::VERSION
+                ),
+                other => format!(
+                    "The experiment has version {other}, and this Hindsight reads version {}. Open it in a newer one.",
+                    Self::VERSION
+                ),
+            }));
+        }
+        settings::check(&value)?;
+        let experiment: Self = serde_json::from_value(value)
+            .map_err(|error| Refusal::new(format!("The experiment cannot be read: {error}.")))?;
+        experiment.check()?;
+        Ok(experiment)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.data.check().map_err(|refusal| refusal.at("/data"))?;
+        self.data
+            .generate
+            .iter()
+            .try_for_each(|world| world.check().map_err(|refusal| refusal.at("/data/generate")))?;
+        if !(1..=Self::MOST_RUNS).contains(&self.runs.len()) {
+            let message =
+                format!("The experiment has {} runs. It needs from 1 to {}.", self.runs.len(), Self::MOST_RUNS);
+            return Err(Refusal::new(message).at("/runs"));
+        }
+        if let Some(name) = self.runs.iter().map(|run| &run.name).duplicates().next() {
+            return Err(Refusal::new(format!("Two runs are called {}. Rename one.", quoted(name))).at("/runs"));
+        }
+        self.study.iter().try_for_each(|study| study.check(self).map_err(|refusal| refusal.at("/study")))
+    }
+
+    pub fn to_value(&self) -> Value {
+        serde_json::to_value(self).expect("every key in an experiment is text")
+    }
+
+    /// With the setting at each JSON pointer changed. `null` removes a setting.
+    /// A study that the change makes meaningless is dropped with it.
+    pub fn edited<P: AsRef<str>>(&self, changes: impl IntoIterator<Item = (P, Value)>) -> Result<Self> {
+        let mut value = self.to_value();
+        let study = value["study"].clone();
+        changes.into_iter().for_each(|(path, new)| settings::set(&mut value, path.as_ref(), new));
+        match Self::from_value(value.clone()) {
+            Err(refusal) if refusal.path.starts_with("/study") && value["study"] == study => {
+                settings::set(&mut value, "/study", Value::Null);
+                Self::from_value(value)
+            }
+            outcome => outcome,
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! The experiment that each generated world and each example opens with.
+
+use super::Experiment;
+use crate::refusal::{Refusal, Result};
+use serde_json::{Value, json};
+
+const STARTS: &str = include_str!("starts.json");
+
+/// `name` is a world's kind or an example's name.
+pub fn start(name: &str, seed: u32) -> Result<Experiment> {
+    let mut all: Value = serde_json::from_str(STARTS).map_err(|error| Refusal::new(error.to_string()))?;
+    let mut start = all[name].take();
+    (start["version"], start["seed"]) = (json!(Experiment::VERSION), json!(seed));
+    Experiment::from_value(start)
+}
+
+/// What the lab shows first.
+pub fn opening() -> Experiment {
+    start("random-walk", 7).expect("a test opens every start")
+}

@@ -1,0 +1,38 @@
+//! Hindsight's engine, and behind features its worker and page.
+//!
+//! Data flows down this list, and each module uses only those above it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`refusal`], [`setting`], [`random`], [`stats`], [`words`] | Shared vocabulary |
+//! | [`time`] | Periods, calendars and dates |
+//! | [`data`] | A `History` of all vintages, read or generated, and its `Snapshot`s |
+//! | [`split`] | Periods to roles, with purging written once |
+//! | [`resample`] | Bootstraps |
+//! | [`sample`] | Target and features; `Train` and `Holdout` |
+//! | [`score`] | Metrics, intervals and the band of luck |
+//! | [`model`] | Learners and fitted models |
+//! | [`ensemble`] | Learners made of learners |
+//! | [`experiment`] | The saved spec, running it, and the result tables |
+//! | `worker` | The tasks that the page hands out, and the worker's loop |
+//! | `app` | The page |
+
+mod bulk;
+pub mod random;
+pub mod refusal;
+pub mod setting;
+pub mod stats;
+pub mod words;
+
+pub mod data;
+pub mod ensemble;
+pub mod experiment;
+pub mod model;
+pub mod resample;
+pub mod sample;
+pub mod score;
+pub mod split;
+pub mod time;
+
+#[cfg(feature = "cli")]
+pub mod cli;

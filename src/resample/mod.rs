@@ -1,0 +1,178 @@
+//! Bootstraps. They draw periods, in blocks.
+
+mod block_length;
+pub mod statistic;
+
+pub use block_length::BlockLengths;
+
+use crate::random::Stream;
+use crate::refusal::{Refusal, Result};
+use crate::setting::{Kind, Setting, is_default};
+use crate::words::{counted, grouped};
+use rand::RngExt;
+use rand::distr::OpenClosed01;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scheme {
+    Iid,
+    Moving,
+    Circular,
+    #[default]
+    Stationary,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bootstrap {
+    pub kind: Scheme,
+    /// Left out, it is estimated from the series.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub block: Option<usize>,
+}
+
+pub const BLOCK: Setting = Setting::whole("block", "Block", 1, 1_000_000)
+    .usually_up_to(100.0)
+    .help("Neighbouring periods that are drawn together.");
+
+impl Scheme {
+    pub const ALL: [Self; 4] = [Self::Iid, Self::Moving, Self::Circular, Self::Stationary];
+    pub const KINDS: &[&Kind] = &[
+        &Kind {
+            name: "iid",
+            label: "Single periods (i.i.d.)",
+            help: "Draws periods one by one, which destroys their order.",
+            settings: &[],
+        },
+        &Kind {
+            name: "moving",
+            label: "Moving blocks",
+            help: "Draws blocks of one length. The two ends are drawn less often.",
+            settings: &[BLOCK],
+        },
+        &Kind {
+            name: "circular",
+            label: "Circular blocks",
+            help: "Draws blocks of one length, which wrap round the end.",
+            settings: &[BLOCK],
+        },
+        &Kind {
+            name: "stationary",
+            label: "Stationary blocks",
+            help: "Draws blocks of random length, which wrap round the end.",
+            settings: &[BLOCK],
+        },
+    ];
+
+    pub fn kind(self) -> &'static Kind {
+        Self::KINDS[self as usize]
+    }
+}
+
+impl Bootstrap {
+    /// Refuses a block that does not fit in `periods`.
+    pub fn check(self, periods: usize) -> Result<()> {
+        let Some(block) = self.block else { return Ok(()) };
+        let message = match self.kind {
+            Scheme::Iid => "An iid bootstrap draws single periods. Remove “block”, or choose another kind.".to_owned(),
+            _ if block <= periods => return Ok(()),
+            _ => format!(
+                "A block of {} is longer than the {} it is drawn from. Shorten it.",
+                grouped(block),
+                counted(periods, "period")
+            ),
+        };
+        Err(Refusal::new(message).or_fix("Use the automatic length", "", ()).at("/block"))
+    }
+
+    /// A sampler over `periods`. `series` is asked for only if the block length has to be estimated.
+    pub fn sampler(self, periods: usize, series: impl FnOnce() -> Vec<f64>) -> Sampler {
+        let block = match (self.kind, self.block) {
+            (Scheme::Iid, _) => 1,
+            (_, Some(block)) => block,
+            (Scheme::Stationary, None) => BlockLengths::of(&series()).stationary.round() as usize,
+            (_, None) => BlockLengths::of(&series()).circular.round() as usize,
+        };
+        Sampler::new(self.kind, periods, block)
+    }
+}
+
+/// Neighbouring positions. They may run past the last one and wrap round to the first.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Block {
+    pub start: usize,
+    pub length: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sampler {
+    scheme: Scheme,
+    periods: usize,
+    block: usize,
+}
+
+impl Sampler {
+    pub fn new(scheme: Scheme, periods: usize, block: usize) -> Self {
+        Self { scheme, periods, block: block.min(periods).max(1) }
+    }
+
+    pub fn block(self) -> usize {
+        self.block
+    }
+
+    /// One resample: blocks whose lengths add up to the number of periods.
+    pub fn draw(self, mut stream: Stream) -> impl Iterator<Item = Block> {
+        let starts = if self.scheme == Scheme::Moving { self.periods + 1 - self.block } else { self.periods };
+        let geometric = self.scheme == Scheme::Stationary && self.block > 1;
+        let per_log = 1.0 / libm::log1p(-1.0 / self.block as f64);
+        let mut left = self.periods;
+        std::iter::from_fn(move || {
+            (left > 0).then(|| {
+                // Drawn as u32, so that 32-bit and 64-bit machines agree.
+                let start = stream.random_range(0..starts as u32) as usize;
+                let wanted = if geometric {
+                    1 + (libm::log(stream.sample(OpenClosed01)) * per_log) as usize
+                } else {
+                    self.block
+                };
+                let length = wanted.min(left);
+                left -= length;
+                Block { start, length }
+            })
+        })
+    }
+}
+
+/// The positions that `blocks` draw among `periods`, laid end to end.
+pub fn positions(blocks: impl IntoIterator<Item = Block>, periods: usize) -> impl Iterator<Item = usize> {
+    let wrapped = move |position: usize| if position < periods { position } else { position - periods };
+    blocks.into_iter().flat_map(move |block| (block.start..block.start + block.length).map(wrapped))
+}
+
+/// How often each of `periods` is drawn. This is all that a learner sees of a resample.
+pub fn counts(blocks: impl IntoIterator<Item = Block>, periods: usize) -> Vec<f64> {
+    let mut counts = vec![0.0; periods];
+    positions(blocks, periods).for_each(|position| counts[position] += 1.0);
+    counts
+}
+
+/// Sums over any block in constant time.
+pub struct BlockSums<const N: usize>(Vec<[f64; N]>);
+
+impl<const N: usize> BlockSums<N> {
+    pub fn new(terms: &[[f64; N]]) -> Self {
+        let mut running = vec![[0.0; N]];
+        // Twice over, for blocks that wrap.
+        for term in terms.iter().chain(terms) {
+            let last = running[running.len() - 1];
+            running.push(std::array::from_fn(|index| last[index] + term[index]));
+        }
+        Self(running)
+    }
+
+    pub fn add(&self, block: Block, total: &mut [f64; N]) {
+        let (before, through) = (&self.0[block.start], &self.0[block.start + block.length]);
+        (0..N).for_each(|index| total[index] += through[index] - before[index]);
+    }
+}

@@ -1,0 +1,20 @@
+//! Targets and features, made from a snapshot, and the only views of them that models get.
+
+mod forecasts;
+mod grid;
+mod holdout;
+mod moments;
+mod recipe;
+mod rows;
+mod running;
+mod series;
+mod spec;
+mod train;
+
+pub use forecasts::Forecasts;
+pub use holdout::{Holdout, Rows};
+pub use moments::Moments;
+pub use recipe::{Cells, Recipe, Windows};
+pub use rows::Sample;
+pub use spec::{Across, Actual, Feature, Form, Target, Transform};
+pub use train::{Design, Scale, Train};

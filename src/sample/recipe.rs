@@ -1,0 +1,313 @@
+//! A target and features, checked against the data and ready to be computed on any snapshot.
+
+use super::grid::Grid;
+use super::{Across, Feature, Form, Sample, Target, Transform, series};
+use crate::data::source::Data;
+use crate::data::{Column, History, Snapshot};
+use crate::refusal::{Refusal, Result};
+use crate::split::overlap::Reach;
+use crate::time::{Calendar, Moment, Period};
+use crate::words::{counted, grouped, quoted};
+use itertools::Itertools;
+use std::collections::HashSet;
+use std::ops::Range;
+
+pub struct Recipe {
+    pub target: Target,
+    /// One for each column of a sample, with patterns spelled out and publication lags applied.
+    pub features: Vec<Feature>,
+    pub reach: Reach,
+    /// The dates on which a column in use had a new vintage.
+    pub releases: Vec<Moment>,
+    carry_forward: usize,
+    grid: Grid,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Windows {
+    Trailing,
+    /// A deliberate leak.
+    Centred,
+}
+
+/// The label and features of every cell, before any row is dropped.
+#[derive(Clone)]
+pub struct Cells {
+    pub labels: Vec<f64>,
+    /// The last label that was known in each cell: the forecast of no change.
+    pub unchanged: Vec<f64>,
+    pub features: Vec<Vec<f64>>,
+}
+
+impl Recipe {
+    pub const MOST_FEATURES: usize = 2000;
+    const MOST_VALUES: u64 = 60_000_000;
+
+    pub fn new(history: &History, data: &Data, target: &Target, features: &[Feature]) -> Result<Self> {
+        // Converting a column to another frequency has already made it wait.
+        let lateness = |column: &Column| {
+            if column.frequency == history.frame.calendar.frequency() { data.delay_of(&column.name) } else { 0 }
+        };
+        let outcome = history.column(&target.column).map_err(|refusal| refusal.at("/target/column"))?;
+        check_target(history, outcome, target).map_err(|refusal| refusal.at("/target"))?;
+        let (horizon, delay) = (target.horizon.unwrap_or(1), target.delay.unwrap_or(lateness(outcome)));
+
+        let (mut columns, mut spelled_out, mut names) = (vec![outcome], Vec::new(), HashSet::new());
+        for (index, pattern) in features.iter().enumerate() {
+            let here = |refusal: Refusal| refusal.at(&format!("/features/{index}"));
+            for (column, mut feature) in matching(history, pattern, target).map_err(here)? {
+                feature.lag = feature.lag.max(lateness(column));
+                check_feature(history, column, &feature).map_err(here)?;
+                if target.form == Form::AsIs && column.name == target.column && feature.lag < horizon + delay {
+                    return Err(here(reveals_target(&feature, horizon + delay)));
+                }
+                if !names.insert(feature.name().to_owned()) {
+                    let message = format!(
+                        "Two features are called {}. Remove one, or give it another name.",
+                        quoted(feature.name())
+                    );
+                    return Err(here(Refusal::new(message)));
+                }
+                columns.push(column);
+                spelled_out.push(feature);
+            }
+        }
+        let columns = columns.into_iter().unique_by(|column| &column.name).collect_vec();
+        let longest_lag = spelled_out.iter().map(|feature| feature.lag).max().unwrap_or(0);
+        let grid = Grid::new(&history.frame, &columns, horizon, longest_lag + data.carry_forward);
+        check_size(spelled_out.len(), grid.cell_count)?;
+        let releases =
+            columns.iter().filter_map(|column| column.vintages()).flat_map(|vintages| vintages.releases.iter().dedup());
+        Ok(Self {
+            target: target.clone(),
+            reach: Reach { horizon, delay, memory: spelled_out.iter().map(Feature::memory).max() },
+            features: spelled_out,
+            releases: releases.copied().sorted().dedup().collect(),
+            carry_forward: data.carry_forward,
+            grid,
+        })
+    }
+
+    pub fn calendar(&self) -> &Calendar {
+        &self.grid.calendar
+    }
+
+    /// A column that is added up holds flows, such as returns. Repeating one would invent money.
+    fn carry_limit(&self, column: &str) -> usize {
+        let as_target = column == self.target.column && matches!(self.target.form, Form::Sum | Form::AsIs);
+        let as_feature =
+            || self.features.iter().any(|feature| feature.column == column && feature.transform == Transform::Sum);
+        if self.carry_forward == 0 || as_target || as_feature() { 0 } else { self.carry_forward }
+    }
+
+    pub fn labels(&self, snapshot: Snapshot) -> Result<Vec<f64>> {
+        let Target { column, form, across, .. } = &self.target;
+        let limit = self.carry_limit(column);
+        let labels = self.grid.map(snapshot.frame(), &snapshot.values(column)?, |mut values| {
+            // Not past the last real value, where it would finish a label that is still open.
+            let end = values.iter().rposition(|value| !value.is_nan()).unwrap_or(0);
+            series::carry_forward(&mut values[..end], limit);
+            series::label(&values, *form, self.reach.horizon)
+        });
+        Ok(self.across(labels, *across))
+    }
+
+    pub fn cells(&self, snapshot: Snapshot, windows: Windows) -> Result<Cells> {
+        let feature = |feature: &Feature| {
+            let lead = if windows == Windows::Centred { feature.window / 2 } else { 0 };
+            let limit = self.carry_limit(&feature.column);
+            let cells = self.grid.map(snapshot.frame(), &snapshot.values(&feature.column)?, |mut values| {
+                series::carry_forward(&mut values, limit);
+                series::lagged(series::transformed(&values, feature.transform, feature.window, lead), feature.lag)
+            });
+            Ok(self.across(cells, feature.across))
+        };
+        let labels = self.labels(snapshot)?;
+        let (wait, mut unchanged) = (self.reach.horizon + self.reach.delay, Vec::with_capacity(labels.len()));
+        for (_, cells) in &self.grid.cells().chunk_by(|&(_, entity, _)| entity) {
+            unchanged.extend(series::lagged(cells.map(|(_, _, cell)| labels[cell]).collect(), wait));
+        }
+        Ok(Cells { labels, unchanged, features: self.features.iter().map(feature).try_collect::<_, _, Refusal>()? })
+    }
+
+    fn across(&self, mut cells: Vec<f64>, how: Option<Across>) -> Vec<f64> {
+        let Some(how) = how else { return cells };
+        for date in self.grid.in_time_order(|cell| cells[cell].is_finite()).chunk_by(|a, b| a.0 == b.0) {
+            let values = date.iter().map(|&(_, _, cell)| cells[cell]).collect_vec();
+            date.iter().zip(series::across(&values, how)).for_each(|(&(_, _, cell), value)| cells[cell] = value);
+        }
+        cells
+    }
+
+    /// Gives `period` in `into` what `from` knew in that period. Labels stay as they are.
+    pub fn copy_known(&self, period: Period, from: &Cells, into: &mut Cells) {
+        for cell in self.grid.cells_of(period) {
+            into.unchanged[cell] = from.unchanged[cell];
+            into.features.iter_mut().zip(&from.features).for_each(|(into, from)| into[cell] = from[cell]);
+        }
+    }
+
+    /// The usable rows.
+    pub fn sample(&self, cells: &Cells) -> Sample {
+        self.gather(cells, &self.grid.in_time_order(|cell| cells.labels[cell].is_finite() && cells.has_features(cell)))
+    }
+
+    /// Each entity's latest row with all its features, if its outcome is still open.
+    pub fn open_rows(&self, cells: &Cells) -> Sample {
+        let ready = self.grid.cells().filter(|&(_, _, cell)| cells.has_features(cell));
+        let latest = ready.coalesce(|a, b| if a.1 == b.1 { Ok(b) } else { Err((a, b)) });
+        let is_open = |&(period, _, cell): &(Period, usize, usize)| {
+            cells.labels[cell].is_nan() && period + self.reach.horizon + self.reach.delay >= self.calendar().len()
+        };
+        self.gather(cells, &latest.filter(is_open).sorted().collect_vec())
+    }
+
+    fn gather(&self, cells: &Cells, rows: &[(Period, usize, usize)]) -> Sample {
+        let names = self.features.iter().map(|feature| feature.name().to_owned()).collect();
+        Sample::gather(cells, rows, names, self.calendar().len(), self.reach)
+    }
+
+    /// The target's column as a path to draw, for up to `most` entities. Returns are added up.
+    pub fn paths(&self, snapshot: Snapshot, cumulative: bool, most: usize) -> Result<Vec<Vec<f64>>> {
+        let add = |total: &mut f64, value: f64| {
+            *total += if value.is_nan() { 0.0 } else { value };
+            Some(if value.is_nan() { value } else { *total })
+        };
+        let along = |values: Vec<f64>| if cumulative { values.into_iter().scan(0.0, add).collect() } else { values };
+        let cells = self.grid.map(snapshot.frame(), &snapshot.values(&self.target.column)?, along);
+        let mut paths = vec![vec![f64::NAN; self.calendar().len()]; most.min(snapshot.frame().entities.len())];
+        for (period, entity, cell) in self.grid.cells().take_while(|&(_, entity, _)| entity < most) {
+            paths[entity][period] = cells[cell];
+        }
+        Ok(paths)
+    }
+
+    /// From the first period with a usable row to the last, or why there is none.
+    pub fn usable_span(&self, cells: &Cells, sample: &Sample) -> Result<Range<Period>> {
+        if let Some(span) = sample.span() {
+            return Ok(span);
+        }
+        let available = counted(self.calendar().len(), "period");
+        let is_empty = |values: &Vec<f64>| !values.iter().any(|value| value.is_finite());
+        if is_empty(&cells.labels) {
+            let (column, horizon) = (quoted(&self.target.column), grouped(self.reach.horizon));
+            let message = format!(
+                "No label of {column} can be finished with a horizon of {horizon} in {available}. Shorten the horizon."
+            );
+            return Err(Refusal::new(message).at("/target/horizon"));
+        }
+        let message = match self.features.iter().zip(&cells.features).find(|(_, values)| is_empty(values)) {
+            Some((feature, _)) => format!(
+                "The feature {} never has a value: it needs {} in a row, with no gap, and the data has {available}. \
+                 Shorten its window or lag, or remove it.",
+                quoted(feature.name()),
+                counted(feature.memory() + 1, "period")
+            ),
+            None => format!(
+                "None of the {available} has the target and every feature at once. Shorten the windows, or remove the features with the fewest values."
+            ),
+        };
+        Err(Refusal::new(message).at("/features"))
+    }
+}
+
+impl Cells {
+    fn has_features(&self, cell: usize) -> bool {
+        self.features.iter().all(|feature| feature[cell].is_finite())
+    }
+}
+
+/// The features that `pattern` stands for. A pattern never picks up the target.
+fn matching<'a>(history: &'a History, pattern: &Feature, target: &Target) -> Result<Vec<(&'a Column, Feature)>> {
+    let refusal = match history.column(&pattern.column) {
+        Ok(column) => return Ok(vec![(column, pattern.clone())]),
+        Err(refusal) => refusal.at("/column"),
+    };
+    let spell_out = |column: &'a Column| {
+        let name = pattern.name.as_ref().map(|name| {
+            if name.contains('*') {
+                name.replace(&pattern.column, &column.name)
+            } else {
+                format!("{name} {}", column.name)
+            }
+        });
+        (column, Feature { name, column: column.name.clone(), ..pattern.clone() })
+    };
+    let matches = |column: &&Column| {
+        column.name != target.column
+            && pattern.column.strip_suffix('*').is_some_and(|start| column.name.starts_with(start))
+    };
+    Some(history.columns.iter().filter(matches).map(spell_out).collect_vec())
+        .filter(|found| !found.is_empty())
+        .ok_or(refusal)
+}
+
+fn check_target(history: &History, column: &Column, target: &Target) -> Result<()> {
+    if target.form == Form::AsIs && target.horizon.is_none() {
+        let message =
+            format!("An as-is target needs a horizon: say how many periods ahead {} looks.", quoted(&column.name));
+        return Err(Refusal::new(message).at("/horizon"));
+    }
+    if target.form == Form::LogChange {
+        check_positive(history, column).map_err(|refusal| refusal.at("/form"))?;
+    }
+    check_across(history, target.across)
+}
+
+fn check_feature(history: &History, column: &Column, feature: &Feature) -> Result<()> {
+    if matches!(feature.transform, Transform::Sd | Transform::ZScore) && feature.window < 2 {
+        let message =
+            format!("{} has a window of 1, and a standard deviation needs at least 2 periods.", quoted(feature.name()));
+        return Err(Refusal::new(message).or_fix("Use 12", "", 12).at("/window"));
+    }
+    if feature.transform == Transform::LogChange {
+        check_positive(history, column).map_err(|refusal| refusal.at("/transform"))?;
+    }
+    check_across(history, feature.across)
+}
+
+fn check_across(history: &History, across: Option<Across>) -> Result<()> {
+    if across.is_none() || history.frame.is_panel() {
+        return Ok(());
+    }
+    Err(Refusal::new("Demeaning and ranking compare entities, and this data has only one.")
+        .or_fix("Turn it off", "", ())
+        .at("/across"))
+}
+
+fn check_positive(history: &History, column: &Column) -> Result<()> {
+    let revised =
+        column.vintages().into_iter().flat_map(|all| all.rows.iter().map(|&row| row as usize).zip(&all.values));
+    let Some((row, value)) = column.values.iter().enumerate().chain(revised).find(|(_, value)| **value <= 0.0) else {
+        return Ok(());
+    };
+    let frame = &history.frame;
+    let entity =
+        if frame.is_panel() { format!(" for {}", quoted(&frame.entities[frame.entity(row)])) } else { String::new() };
+    let (name, date) = (quoted(&column.name), frame.calendar.spoken(frame.period(row)));
+    let value = format!("{value:.5e}").parse().unwrap_or(*value);
+    let message = format!(
+        "A log change needs positive values, but {name} is {value}{entity} at {date}. Use a plain change instead."
+    );
+    Err(Refusal::new(message).or_fix("Use the change", "", "change"))
+}
+
+fn reveals_target(feature: &Feature, least: usize) -> Refusal {
+    let (column, lag) = (quoted(&feature.column), feature.lag);
+    let message = format!(
+        "{column} is the target and already looks ahead, so at lag {lag} it gives the answer away. It needs a lag of at least {least}."
+    );
+    Refusal::new(message).or_fix(format!("Use lag {least}"), "", least).at("/lag")
+}
+
+fn check_size(features: usize, cells: usize) -> Result<()> {
+    if features <= Recipe::MOST_FEATURES && (features as u64 + 2) * cells as u64 <= Recipe::MOST_VALUES {
+        return Ok(());
+    }
+    let (features, rows) = (counted(features, "feature"), counted(cells, "row"));
+    let (most, values) = (grouped(Recipe::MOST_FEATURES), grouped(Recipe::MOST_VALUES as usize));
+    let message = format!(
+        "{features} on {rows} are past the limit of {most} features and {values} values. Use fewer features or a slower frequency."
+    );
+    Err(Refusal::new(message).at("/features"))
+}

@@ -1,0 +1,92 @@
+use super::running::RunningSums;
+use super::{Cells, Scale, Train};
+use crate::split::overlap::Reach;
+use crate::time::{Period, Periods};
+use ndarray::Array2;
+use std::ops::Range;
+
+/// The usable rows, by period and then by entity. Models never see one whole: they get a [`Train`].
+pub struct Sample {
+    pub(super) features: Array2<f64>,
+    pub(super) labels: Vec<f64>,
+    pub(super) unchanged: Vec<f64>,
+    pub(super) entities: Vec<u32>,
+    pub(super) entity_count: usize,
+    pub(super) periods: Vec<u32>,
+    pub(super) names: Vec<String>,
+    pub(super) reach: Reach,
+    /// Each period's first row, then the number of rows.
+    starts: Vec<u32>,
+    pub(super) sums: RunningSums,
+    /// Set only by the deliberate leak of scaling on all rows.
+    pub(super) fixed_scales: Option<Vec<Scale>>,
+}
+
+impl Sample {
+    /// The `(period, entity, cell)` of `rows` are in order.
+    pub(super) fn gather(
+        cells: &Cells,
+        rows: &[(Period, usize, usize)],
+        names: Vec<String>,
+        period_count: usize,
+        reach: Reach,
+    ) -> Self {
+        let mut starts = vec![0; period_count + 1];
+        rows.iter().for_each(|&(period, _, _)| starts[period + 1] += 1);
+        (0..period_count).for_each(|period| starts[period + 1] += starts[period]);
+        let pick = |values: &[f64]| rows.iter().map(|&(_, _, cell)| values[cell]).collect();
+        Self {
+            features: Array2::from_shape_fn((rows.len(), names.len()), |(row, column)| {
+                cells.features[column][rows[row].2]
+            }),
+            labels: pick(&cells.labels),
+            unchanged: pick(&cells.unchanged),
+            entities: rows.iter().map(|&(_, entity, _)| entity as u32).collect(),
+            entity_count: rows.iter().map(|&(_, entity, _)| entity + 1).max().unwrap_or(0),
+            periods: rows.iter().map(|&(period, _, _)| period as u32).collect(),
+            names,
+            reach,
+            starts,
+            sums: RunningSums::default(),
+            fixed_scales: None,
+        }
+    }
+
+    /// From the first period with a row to the last.
+    pub fn span(&self) -> Option<Range<Period>> {
+        Some(*self.periods.first()? as Period..*self.periods.last()? as Period + 1)
+    }
+
+    pub fn everything(&self) -> Periods {
+        self.span().unwrap_or_default().into()
+    }
+
+    pub(super) fn rows(&self, periods: &Range<Period>) -> Range<usize> {
+        self.starts[periods.start] as usize..self.starts[periods.end] as usize
+    }
+
+    pub fn row_count(&self, periods: &Periods) -> usize {
+        periods.stretches().iter().map(|stretch| self.rows(stretch).len()).sum()
+    }
+
+    pub fn rows_by_period(&self) -> Vec<u32> {
+        self.starts.windows(2).map(|pair| pair[1] - pair[0]).collect()
+    }
+
+    pub fn target_changes_sign(&self) -> bool {
+        self.labels.iter().any(|&label| label > 0.0) && self.labels.iter().any(|&label| label < 0.0)
+    }
+
+    /// Whether "no change" forecasts the target far better than its own mean does.
+    pub fn target_persists(&self) -> bool {
+        let mean = crate::stats::mean(&self.labels).unwrap_or(0.0);
+        let known = || self.labels.iter().zip(&self.unchanged).filter(|(_, last)| !last.is_nan());
+        let from_last: f64 = known().map(|(label, last)| (label - last).powi(2)).sum();
+        from_last < 0.5 * known().map(|(label, _)| (label - mean).powi(2)).sum::<f64>()
+    }
+
+    /// A deliberate leak: every model now standardises with what all rows say, test rows included.
+    pub fn scale_on_all_rows(&mut self) {
+        self.fixed_scales = Some(Train::new(self, self.everything()).scales());
+    }
+}

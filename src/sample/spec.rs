@@ -1,0 +1,175 @@
+//! The `target` and `features` of an experiment.
+
+use crate::setting::{Setting, is_default};
+use serde::{Deserialize, Serialize};
+
+const LONGEST: u32 = 1_000_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Target {
+    pub column: String,
+    pub form: Form,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub horizon: Option<usize>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub delay: Option<usize>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub across: Option<Across>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub actual: Actual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Form {
+    Sum,
+    LogChange,
+    Change,
+    Level,
+    AsIs,
+}
+
+/// What is done across each date's entities.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Across {
+    Demean,
+    /// Evenly from −0.5 to 0.5.
+    Rank,
+}
+
+/// The release that forecasts are scored against.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Actual {
+    #[default]
+    Latest,
+    First,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Feature {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// A name that ends in `*` stands for every column that starts that way.
+    pub column: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub transform: Transform,
+    #[serde(default = "one")]
+    pub window: usize,
+    #[serde(default)]
+    pub lag: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub across: Option<Across>,
+}
+
+fn one() -> usize {
+    1
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Transform {
+    #[default]
+    Level,
+    Change,
+    LogChange,
+    Sum,
+    Mean,
+    Sd,
+    ZScore,
+    /// The value less its mean over the window.
+    Gap,
+}
+
+impl Target {
+    pub const HORIZON: Setting = Setting::whole("horizon", "Horizon", 1, LONGEST)
+        .usually_up_to(60.0)
+        .help("How many periods ahead the label reaches.");
+    pub const DELAY: Setting = Setting::whole("delay", "Delay", 0, LONGEST)
+        .usually_up_to(12.0)
+        .help("Further periods until the outcome is published.");
+
+    pub fn new(column: &str, form: Form, horizon: usize) -> Self {
+        Self { column: column.into(), form, horizon: Some(horizon), delay: None, across: None, actual: Actual::Latest }
+    }
+}
+
+impl Form {
+    pub const ALL: [Self; 5] = [Self::Sum, Self::LogChange, Self::Change, Self::Level, Self::AsIs];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Sum => "Sum of its next values",
+            Self::LogChange => "Its log change from now",
+            Self::Change => "Its change from now",
+            Self::Level => "Its later level",
+            Self::AsIs => "As it is: already looks ahead",
+        }
+    }
+}
+
+impl Feature {
+    pub const WINDOW: Setting = Setting::whole("window", "Window", 1, LONGEST)
+        .usually_up_to(260.0)
+        .help("How many periods the feature covers.");
+    pub const LAG: Setting = Setting::whole("lag", "Lag", 0, LONGEST)
+        .usually_up_to(24.0)
+        .help("Use the value from this many periods earlier.");
+
+    /// Named after what it is, such as `ret sum 20`.
+    pub fn new(column: &str, transform: Transform, window: usize, lag: usize) -> Self {
+        let mut feature = Self { name: None, column: column.into(), transform, window, lag, across: None };
+        feature.name = Some(feature.description()).filter(|name| name != column);
+        feature
+    }
+
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.column)
+    }
+
+    pub fn description(&self) -> String {
+        let mut text = self.column.clone();
+        if self.transform != Transform::Level {
+            text += &format!(" {} {}", crate::words::key_of(&self.transform), self.window);
+        }
+        if self.lag > 0 {
+            text += &format!(" lag {}", self.lag);
+        }
+        text + match self.across {
+            Some(Across::Demean) => " demeaned",
+            Some(Across::Rank) => " ranked",
+            None => "",
+        }
+    }
+
+    /// How many periods before its own row the feature covers. A change covers the moves within it.
+    pub fn memory(&self) -> usize {
+        self.lag + if self.transform == Transform::Level { 0 } else { self.window - 1 }
+    }
+}
+
+impl Transform {
+    pub const ALL: [Self; 8] =
+        [Self::Level, Self::Change, Self::LogChange, Self::Sum, Self::Mean, Self::Sd, Self::ZScore, Self::Gap];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Level => "Level",
+            Self::Change => "Change",
+            Self::LogChange => "Log change",
+            Self::Sum => "Sum",
+            Self::Mean => "Mean",
+            Self::Sd => "Standard deviation",
+            Self::ZScore => "Z-score",
+            Self::Gap => "Gap from its mean",
+        }
+    }
+
+    /// Whether it summarises every value in a window, which could then be centred by mistake.
+    pub fn rolls(self) -> bool {
+        !matches!(self, Self::Level | Self::Change | Self::LogChange)
+    }
+}

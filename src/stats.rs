@@ -1,0 +1,98 @@
+//! Descriptive statistics. Whatever is undefined comes back as `None`.
+
+use serde::{Deserialize, Serialize};
+
+pub fn defined(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
+}
+
+pub fn mean(values: &[f64]) -> Option<f64> {
+    defined(values.iter().sum::<f64>() / values.len() as f64)
+}
+
+/// The values less their mean.
+pub fn centred(values: &[f64]) -> Vec<f64> {
+    let mean = mean(values).unwrap_or(0.0);
+    values.iter().map(|value| value - mean).collect()
+}
+
+pub fn dot(left: &[f64], right: &[f64]) -> f64 {
+    let shared = left.len().min(right.len());
+    ndarray::aview1(&left[..shared]).dot(&ndarray::aview1(&right[..shared]))
+}
+
+/// Σ x[t]·x[t + lag].
+pub fn lagged_product(values: &[f64], lag: usize) -> f64 {
+    dot(values, values.get(lag..).unwrap_or_default())
+}
+
+/// The sample autocorrelations at lags `1..=lags`. Empty for a constant series.
+pub fn autocorrelations(values: &[f64], lags: usize) -> Vec<f64> {
+    let deviations = centred(values);
+    let total = lagged_product(&deviations, 0);
+    (1..=lags).map_while(|lag| defined(lagged_product(&deviations, lag) / total)).collect()
+}
+
+/// The quantiles at `shares`, interpolated as numpy and R do by default. Missing values are left out.
+pub fn quantiles<const N: usize>(values: &[f64], shares: [f64; N]) -> Option<[f64; N]> {
+    let mut sorted: Vec<f64> = values.iter().copied().filter_map(defined).collect();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let last = sorted.len().checked_sub(1)?;
+    Some(shares.map(|share| {
+        let position = share * last as f64;
+        let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+        below + (above - below) * position.fract()
+    }))
+}
+
+pub fn median(values: &[f64]) -> Option<f64> {
+    quantiles(values, [0.5]).map(|[median]| median)
+}
+
+/// A range that is meant to hold 95% of the cases.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Interval {
+    pub lower: f64,
+    pub upper: f64,
+}
+
+impl Interval {
+    /// The middle 95% of `draws`.
+    pub fn percentile(draws: &[f64]) -> Option<Self> {
+        quantiles(draws, [0.025, 0.975]).map(|[lower, upper]| Self { lower, upper })
+    }
+
+    pub fn contains(self, value: f64) -> bool {
+        (self.lower..=self.upper).contains(&value)
+    }
+}
+
+/// A weighted mean and the squared deviations from it. Merging never subtracts, so a constant has
+/// no spread at all and a huge value leaves no trace in sums that do not hold it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spread {
+    pub weight: f64,
+    pub mean: f64,
+    pub squares: f64,
+}
+
+impl Spread {
+    pub fn of(value: f64, weight: f64) -> Self {
+        Self { weight, mean: value, squares: 0.0 }
+    }
+
+    #[must_use]
+    pub fn merge(self, other: Self) -> Self {
+        let (weight, step) = (self.weight + other.weight, other.mean - self.mean);
+        let share = other.weight / weight;
+        Self {
+            weight,
+            mean: self.mean + step * share,
+            squares: self.squares + other.squares + step * step * self.weight * share,
+        }
+    }
+
+    pub fn sample_sd(self) -> f64 {
+        (self.squares / (self.weight - 1.0)).sqrt()
+    }
+}

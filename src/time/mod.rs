@@ -1,0 +1,14 @@
+//! Moments, frequencies, calendars and sets of periods.
+
+mod calendar;
+mod frequency;
+mod moment;
+mod periods;
+
+pub use calendar::Calendar;
+pub use frequency::Frequency;
+pub use moment::{DAY, Moment};
+pub use periods::Periods;
+
+/// A position in a [`Calendar`], counted from 0.
+pub type Period = usize;

@@ -1,0 +1,57 @@
+//! Small pieces of English that messages share.
+
+use itertools::Itertools;
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: usize) -> String {
+    let digits = number.to_string();
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
+}
+
+/// `1 period`, `2 periods`.
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// A user's text in quotation marks, cut short if it would swamp the message.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let cut = if text.chars().nth(LONGEST).is_some() { "…" } else { "" };
+    format!("“{}{cut}”", text.chars().take(LONGEST).collect::<String>())
+}
+
+/// The first few of `items`, and how many more there are.
+pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 12;
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(SHOWN).join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {} more", grouped(more)),
+    }
+}
+
+/// The lower-case words of a name: `AdjClose_2` has `adj`, `close` and `2`.
+pub fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut previous = ' ';
+    for letter in name.chars() {
+        let hump = previous.is_lowercase() && letter.is_uppercase();
+        if hump || previous.is_numeric() != letter.is_numeric() {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+        previous = letter;
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
+/// Whether `name` has one of the space-separated `hints` as a word.
+pub fn mentions(name: &str, hints: &str) -> bool {
+    words(name).iter().any(|word| hints.split(' ').any(|hint| hint == word))
+}
+
+/// The name that serde writes for a plain enum value.
+pub fn key_of(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default().trim_matches('"').to_owned()
+}
