@@ -36,3 +36,8 @@ pub mod time;
 
 #[cfg(feature = "cli")]
 pub mod cli;
+
+#[cfg(feature = "app")]
+pub mod app;
+#[cfg(feature = "worker")]
+pub mod worker;

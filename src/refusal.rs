@@ -25,6 +25,10 @@ pub struct Fix {
 }
 
 impl Fix {
+    pub fn value(&self) -> Value {
+        serde_json::from_str(&self.json).unwrap_or_default()
+    }
+
     pub fn new(label: impl Into<String>, path: impl Into<String>, value: impl Into<Value>) -> Self {
         Self { label: label.into(), path: path.into(), json: value.into().to_string() }
     }

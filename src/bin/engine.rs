@@ -1,1 +1,3 @@
-fn main() {}
+fn main() {
+    hindsight::worker::engine::main();
+}

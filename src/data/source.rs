@@ -74,6 +74,9 @@ pub struct FileChoices {
     /// Values such as −99.99 are numbers, not marks for missing.
     #[serde(skip_serializing_if = "is_default")]
     pub keep_sentinels: bool,
+    /// Names that differ only in case or spacing are different entities.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exact_names: bool,
     /// The value columns are entities, such as tickers.
     #[serde(skip_serializing_if = "is_default")]
     pub panel: bool,

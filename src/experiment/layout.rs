@@ -1,10 +1,12 @@
 //! What the page needs to know of the data to draw any split of it without asking again.
 
-use super::Session;
+use super::{Experiment, Session};
 use crate::data::summary::Summary;
+use crate::random::Seed;
 use crate::refusal::Result;
 use crate::sample::{Feature, Form};
 use crate::score::Scoring;
+use crate::split::Splits;
 use crate::split::overlap::Reach;
 use crate::time::{Calendar, Period};
 use serde::{Deserialize, Serialize};
@@ -32,6 +34,11 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// `None` if the run's windows do not fit these rows.
+    pub fn splits(&self, experiment: &Experiment, run: usize) -> Option<Splits> {
+        experiment.runs.get(run)?.splits(self.span.clone(), self.reach.overlap(), Seed::new(experiment.seed)).ok()
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &[f64]> {
         self.paths.chunks(self.calendar.len())
     }

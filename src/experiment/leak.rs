@@ -32,6 +32,17 @@ impl Leak {
         self.words().1
     }
 
+    /// What an experiment must have for this leak to change anything.
+    pub fn needs(self) -> &'static str {
+        match self {
+            Self::ScreenOnAll => "It takes a model with feature screening, and more features than it keeps.",
+            Self::ScaleOnAll => "It takes a model that depends on scale, such as ridge or nearest neighbours.",
+            Self::CentredMean => "It takes a feature that is a mean, sum or gap over a window.",
+            Self::PurgeOneSide => "It takes a k-fold or combinatorial split, and labels that overlap.",
+            Self::RevisedData => "It takes data with vintages, and a split that walks forward.",
+        }
+    }
+
     fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::ScreenOnAll => ("Screen on all rows", "Features are chosen with the test rows in view."),
@@ -56,8 +67,8 @@ impl Run {
         Self { leaks: self.leaks.iter().copied().filter(|&other| other != leak).collect(), ..self.clone() }
     }
 
-    /// The run's splits over the usable `span`. They need no data, so the page draws them at once.
-    pub fn splits(&self, span: std::ops::Range<usize>, overlap: usize, seed: Seed) -> Result<Splits> {
+    /// The run's splits over the usable `span`.
+    pub(super) fn splits(&self, span: std::ops::Range<usize>, overlap: usize, seed: Seed) -> Result<Splits> {
         let splits = Splits::new(&self.split, span.into(), overlap, seed).map_err(|refusal| refusal.at("/split"))?;
         Ok(if self.has(Leak::PurgeOneSide) { splits.purged_on_one_side() } else { splits })
     }

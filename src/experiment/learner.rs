@@ -20,6 +20,13 @@ kinds! {
     }
 }
 
+impl Family {
+    /// Whether models of this kind are made of other models.
+    pub fn is_ensemble(kind: &str) -> bool {
+        ["bagging", "screen"].contains(&kind)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelSpec {
     #[serde(flatten)]
@@ -30,6 +37,15 @@ pub struct ModelSpec {
 }
 
 impl ModelSpec {
+    /// The bagging that resamples the whole training window, if there is one.
+    pub fn bagging(&self) -> Option<&Bagging<Self>> {
+        match &self.family {
+            Family::Bagging(bagging) => Some(bagging),
+            Family::Screen(screen) => screen.model.bagging(),
+            _ => None,
+        }
+    }
+
     /// The models directly inside this one that see the same features.
     pub(super) fn members_mut(&mut self) -> Vec<&mut Self> {
         match &mut self.family {

@@ -2,6 +2,7 @@
 
 mod backtest;
 pub mod bootstrap;
+pub mod describe;
 mod layout;
 mod leak;
 mod learner;

@@ -11,14 +11,14 @@ use crate::words::mentions;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-/// `data` with cautious settings for the columns that it says nothing about yet.
-pub fn settled(mut data: Data, summary: &Summary) -> Data {
+/// `data` with cautious settings for the columns that it says nothing about, and that were not there `before`.
+pub fn settled(mut data: Data, summary: &Summary, before: Option<&Summary>) -> Data {
     if data.generate.is_some() {
         return data;
     }
     data.published_after.retain(|name, _| summary.column(name).is_some());
     data.convert.retain(|name, _| summary.column(name).is_some_and(|column| column.frequency < summary.frequency));
-    for column in &summary.columns {
+    for column in summary.columns.iter().filter(|column| before.is_none_or(|old| old.column(&column.name).is_none())) {
         if column.frequency >= Frequency::Monthly && column.vintages.is_none() && !column.is_market() {
             data.published_after.entry(column.name.clone()).or_insert(1);
         }
@@ -30,7 +30,7 @@ pub fn settled(mut data: Data, summary: &Summary) -> Data {
 }
 
 pub fn experiment(data: Data, summary: &Summary, seed: u32) -> Experiment {
-    let mut data = settled(data, summary);
+    let mut data = settled(data, summary, None);
     let several_series = summary.entities > 1 || summary.columns.len() > 1;
     if summary.frequency == Frequency::Daily && several_series && summary.columns.iter().any(|column| column.gaps > 0) {
         data.carry_forward = 5;
@@ -205,4 +205,42 @@ pub fn splitter(kind: &str, periods: usize, overlap: usize) -> Value {
         "combinatorial" => json!({ "kind": kind, "groups": 6, "test_groups": 2 }),
         _ => json!({ "kind": kind, "folds": 5 }),
     }
+}
+
+/// An ensemble of this `kind` around the model `inner`.
+pub fn wrapped(kind: &str, inner: Value) -> Value {
+    json!({ "kind": kind, "model": inner })
+}
+
+/// `experiment` forecasting `column` instead. The old target's own history gives way to the new one's.
+pub fn retargeted(experiment: &Experiment, summary: &Summary, column: &Profile) -> [(&'static str, Value); 2] {
+    let fresh = about(experiment.data.clone(), summary, column, experiment.seed);
+    let own = fresh.features.into_iter().filter(|feature| feature.column == column.name);
+    let others = experiment
+        .features
+        .iter()
+        .filter(|feature| feature.column != experiment.target.column && feature.column != column.name);
+    let horizon = if fresh.target.form == Form::AsIs { fresh.target.horizon } else { experiment.target.horizon };
+    [
+        ("/target", json!(Target { horizon, ..fresh.target })),
+        ("/features", json!(own.chain(others.cloned()).collect_vec())),
+    ]
+}
+
+/// A feature to add: a column that is not in use yet, or else another window over the target's own past.
+pub fn next_feature(experiment: &Experiment, summary: &Summary) -> Option<Feature> {
+    let unused = summary
+        .columns
+        .iter()
+        .filter(|column| !experiment.uses(&column.name) && !column.looks_ahead() && varies(column));
+    let outcome = summary.column(&experiment.target.column)?;
+    let lag = if experiment.target.form == Form::AsIs {
+        experiment.target.horizon?
+    } else {
+        feature(summary, outcome, &experiment.data).lag
+    };
+    let own =
+        (1..).map(|step| Feature::new(&outcome.name, movement(outcome).unwrap_or(Transform::Mean), 5 * step, lag));
+    let mut candidates = unused.map(|column| feature(summary, column, &experiment.data)).chain(own);
+    candidates.find(|new| experiment.features.iter().all(|old| old.name() != new.name()))
 }

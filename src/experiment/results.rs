@@ -1,6 +1,6 @@
 //! What is read off a run's forecasts and fits.
 
-use super::{Backtest, Family, Leak, Session};
+use super::{Backtest, Leak, Session};
 use crate::ensemble::bagging;
 use crate::model::report::{Term, estimates};
 use crate::refusal::Result;
@@ -39,8 +39,7 @@ pub struct Path {
 /// What the members of one split drew from its training periods.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Resample {
-    /// `None` if the model is not bagged, and this only shows what bagging would draw.
-    pub members: Option<usize>,
+    pub split: usize,
     pub bootstrap: Bootstrap,
     pub block: usize,
     pub blocks: Vec<Block>,
@@ -114,20 +113,16 @@ impl Backtest<'_> {
         self.fits(splits.iter().copied()).map_ok(|fit| (fit.index, estimates(&*fit.model, &fit.train()))).collect()
     }
 
-    /// What `member` of the outermost bagging drew in `split`.
+    /// What `member` drew in `split`, or would draw if the model were bagged.
     pub fn resample(&self, split: usize, member: usize) -> Result<Option<Resample>> {
         let periods = self.splits.get(split.min(self.splits.count() - 1));
         let Some(sample) = self.training(&periods)? else { return Ok(None) };
-        let mut model = &self.learner;
-        while let Family::Screen(screen) = &model.family {
-            model = &screen.model;
-        }
-        let bagging = if let Family::Bagging(bagging) = &model.family { Some(bagging) } else { None };
+        let bagging = self.learner.bagging();
         let (train, bootstrap) =
             (Train::new(&sample, periods.train), bagging.map(|bagging| bagging.bootstrap).unwrap_or_default());
         let sampler = bagging::sampler(bootstrap, &train);
         Ok(Some(Resample {
-            members: bagging.map(|bagging| bagging.members),
+            split,
             bootstrap,
             block: sampler.block(),
             blocks: bagging::resample(&train, sampler, self.seed(split), member).0,

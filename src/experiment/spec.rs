@@ -104,6 +104,7 @@ impl Experiment {
         let mut value = self.to_value();
         let study = value["study"].clone();
         changes.into_iter().for_each(|(path, new)| settings::set(&mut value, path.as_ref(), new));
+        self.follow_features(&mut value);
         match Self::from_value(value.clone()) {
             Err(refusal) if refusal.path.starts_with("/study") && value["study"] == study => {
                 settings::set(&mut value, "/study", Value::Null);
@@ -111,5 +112,48 @@ impl Experiment {
             }
             outcome => outcome,
         }
+    }
+
+    /// Keeps a feature that is named after its settings named so, and the models' lists of features in step.
+    fn follow_features(&self, edited: &mut Value) {
+        let Ok(mut now) = Vec::<Feature>::deserialize(&edited["features"]) else { return };
+        let in_place = now.len() == self.features.len();
+        for (index, old) in self.features.iter().enumerate() {
+            if in_place && old.name == now[index].name && old.name() == old.description() {
+                now[index].name = Some(now[index].description()).filter(|name| *name != now[index].column);
+            }
+            if !now.iter().any(|feature| feature.name() == old.name()) {
+                rename(&mut edited["runs"], old.name(), in_place.then(|| now[index].name()));
+            }
+        }
+        edited["features"] = serde_json::json!(now);
+    }
+
+    /// Whether the target, a feature or the study reads `column`.
+    pub fn uses(&self, column: &str) -> bool {
+        let matches = |wanted: &String| {
+            wanted == column || wanted.strip_suffix('*').is_some_and(|start| column.starts_with(start))
+        };
+        self.columns().any(matches)
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = &String> {
+        let studied = if let Some(Study::Bootstrap(study)) = &self.study { Some(&study.column) } else { None };
+        self.features.iter().map(|feature| &feature.column).chain([&self.target.column]).chain(studied)
+    }
+}
+
+/// Replaces or removes a name in every list of features under `value`.
+fn rename(value: &mut Value, old: &str, new: Option<&str>) {
+    if let Some(Value::Array(names)) = value.get_mut("features") {
+        *names = names
+            .iter()
+            .filter_map(|name| if name == old { new.map(Value::from) } else { Some(name.clone()) })
+            .collect();
+    }
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| rename(item, old, new)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| rename(field, old, new)),
+        _ => {}
     }
 }

@@ -4,8 +4,9 @@ use super::bootstrap::BootstrapStudy;
 use super::{Experiment, Mark, Session, settings};
 use crate::refusal::{Refusal, Result};
 use crate::score::{Ledger, PerMetric, Scores};
-use crate::setting::{Kind, Setting, kinds};
+use crate::setting::{Kind, Scale, Setting, kinds};
 use crate::stats::Interval;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 kinds! {
@@ -102,6 +103,38 @@ fn one_world() -> u32 {
 }
 
 impl Sweep {
+    /// Nine or so values that show what `setting` does, on data with so many `periods`.
+    pub fn usual_values(setting: &Setting, current: Option<f64>, periods: usize, overlap: usize) -> Vec<f64> {
+        const STEPS: u32 = 8;
+        let most = match (setting.key, current) {
+            ("purge", _) => (overlap + overlap / 4).max(4) as f64,
+            ("train" | "test", Some(current)) => (2.0 * current).min(0.8 * periods as f64),
+            _ if setting.scale == Scale::Whole => {
+                setting.usual_most.min(periods as f64 / 2.0).max(current.unwrap_or(0.0))
+            }
+            _ => setting.usual_most,
+        };
+        let least =
+            if matches!(setting.key, "train" | "periods") { setting.least.max(most / 9.0) } else { setting.least };
+        let value = |step| {
+            let share = f64::from(step) / f64::from(STEPS);
+            let rounded = |value: f64| format!("{value:.1e}").parse().unwrap_or(value);
+            match setting.scale {
+                Scale::Whole => (least + share * (most - least)).round(),
+                Scale::Step(_) => ((least + share * (most - least)) * 1000.0).round() / 1000.0,
+                Scale::Ratio(least) => rounded(least * libm::pow(most / least, share)),
+            }
+        };
+        let telling = (setting.key == "purge").then_some(overlap as f64);
+        (0..=STEPS)
+            .map(value)
+            .chain(telling)
+            .map(|value| value.clamp(setting.least, setting.most))
+            .sorted_by(f64::total_cmp)
+            .dedup()
+            .collect()
+    }
+
     pub const KIND: Kind = Kind {
         name: "sweep",
         label: "Sweep",

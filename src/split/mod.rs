@@ -159,6 +159,17 @@ impl Splits {
         }
     }
 
+    /// A split that tests `period`: the `current` one if it does, or if none does.
+    pub fn testing(&self, period: Period, current: usize) -> usize {
+        const MOST_SEARCHED: usize = 5000;
+        // Only a walk-forward has more, and its test windows are equally long and in order.
+        let first = self.get(0).test.hull();
+        let near = if self.count() > MOST_SEARCHED { period.saturating_sub(first.start) / first.len() } else { 0 };
+        let mut candidates =
+            [current].into_iter().chain(near..near + MOST_SEARCHED).filter(|&index| index < self.count());
+        candidates.find(|&index| self.get(index).test.contains(period)).unwrap_or(current)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Split> + '_ {
         (0..self.count()).map(|index| self.get(index))
     }

@@ -1,6 +1,7 @@
 //! A table with roles to a history: rows in order, each once.
 
 use super::date::{LATEST_SHORT_YEAR, Order};
+use super::labels::Labels;
 use super::numbers::Numbers;
 use super::table::Table;
 use super::{Progress, date, dates, header, hints, melt, numbers};
@@ -23,37 +24,8 @@ struct Entry {
     row: u32,
 }
 
-/// The distinct names in some columns, sorted, and each row's place among them.
-struct Labels {
-    names: Vec<String>,
-    of_row: Vec<u32>,
-}
-
-impl Labels {
-    fn of(table: &Table, columns: &[usize]) -> Self {
-        if columns.is_empty() {
-            return Self { names: vec![String::new()], of_row: vec![0; table.len()] };
-        }
-        let (mut numbers, mut cells) = (BTreeMap::new(), vec![""; columns.len()]);
-        let mut of_row = Vec::with_capacity(table.len());
-        for row in 0..table.len() {
-            // A spreadsheet names a group once, on its first row.
-            cells
-                .iter_mut()
-                .zip(columns)
-                .filter(|(_, column)| !table.cell(row, **column).is_empty())
-                .for_each(|(cell, &column)| *cell = table.cell(row, column));
-            let next = numbers.len() as u32;
-            of_row.push(numbers.get(&cells).copied().unwrap_or_else(|| *numbers.entry(cells.clone()).or_insert(next)));
-        }
-        let mut places = vec![0; numbers.len()];
-        numbers.values().zip(0..).for_each(|(&number, place)| places[number as usize] = place);
-        Self {
-            names: numbers.keys().map(|cells| cells.join(" ")).collect(),
-            of_row: of_row.into_iter().map(|number| places[number as usize]).collect(),
-        }
-    }
-}
+/// An entry with its row in the frame.
+type Placed = (u32, Entry);
 
 pub fn history(
     table: Table,
@@ -63,7 +35,8 @@ pub fn history(
     progress: Progress,
 ) -> Result<History> {
     let with = |role: Role| roles.iter().positions(|&own| own == role).collect_vec();
-    let (entities, variables) = (Labels::of(&table, &with(Role::Entity)), Labels::of(&table, &with(Role::Variable)));
+    let [entities, variables] =
+        [Role::Entity, Role::Variable].map(|role| Labels::of(&table, &with(role), choices, reading));
     let (mut entries, precision) = entries(&table, &with, &entities, &variables, choices, reading)?;
     let value_columns = with(Role::Value);
     let numbers = numbers::read(&table, &value_columns, choices, reading, progress)?;
@@ -115,7 +88,7 @@ pub fn history(
 
     let mut by_variable = vec![Vec::new(); variables.names.len()];
     placed.into_iter().for_each(|(row, entry)| by_variable[entry.variable as usize].push((row, entry)));
-    let column = |((placed, numbers), name): ((&Vec<(u32, Entry)>, &Numbers), String)| {
+    let column = |((placed, numbers), name): ((&Vec<Placed>, &Numbers), String)| {
         let revisions = has_vintages.then(|| revisions(placed, &numbers.values, ends.as_deref(), frame.row_count()));
         let values =
             revisions.as_ref().map(|all| all.as_of(Moment(i64::MAX), frame.row_count())).unwrap_or_else(|| {
@@ -206,13 +179,13 @@ fn entries(
 
 /// Merges rows that repeat each other, and refuses ones that disagree.
 fn each_once(
-    mut placed: Vec<(u32, Entry)>,
+    mut placed: Vec<Placed>,
     table: &Table,
     frame: &Frame,
     numbers: &[Numbers],
     choices: &FileChoices,
     reading: &mut Reading,
-) -> Result<Vec<(u32, Entry)>> {
+) -> Result<Vec<Placed>> {
     let (mut repeats, mut conflicts) = (0, Vec::new());
     placed.dedup_by(|(row, later), (kept_row, kept)| {
         if (*row, later.variable, later.release) != (*kept_row, kept.variable, kept.release) {
@@ -276,11 +249,11 @@ fn each_once(
 fn day_after(cell: &str) -> Option<Moment> {
     let written =
         date::parse(cell).or_else(|| date::Code::YearMonthDay.parse(cell)).filter(|written| !written.may_swap)?;
-    Some(Moment(written.local(Order::MonthFirst, LATEST_SHORT_YEAR)?.0 + DAY))
+    Some(Moment(written.local(Order::Month, LATEST_SHORT_YEAR)?.0 + DAY))
 }
 
 /// A value that `ends` before its next release is withdrawn in between.
-fn revisions(placed: &[(u32, Entry)], values: &[f64], ends: Option<&[Option<Moment>]>, row_count: usize) -> Revisions {
+fn revisions(placed: &[Placed], values: &[f64], ends: Option<&[Option<Moment>]>, row_count: usize) -> Revisions {
     let mut listed = Vec::with_capacity(placed.len());
     let last_release = placed.iter().map(|(_, entry)| entry.release).max();
     for (index, &(row, entry)) in placed.iter().enumerate() {

@@ -1,5 +1,6 @@
 //! One cell as a date. What only the whole column can settle is left open.
 
+use super::grid::narrowed;
 use crate::time::{DAY, Frequency, Moment};
 use jiff::civil::{ISOWeekDate, Weekday};
 
@@ -22,12 +23,13 @@ pub struct Written {
     pub precision: Frequency,
 }
 
+/// Which part of a date comes first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Order {
-    MonthFirst,
-    DayFirst,
+    Month,
+    Day,
     /// As in `21-03-04`.
-    YearFirst,
+    Year,
 }
 
 impl Written {
@@ -62,8 +64,8 @@ impl Written {
     /// `(year, month, day)`, the year as written.
     pub fn fields(self, order: Order) -> (i64, i64, i64) {
         match order {
-            Order::DayFirst if self.may_swap => (self.year, self.day, self.month),
-            Order::YearFirst if self.may_swap && self.short_year => (self.month, self.day, self.year),
+            Order::Day if self.may_swap => (self.year, self.day, self.month),
+            Order::Year if self.may_swap && self.short_year => (self.month, self.day, self.year),
             _ => (self.year, self.month, self.day),
         }
     }
@@ -218,8 +220,9 @@ pub fn is_time(text: &str) -> bool {
 /// A date that is spelled as one. Bare numbers such as `202103` are not: only their column can tell.
 pub fn parse(text: &str) -> Option<Written> {
     use Frequency::{Monthly, Quarterly, Yearly};
+    let text = narrowed(text);
     // The World Bank labels a year `1960 [YR1960]`.
-    let text = text.strip_suffix(']').and_then(|text| text.split_once('[')).map_or(text, |(_, label)| label);
+    let text = text.strip_suffix(']').and_then(|text| text.split_once('[')).map_or(&*text, |(_, label)| label);
     let mut all = Tokens::of(text).filter(|_| text.len() < 64 && !text.starts_with(['-', '+', '−']))?;
     let (mut time, offset) = all.take_time()?;
     let is_decimal = matches!(all.marks[1], '.' | ',') && !text.contains(char::is_alphabetic);

@@ -23,7 +23,7 @@ pub struct Dates {
 pub fn code_of(cells: &[&str], named: bool) -> Option<Code> {
     let fits = |code: &Code| {
         let moments =
-            cells.iter().filter_map(|cell| code.parse(cell)?.local(Order::MonthFirst, LATEST_SHORT_YEAR)).collect_vec();
+            cells.iter().filter_map(|cell| code.parse(cell)?.local(Order::Month, LATEST_SHORT_YEAR)).collect_vec();
         let valid = moments.len() * 10 >= cells.len() * 9 && !moments.is_empty();
         let steady = || {
             let repeats = moments.iter().counts().into_values().collect_vec();
@@ -121,14 +121,14 @@ fn convention(
     let Some((row, sample)) =
         cells.iter().enumerate().find_map(|(row, written)| Some((row, written.filter(|written| written.may_swap)?)))
     else {
-        return Ok(Convention::new(cells, Order::MonthFirst));
+        return Ok(Convention::new(cells, Order::Month));
     };
     let judged = |order| {
         let convention = Convention::new(cells, order);
         let moments = cells.iter().flatten().filter_map(|&written| convention.local(written)).collect_vec();
         (convention, moments.len(), coverage(moments))
     };
-    let [month_first, day_first, year_first] = [Order::MonthFirst, Order::DayFirst, Order::YearFirst].map(judged);
+    let [month_first, day_first, year_first] = [Order::Month, Order::Day, Order::Year].map(judged);
     let beats = |a: (Convention, usize, f64), b: (Convention, usize, f64)| {
         a.1 > b.1 || (a.1 == b.1 && a.2 > 0.6 && a.2 > 1.15 * b.2)
     };
@@ -155,7 +155,7 @@ fn convention(
             ));
         }
     };
-    reading.day_first = Some(chosen.0.order == Order::DayFirst);
+    reading.day_first = Some(chosen.0.order == Order::Day);
     if let Some((row, moment)) = differing.or(Some(row)).and_then(|row| Some((row, chosen.0.local(cells[row]?)?))) {
         reading.note(format!("Read {} as {}.", quoted(table.cell(row, column)), Frequency::Daily.spoken(moment)));
     }

@@ -1,6 +1,7 @@
 use crate::data::reading::check_shape;
 use crate::data::source::Separator;
 use crate::refusal::Result;
+use std::borrow::Cow;
 
 /// A file's cells as text, in one buffer. Empty rows are left out, and show as jumps in the line numbers.
 pub struct Grid {
@@ -96,4 +97,10 @@ fn trimmed(cell: &str) -> &str {
         cell.strip_prefix('\'').filter(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit() || letter == '-'))
     };
     between("=\"", '"').or(between("\"", '"')).or(between("'", '\'')).or_else(marked_as_text).unwrap_or(cell)
+}
+
+/// East Asian keyboards type digits and letters at full width.
+pub fn narrowed(cell: &str) -> Cow<'_, str> {
+    let narrow = |letter: char| ('！'..='～').contains(&letter).then(|| char::from((letter as u32 - 0xfee0) as u8));
+    if cell.is_ascii() { cell.into() } else { cell.chars().map(|letter| narrow(letter).unwrap_or(letter)).collect() }
 }

@@ -104,7 +104,7 @@ fn vintage_in(name: &str) -> Option<(&str, Moment)> {
         let written = date::parse(label)
             .or_else(|| Code::YearMonthDay.parse(label))
             .filter(|written| written.precision != Frequency::Yearly && !written.may_swap)?;
-        let first_day = written.local(Order::MonthFirst, LATEST_SHORT_YEAR)?;
+        let first_day = written.local(Order::Month, LATEST_SHORT_YEAR)?;
         Some((name[..start].trim_end_matches(['_', ' ', '-', '.']), release_in(written.precision, first_day)))
     };
     let starts =

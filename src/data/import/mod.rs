@@ -15,6 +15,7 @@ mod header;
 mod hints;
 mod join;
 mod keys;
+mod labels;
 mod melt;
 mod number;
 mod numbers;
@@ -68,6 +69,6 @@ pub fn read(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progre
 /// The last instant of a date that was typed without ambiguity.
 pub fn end_of(text: &str) -> Option<Moment> {
     let written = date::parse(text).filter(|written| !written.may_swap)?;
-    let moment = written.local(date::Order::MonthFirst, date::LATEST_SHORT_YEAR)?;
+    let moment = written.local(date::Order::Month, date::LATEST_SHORT_YEAR)?;
     Some(if written.time == 0 { written.precision.max(Frequency::Daily).end(moment) } else { moment })
 }

@@ -1,5 +1,6 @@
 //! One cell as a number.
 
+use super::grid::narrowed;
 use crate::data::source::Decimal;
 
 const MISSING: [&str; 37] = [
@@ -67,7 +68,7 @@ pub fn is_text(cell: &str) -> bool {
 /// The number and its unit, if it has one.
 pub fn parse(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {
     let plain = if decimal == Decimal::Point { cell.parse::<f64>().ok() } else { None };
-    plain.map(|value| (value, "")).or_else(|| dressed(cell, decimal)).filter(|(value, _)| value.is_finite())
+    plain.map(|value| (value, "")).or_else(|| dressed(&narrowed(cell), decimal)).filter(|(value, _)| value.is_finite())
 }
 
 fn dressed(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {

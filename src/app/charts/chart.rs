@@ -1,0 +1,184 @@
+use super::draw::{Frame, Painter};
+use super::plot::{Ink, Layer, Plot, Point, Shape};
+use itertools::Itertools;
+use leptos::html::{Canvas, Div};
+use leptos::prelude::*;
+use leptos_use::{use_device_pixel_ratio, use_element_size, use_media_query};
+use plotters::prelude::{IntoDrawingArea, RGBColor};
+use plotters_canvas::CanvasBackend;
+use std::sync::Arc;
+use web_sys::{HtmlCanvasElement, MouseEvent};
+
+fn paint(canvas: &HtmlCanvasElement, plot: &Plot, width: f64, pixel_ratio: f64) -> Option<()> {
+    // Plotters rounds to whole pixels, so finer ones than the screen's keep lines smooth.
+    let scale = if pixel_ratio < 1.5 { 2.0 * pixel_ratio } else { pixel_ratio };
+    canvas.set_width((width * scale) as u32);
+    canvas.set_height((plot.height * scale) as u32);
+    let style = window().get_computed_style(canvas).ok()??;
+    let read = |ink: Ink| {
+        let hex = style.get_property_value(&ink.variable()).unwrap_or_default();
+        let [_, red, green, blue] =
+            u32::from_str_radix(hex.trim().trim_start_matches('#'), 16).unwrap_or(0x80_8080).to_be_bytes();
+        (ink, RGBColor(red, green, blue))
+    };
+    let inks = plot
+        .layers
+        .iter()
+        .map(|layer| layer.ink)
+        .chain([Ink::Muted, Ink::Grid])
+        .unique_by(|ink| ink.variable())
+        .map(read)
+        .collect_vec();
+    let colour = |ink: Ink| inks.iter().find(|(known, _)| *known == ink).copied().unwrap_or_else(|| read(ink)).1;
+    let (area, font) = (
+        CanvasBackend::with_canvas_object(canvas.clone())?.into_drawing_area(),
+        style.get_property_value("font-family").ok()?,
+    );
+    Painter { area, frame: Frame::of(plot, width), scale, colour: &colour, font: &font }.paint(plot).ok()
+}
+
+#[derive(Clone, PartialEq)]
+struct Hovered {
+    at: Point,
+    text: String,
+    pick: Option<usize>,
+}
+
+fn nearest(plot: &Plot, width: f64, event: &MouseEvent) -> Option<Hovered> {
+    const REACH: f64 = 40.0;
+    let (frame, pointer) = (Frame::of(plot, width), [f64::from(event.offset_x()), f64::from(event.offset_y())]);
+    let distance = |&(layer, index): &(&Layer, usize)| {
+        let [x, y] = frame.place(layer.points[index]);
+        // Along a line or among bars, it is the date under the pointer that is meant.
+        (x - pointer[0])
+            .hypot((y - pointer[1]) * if matches!(layer.shape, Shape::Line | Shape::Bars(_)) { 0.1 } else { 1.0 })
+    };
+    let (layer, index) =
+        plot.values().min_by(|a, b| distance(a).total_cmp(&distance(b))).filter(|value| distance(value) < REACH)?;
+    Some(Hovered {
+        at: frame.place(layer.points[index]),
+        text: plot.read(layer, index),
+        pick: layer.picks.get(index).copied(),
+    })
+}
+
+#[component]
+pub fn Chart(
+    #[prop(into)] plot: Signal<Option<Plot>>,
+    /// Dims the picture while a newer one is on its way.
+    #[prop(into, default = false.into())]
+    stale: Signal<bool>,
+    #[prop(into, optional)] on_pick: Option<Callback<usize>>,
+) -> impl IntoView {
+    let plot = Memo::new_with_compare(move |_| plot.get().map(Arc::new), |_, _| true);
+    let (holder, canvas) = (NodeRef::<Div>::new(), NodeRef::<Canvas>::new());
+    let (size, pixel_ratio, dark) =
+        (use_element_size(holder), use_device_pixel_ratio(), use_media_query("(prefers-color-scheme: dark)"));
+    let width = Memo::new(move |_| size.width.get());
+    let (hovered, listing) = (RwSignal::new(None::<Hovered>), RwSignal::new(false));
+    Effect::new(move |_| {
+        dark.track();
+        hovered.set(None);
+        let width = Some(width.get())
+            .filter(|&width| width > 0.0)
+            .or(holder.get().map(|holder| holder.client_width().into()))?;
+        paint(&canvas.get()?, &*plot.get()?, width, pixel_ratio.get())
+    });
+    let under = move |event: &MouseEvent| nearest(&*plot.get_untracked()?, width.get_untracked(), event);
+    let pick = move |pick: Option<usize>| on_pick.zip(pick).into_iter().for_each(|(on_pick, pick)| on_pick.run(pick));
+    let text = move |part: fn(&Plot) -> &String| move || plot.read().as_ref().map(|plot| part(plot).clone());
+    let legend = move || {
+        let plot = plot.get()?;
+        let named = plot
+            .layers
+            .iter()
+            .filter(|layer| !layer.name.is_empty() && !layer.points.is_empty())
+            .unique_by(|layer| &layer.name);
+        Some(
+            named
+                .take(12)
+                .map(|layer| view! { <Key ink=layer.ink look=look(layer) name=layer.name.clone() /> })
+                .collect_view(),
+        )
+    };
+    let tip = move || {
+        let Hovered { at: [x, y], text, .. } = hovered.get()?;
+        let side = if x > width.get() / 2.0 {
+            format!("right:{}px", width.get() - x + 8.0)
+        } else {
+            format!("left:{}px", x + 8.0)
+        };
+        Some(view! {
+            <span class="spot" style=format!("left:{x}px;top:{y}px")></span>
+            <span class="tip" style=format!("{side};top:{y}px")>{text}</span>
+        })
+    };
+    let values = move || {
+        const MOST: usize = 200;
+        let plot = plot.get().filter(|_| listing.get())?;
+        let step = plot.values().count().div_ceil(MOST).max(1);
+        let row = |(layer, index): (&Layer, usize)| {
+            let target = layer.picks.get(index).copied().filter(|_| on_pick.is_some());
+            let open = target
+                .map(|_| view! { <td><button class="link" on:click=move |_| pick(target)>"Choose"</button></td> });
+            view! { <tr><td>{plot.read(layer, index)}</td>{open}</tr> }
+        };
+        let caption =
+            if step > 1 { format!("One value in {step}. Export has them all.") } else { "The chart's values".into() };
+        let rows = plot.values().step_by(step).map(row).collect_view();
+        Some(
+            view! { <div class="scroll values" tabindex="0"><table><caption>{caption}</caption><tbody>{rows}</tbody></table></div> },
+        )
+    };
+    view! {
+        <figure class="chart" class:stale=stale hidden=move || plot.read().is_none()>
+            <figcaption>
+                <h3>{text(|plot| &plot.title)}</h3>
+                <p class="note">{text(|plot| &plot.summary)}</p>
+            </figcaption>
+            <div class="plot" node_ref=holder style:height=move || format!("{}px", plot.read().as_ref().map_or(0.0, |plot| plot.height))>
+                <canvas
+                    node_ref=canvas
+                    role="img"
+                    aria-label=text(|plot| &plot.title)
+                    class:pickable=move || on_pick.is_some() && hovered.read().as_ref().is_some_and(|hovered| hovered.pick.is_some())
+                    on:pointermove=move |event| hovered.set(under(&event))
+                    on:pointerleave=move |_| hovered.set(None)
+                    on:click=move |event| pick(under(&event).and_then(|hovered| hovered.pick))
+                ></canvas>
+                {tip}
+            </div>
+            <div class="legend">
+                {legend}
+                <button
+                    class="link quiet"
+                    hidden=move || plot.read().as_ref().is_none_or(|plot| plot.values().next().is_none())
+                    aria-expanded=move || listing.get().to_string()
+                    on:click=move |_| listing.set(!listing.get())
+                >
+                    "Table"
+                </button>
+            </div>
+            {values}
+        </figure>
+    }
+}
+
+fn look(layer: &Layer) -> &'static str {
+    match (layer.shape, layer.ink) {
+        (_, Ink::Purge) => "purge",
+        (_, Ink::Embargo) => "embargo",
+        (Shape::Line | Shape::Segments, _) if layer.dashed => "dashes",
+        (Shape::Line | Shape::Segments, _) => "line",
+        (Shape::Dots, _) => "dot",
+        (Shape::Rings, _) => "ring",
+        _ if layer.opacity < 0.3 => "wash",
+        _ => "box",
+    }
+}
+
+/// One entry of a legend.
+#[component]
+pub fn Key(ink: Ink, look: &'static str, #[prop(into)] name: String) -> impl IntoView {
+    view! { <span class="key"><i class=look style=format!("--ink:var({})", ink.variable())></i>{name}</span> }
+}

@@ -1,0 +1,80 @@
+//! Choosing among a few things.
+
+use crate::words::key_of;
+use leptos::prelude::*;
+use serde::Serialize;
+
+/// `(key, label)`.
+pub type Choices = Vec<(String, String)>;
+
+/// Each value under the name that an experiment gives it.
+pub fn choices_of<T: Serialize + Copy>(
+    values: impl IntoIterator<Item = T>,
+    label: impl Fn(T) -> &'static str,
+) -> Choices {
+    values.into_iter().map(|value| (key_of(&value), label(value).to_owned())).collect()
+}
+
+#[component]
+pub fn Select(
+    #[prop(into)] label: String,
+    #[prop(into)] choices: Signal<Choices>,
+    #[prop(into)] value: Signal<String>,
+    #[prop(into)] on_change: Callback<(String,)>,
+    /// Leaves the label to screen readers.
+    #[prop(optional)]
+    bare: bool,
+) -> impl IntoView {
+    let choices = Memo::new(move |_| choices.get());
+    // A choice that is refused, or that is an action, springs back.
+    let chosen = Trigger::new();
+    let option = move |(key, label): (String, String)| {
+        let own = key.clone();
+        let selected = move || {
+            chosen.track();
+            value.get() == own
+        };
+        view! { <option value=key prop:selected=selected>{label}</option> }
+    };
+    let unlisted = move || {
+        let value = value.get();
+        (!choices.read().iter().any(|(key, _)| *key == value)).then(|| option((value.clone(), value)))
+    };
+    let change = move |event| {
+        on_change.run((event_target_value(&event),));
+        chosen.notify();
+    };
+    view! {
+        <label class="field" class:bare=bare>
+            <span>{label.clone()}</span>
+            <select aria-label=label on:change=change>{unlisted} {move || choices.get().into_iter().map(option).collect_view()}</select>
+        </label>
+    }
+}
+
+#[component]
+pub fn Segmented(
+    label: &'static str,
+    choices: &'static [&'static str],
+    #[prop(into)] value: Signal<usize>,
+    #[prop(into)] on_change: Callback<(usize,)>,
+) -> impl IntoView {
+    let button = move |(index, &choice): (usize, &&'static str)| {
+        view! { <button aria-pressed=move || (value.get() == index).to_string() on:click=move |_| on_change.run((index,))>{choice}</button> }
+    };
+    view! { <div class="segmented" role="group" aria-label=label>{choices.iter().enumerate().map(button).collect_view()}</div> }
+}
+
+#[component]
+pub fn Switch(
+    #[prop(into)] label: String,
+    #[prop(into)] on: Signal<bool>,
+    #[prop(into)] on_change: Callback<(bool,)>,
+) -> impl IntoView {
+    view! {
+        <label class="switch">
+            <input type="checkbox" prop:checked=on on:change=move |event| on_change.run((event_target_checked(&event),)) />
+            <span>{label}</span>
+        </label>
+    }
+}

@@ -1,0 +1,13 @@
+//! Controls and tables that know nothing of any one view.
+
+mod choice;
+mod problem;
+mod slider;
+mod stepper;
+mod table;
+
+pub use choice::{Choices, Segmented, Select, Switch, choices_of};
+pub use problem::{FixButton, Problem, Problems};
+pub use slider::SettingSlider;
+pub use stepper::Stepper;
+pub use table::{DataTable, Rows};

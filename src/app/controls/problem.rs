@@ -1,0 +1,63 @@
+//! A refusal appears once, in the slot nearest to its cause.
+
+use crate::app::state::Lab;
+use crate::refusal::{Fix, Refusal};
+use leptos::prelude::*;
+
+/// The slots on the page, as `(id, path)`.
+#[derive(Clone, Copy)]
+pub struct Problems {
+    slots: RwSignal<Vec<(u32, String)>>,
+    counter: StoredValue<u32>,
+    pub current: Memo<Option<Refusal>>,
+}
+
+impl Problems {
+    pub fn provide(lab: Lab) {
+        let current = Memo::new(move |_| lab.draft.refusal.get().or_else(|| lab.results.refusal.get()));
+        provide_context(Self { slots: RwSignal::default(), counter: StoredValue::default(), current });
+    }
+
+    pub fn get() -> Self {
+        expect_context()
+    }
+
+    fn slot_for(self, refusal: &Refusal) -> Option<u32> {
+        let covers = |(_, path): &&(u32, String)| {
+            refusal.path.strip_prefix(path.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        self.slots.read().iter().filter(covers).max_by_key(|(_, path)| path.len()).map(|(id, _)| *id)
+    }
+}
+
+/// Shows the refusal of any setting at or under `at` that has no nearer slot.
+#[component]
+pub fn Problem(#[prop(into)] at: String) -> impl IntoView {
+    let problems = Problems::get();
+    *problems.counter.write_value() += 1;
+    let id = problems.counter.get_value();
+    problems.slots.write().push((id, at));
+    on_cleanup(move || problems.slots.update(|slots| slots.retain(|(other, _)| *other != id)));
+    let own = Memo::new(move |_| problems.current.get().filter(|refusal| problems.slot_for(refusal) == Some(id)));
+    let alert = NodeRef::<leptos::html::Div>::new();
+    // A message inside a folded section would go unseen.
+    Effect::new(move |_| {
+        let mut inside: web_sys::Element = alert.get()?.into();
+        while let Some(folded) = inside.parent_element().and_then(|parent| parent.closest("details").ok().flatten()) {
+            let _ = folded.set_attribute("open", "");
+            inside = folded;
+        }
+        Some(())
+    });
+    move || {
+        let Refusal { message, fixes, .. } = own.get()?;
+        let fixes = fixes.into_iter().map(|fix| view! { <FixButton fix /> }).collect_view();
+        Some(view! { <div class="problem" role="alert" node_ref=alert><span>{message}</span>{fixes}</div> })
+    }
+}
+
+#[component]
+pub fn FixButton(fix: Fix) -> impl IntoView {
+    let (draft, label) = (Lab::get().draft, fix.label.clone());
+    view! { <button class="link" on:click=move |_| draft.apply(&fix)>{label}</button> }
+}

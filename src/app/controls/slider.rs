@@ -1,0 +1,92 @@
+use super::Problem;
+use crate::app::state::Lab;
+use crate::setting::{Scale, Setting};
+use leptos::prelude::*;
+use serde_json::Value;
+
+/// A slider, a number field and a line of help. `on_change` gets whatever was typed, to accept or refuse.
+#[component]
+pub fn Slider(
+    setting: Setting,
+    /// `None` leaves the field blank.
+    #[prop(into)]
+    value: Signal<Option<f64>>,
+    #[prop(into)] on_change: Callback<(Value,)>,
+    /// The most that makes sense for this data.
+    #[prop(into, default = f64::INFINITY.into())]
+    most: Signal<f64>,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    type Mapping = fn(f64) -> f64;
+    let (to_track, from_track, least, step): (Mapping, Mapping, f64, f64) = match setting.scale {
+        Scale::Whole => (|value| value, f64::round, setting.least, 1.0),
+        Scale::Step(step) => (|value| value, |position| position, setting.least, step),
+        Scale::Ratio(least) => {
+            (f64::log10, |position| format!("{:.1e}", 10_f64.powf(position)).parse().unwrap_or(1.0), least, 0.1)
+        }
+    };
+    let end = move || to_track(setting.usual_most.min(most.get()).max(value.get().unwrap_or(least)));
+    let slide = move |event| {
+        event_target_value(&event)
+            .parse()
+            .into_iter()
+            .for_each(|position| on_change.run((setting.json(from_track(position)),)))
+    };
+    let enter = move |event| {
+        let text = event_target_value(&event);
+        on_change.run((text.parse().map_or(Value::Null, |number| setting.json(number)),));
+    };
+    view! {
+        <div class=format!("slider {}", setting.key)>
+            <span class="name">{setting.label}</span>
+            <input
+                type="range"
+                aria-label=format!("{} slider", setting.label)
+                min=to_track(least)
+                max=end
+                step=step
+                style=move || format!("--filled:{}%", 100.0 * (to_track(value.get().unwrap_or(least).max(least)) - to_track(least)) / (end() - to_track(least)).max(1e-9))
+                prop:value=move || {
+                    // The end comes first, or the browser would cut the value to the old one.
+                    end();
+                    to_track(value.get().unwrap_or(least).max(least)).to_string()
+                }
+                on:input=slide
+            />
+            <input
+                type="number"
+                aria-label=setting.label
+                step=if setting.scale == Scale::Whole { "1" } else { "any" }
+                placeholder="auto"
+                prop:value=move || value.get().map(|value| value.to_string()).unwrap_or_default()
+                on:change=enter
+            />
+            <p class="help">{setting.help} {children.map(|children| children())}</p>
+        </div>
+    }
+}
+
+/// A slider for one setting of the experiment, under the path `of`.
+#[component]
+pub fn SettingSlider(
+    #[prop(into)] of: String,
+    setting: Setting,
+    /// What the setting is while the user leaves it out.
+    #[prop(into, optional)]
+    automatic: Option<Signal<Option<f64>>>,
+    /// The words on the button that goes back to that.
+    #[prop(optional)]
+    reset: Option<&'static str>,
+    #[prop(into, default = f64::INFINITY.into())] most: Signal<f64>,
+) -> impl IntoView {
+    let (draft, path) = (Lab::get().draft, StoredValue::new(format!("{of}/{}", setting.key)));
+    let own = Memo::new(move |_| draft.at(&path.read_value()).as_f64());
+    let value = Memo::new(move |_| own.get().or_else(|| automatic?.get()));
+    let set = move |value: Value| draft.set(&path.get_value(), value);
+    view! {
+        <Slider setting value most on_change=set>
+            {reset.map(|words| view! { " " <button class="link" hidden=move || own.read().is_none() on:click=move |_| set(Value::Null)>{words}</button> })}
+        </Slider>
+        <Problem at=path.get_value() />
+    }
+}

@@ -1,0 +1,76 @@
+//! Numbers as the page prints them. Whatever is undefined is a dash.
+
+use crate::score::Metric;
+use crate::stats::{Interval, defined};
+
+pub const BLANK: &str = "–";
+
+fn with_minus(text: String) -> String {
+    let is_zero = !text.contains(|digit: char| ('1'..='9').contains(&digit));
+    text.replace('-', if is_zero { "" } else { "−" })
+}
+
+pub fn fixed(value: f64, decimals: usize) -> String {
+    with_minus(format!("{value:.decimals$}"))
+}
+
+/// To three significant digits, or to the unit.
+pub fn number(value: impl Into<Option<f64>>) -> String {
+    match value.into().and_then(defined) {
+        None => BLANK.into(),
+        Some(0.0) => "0".into(),
+        Some(value) if !(1e-4..1e7).contains(&value.abs()) => with_minus(format!("{value:.2e}")),
+        Some(value) => fixed(value, (2.0 - value.abs().log10().floor()).max(0.0) as usize),
+    }
+}
+
+pub fn percent(share: f64, decimals: usize) -> String {
+    format!("{}%", fixed(100.0 * share, decimals))
+}
+
+pub fn score(metric: Metric, value: impl Into<Option<f64>>) -> String {
+    match value.into().and_then(defined) {
+        Some(value) if metric.is_share() => percent(value, 1),
+        Some(value) if !metric.lower_is_better() && value.abs() < 100.0 => {
+            fixed(value, if metric == Metric::Sharpe { 2 } else { 3 })
+        }
+        value => number(value),
+    }
+}
+
+/// The gap between two scores, with its sign.
+pub fn difference(metric: Metric, value: f64) -> String {
+    let size = if metric.is_share() { fixed(100.0 * value, 1) } else { score(metric, value) };
+    format!("{}{size}", if value > 0.0 { "+" } else { "" })
+}
+
+/// What a [`difference`] is counted in.
+pub fn difference_unit(metric: Metric) -> &'static str {
+    if metric.is_share() { " points" } else { "" }
+}
+
+pub fn interval(interval: Option<Interval>, print: impl Fn(f64) -> String) -> String {
+    interval.map_or(BLANK.into(), |interval| format!("{} to {}", print(interval.lower), print(interval.upper)))
+}
+
+pub fn p_value(value: Option<f64>) -> String {
+    value.and_then(defined).map_or(BLANK.into(), |value| if value < 0.001 { "<0.001".into() } else { fixed(value, 3) })
+}
+
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..90.0 => format!("{:.0} s", seconds.max(1.0)),
+        ..5400.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.0} h", seconds / 3600.0),
+    }
+}
+
+/// To stand inside a sentence. Names and symbols keep their capitals.
+pub fn lower_first(text: &str) -> String {
+    if ["R²", "Sharpe"].iter().any(|name| text.starts_with(name)) { text.into() } else { text.to_lowercase() }
+}
+
+pub fn upper_first(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -1,0 +1,82 @@
+//! The one place that fetches anything: the workers' programs and the examples.
+
+use crate::refusal::{Refusal, Result};
+use futures::FutureExt;
+use futures::future::{LocalBoxFuture, Shared};
+use js_sys::{Array, WebAssembly};
+use leptos::prelude::window;
+use std::cell::RefCell;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, BlobPropertyBag, RequestCache, RequestInit, Response, Url, Worker};
+
+/// `path` is relative, so the site works under any sub-path.
+pub async fn fetch(path: &str) -> Result<Blob> {
+    let attempt = async {
+        // These files keep their names from one release to the next, so a cached copy must be checked.
+        let options = RequestInit::new();
+        options.set_cache(RequestCache::NoCache);
+        let response: Response =
+            JsFuture::from(window().fetch_with_str_and_init(path, &options)).await?.unchecked_into();
+        if response.ok() { JsFuture::from(response.blob()?).await } else { Err(JsValue::NULL) }
+    };
+    attempt.await.map(JsCast::unchecked_into).map_err(|_| {
+        Refusal::new(format!("Could not load {path} from this site. Check the connection, and try again."))
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Program {
+    Engine,
+    Reader,
+}
+
+/// A program that is ready to start workers.
+#[derive(Clone)]
+pub struct Compiled {
+    pub program: Program,
+    script: String,
+    module: JsValue,
+}
+
+type Loading = Shared<LocalBoxFuture<'static, Result<Compiled>>>;
+
+thread_local! {
+    static LOADED: RefCell<[Option<Loading>; 2]> = RefCell::default();
+}
+
+impl Program {
+    /// Fetches it once, or again after a failure.
+    pub fn load(self) -> Loading {
+        LOADED.with_borrow_mut(|loaded| {
+            let slot = &mut loaded[self as usize];
+            slot.take_if(|loading| loading.peek().is_some_and(Result::is_err));
+            slot.get_or_insert_with(|| self.compile().boxed_local().shared()).clone()
+        })
+    }
+
+    async fn compile(self) -> Result<Compiled> {
+        let name = if self == Self::Engine { "engine" } else { "reader" };
+        let (glue, wasm) =
+            futures::future::try_join(fetch(&format!("{name}.js")), fetch(&format!("{name}_bg.wasm"))).await?;
+        let attempt = async {
+            let module = JsFuture::from(WebAssembly::compile(&JsFuture::from(wasm.array_buffer()).await?)).await?;
+            let options = BlobPropertyBag::new();
+            options.set_type("text/javascript");
+            let script = Blob::new_with_blob_sequence_and_options(
+                &Array::of2(&glue, &concat!(";\n", include_str!("loader.js")).into()),
+                &options,
+            )?;
+            Ok(Compiled { program: self, script: Url::create_object_url_with_blob(&script)?, module })
+        };
+        attempt.await.map_err(|_: JsValue| {
+            Refusal::new("This browser could not start Hindsight's engine. Try a current Chrome, Firefox or Safari.")
+        })
+    }
+}
+
+impl Compiled {
+    pub fn start(&self) -> Option<Worker> {
+        Worker::new(&self.script).ok().filter(|worker| worker.post_message(&self.module).is_ok())
+    }
+}

@@ -1,0 +1,157 @@
+//! Step 1: where the data comes from.
+
+use super::{KindSettings, kind_at, kind_choices};
+use crate::app::controls::{Problem, Segmented, Select};
+use crate::app::lab::dropzone::{choose_files, open_text};
+use crate::app::state::Lab;
+use crate::app::state::intake::Intake;
+use crate::app::state::library::{Library, Upload};
+use crate::data::examples::EXAMPLES;
+use crate::data::simulate::World;
+use crate::experiment::starts;
+use crate::words::{counted, key_of};
+use leptos::prelude::*;
+
+const GENERATE: usize = 0;
+const EXAMPLE: usize = 1;
+const FILE: usize = 2;
+
+fn start(lab: Lab, intake: Intake, name: &str) {
+    intake.dismiss();
+    lab.focus.reset();
+    lab.draft.replace(starts::start(name, lab.draft.peek().seed));
+}
+
+#[component]
+pub fn DataStep() -> impl IntoView {
+    let intake = Intake::get();
+    let source = Memo::new(move |_| {
+        let data = intake.data();
+        if data.generate.is_some() {
+            GENERATE
+        } else if data.example.is_some() {
+            EXAMPLE
+        } else {
+            FILE
+        }
+    });
+    // Looking at another tab changes nothing until something is chosen there.
+    let looking = RwSignal::new(None);
+    Effect::new(move || {
+        source.track();
+        looking.set(None);
+    });
+    let tab = Memo::new(move |_| looking.get().unwrap_or(source.get()));
+    view! {
+        <Segmented label="Source" choices=&["Generate", "Examples", "My file"] value=tab on_change=move |tab| looking.set(Some(tab)) />
+        {move || match tab.get() {
+            GENERATE => view! { <Generate /> }.into_any(),
+            EXAMPLE => view! { <Examples /> }.into_any(),
+            _ => view! { <Uploads /> }.into_any(),
+        }}
+        <Problem at="/data" />
+    }
+}
+
+fn or_prompt(name: String, prompt: &str) -> String {
+    if name.is_empty() { prompt.into() } else { name }
+}
+
+#[component]
+fn Generate() -> impl IntoView {
+    let (lab, intake, kind) = (Lab::get(), Intake::get(), kind_at("/data/generate", World::KINDS));
+    let seed = move || lab.draft.get().seed;
+    let settings = move |kind| {
+        view! {
+            <p class="note">{move || lab.draft.get().data.generate.as_ref().map(|world| format!("{} {}", world.kind().help, world.predictable()))}</p>
+            <KindSettings path="/data/generate".into() kind />
+            <div class="row">
+                <label class="field">
+                    <span>"Seed"</span>
+                    <input type="number" prop:value=move || seed().to_string() on:change=move |event| lab.draft.set("/seed", event_target_value(&event).parse::<i64>().ok()) />
+                </label>
+                <button on:click=move |_| lab.draft.set("/seed", seed().wrapping_add(1))>"New"</button>
+            </div>
+            <Problem at="/seed" />
+        }
+    };
+    view! {
+        <Select
+            label="World"
+            bare=true
+            choices=kind_choices(World::KINDS)
+            value=Signal::derive(move || or_prompt(lab.draft.text_at("/data/generate/kind"), "Choose a world…"))
+            on_change=move |name: String| start(lab, intake, &name)
+        />
+        {move || kind.get().map(settings)}
+    }
+}
+
+#[component]
+fn Examples() -> impl IntoView {
+    let (lab, intake) = (Lab::get(), Intake::get());
+    let choices: Vec<_> = EXAMPLES.iter().map(|example| (example.name.to_owned(), example.label.to_owned())).collect();
+    let example = Memo::new(move |_| lab.draft.get().data.example_at(0));
+    view! {
+        <Select
+            label="Example"
+            bare=true
+            choices
+            value=Signal::derive(move || or_prompt(lab.draft.text_at("/data/example"), "Choose an example…"))
+            on_change=move |name: String| start(lab, intake, &name)
+        />
+        {move || example.get().map(|example| view! { <Extent /><p class="note">{example.caveat}</p><p class="help">"Source: "{example.source}</p> })}
+    }
+}
+
+/// How much data there is, and the way to its preview.
+#[component]
+fn Extent() -> impl IntoView {
+    let (lab, intake) = (Lab::get(), Intake::get());
+    move || {
+        let summary = lab.results.summary.get().filter(|_| lab.results.files.read().is_some())?;
+        let series = if summary.entities > 1 { format!(", {} entities", summary.entities) } else { String::new() };
+        let text = format!(
+            "{} {}, {}{series}. ",
+            crate::app::format::upper_first(&key_of(&summary.frequency)),
+            summary.range,
+            counted(summary.columns.len(), "column")
+        );
+        Some(
+            view! { <p class="note">{text}<button class="link" on:click=move |_| intake.reviewing.set(true)>"Check the reading"</button></p> },
+        )
+    }
+}
+
+#[component]
+fn Uploads() -> impl IntoView {
+    let (lab, intake, library, pasted) = (Lab::get(), Intake::get(), Library::get(), RwSignal::new(String::new()));
+    let in_use = Memo::new(move |_| {
+        lab.draft.get().data.files().iter().map(|(_, choices)| choices.file.clone()).collect::<Vec<_>>()
+    });
+    let entry = move |Upload { name, kept, .. }| {
+        let (used, name) = (in_use.read().contains(&name), StoredValue::new(name));
+        view! {
+            <li class:current=used>
+                <button class="link name" title=name.get_value() disabled=used on:click=move |_| intake.choose(name.get_value(), false)>{name.get_value()}</button>
+                <button class="link" hidden=used || in_use.read().is_empty() aria-label=format!("Join {}", name.get_value()) on:click=move |_| intake.choose(name.get_value(), true)>"Join"</button>
+                <button class="remove" aria-label=format!("Remove {}", name.get_value()) on:click=move |_| library.remove(name.get_value())>"×"</button>
+                {(!kept).then(|| view! { <small>"The browser would not store it, so it lasts until this tab closes."</small> })}
+            </li>
+        }
+    };
+    view! {
+        <div class="row">
+            <button class="wide" on:click=move |_| choose_files(intake, false)>"Open files…"</button>
+            <button class="wide" hidden=move || in_use.read().is_empty() on:click=move |_| choose_files(intake, true)>"Join another…"</button>
+        </div>
+        <p class="help">"Or drop them on the page: CSV, Excel, a zip, or a saved experiment. Files opened together are joined on their dates."</p>
+        <ul class="uploads">{move || library.uploads.get().into_iter().map(entry).collect_view()}</ul>
+        <Extent />
+        <details>
+            <summary>"Paste from a spreadsheet"</summary>
+            <textarea rows="4" aria-label="Pasted table" on:input=move |event| pasted.set(event_target_value(&event))></textarea>
+            <button disabled=move || pasted.read().trim().is_empty() on:click=move |_| open_text(intake, &pasted.read())>"Read it"</button>
+        </details>
+    }
+}

@@ -1,0 +1,96 @@
+//! Step 2, second half: what the model may look at.
+
+use super::column_choices;
+use super::target::AcrossSelect;
+use crate::app::controls::{Problem, Select, SettingSlider, choices_of};
+use crate::app::state::Lab;
+use crate::experiment::propose;
+use crate::sample::{Feature, Transform};
+use crate::words::{counted, key_of};
+use leptos::prelude::*;
+use serde_json::{Value, json};
+
+#[component]
+pub fn Features() -> impl IntoView {
+    let (lab, open) = (Lab::get(), RwSignal::new(None::<usize>));
+    let draft = lab.draft;
+    let names =
+        Memo::new(move |_| draft.get().features.iter().map(|feature| feature.name().to_owned()).collect::<Vec<_>>());
+    let editing = Memo::new(move |_| open.get().filter(|&index| index < names.read().len()));
+    let chip = move |(index, name): (usize, String)| {
+        let remove = move |_| {
+            open.set(None);
+            draft.set(&format!("/features/{index}"), Value::Null);
+        };
+        view! {
+            <li class="chip">
+                <button aria-expanded=move || (open.get() == Some(index)).to_string() on:click=move |_| open.update(|open| *open = Some(index).filter(|_| *open != Some(index)))>{name.clone()}</button>
+                <button class="remove" aria-label=format!("Remove {name}") on:click=remove>"×"</button>
+            </li>
+        }
+    };
+    let add = move |_| {
+        let experiment = draft.peek();
+        if let Some(summary) = lab.results.summary.get_untracked() {
+            draft.set(
+                &format!("/features/{}", experiment.features.len()),
+                json!(propose::next_feature(&experiment, &summary)),
+            );
+            open.set(Some(experiment.features.len()));
+        }
+    };
+    view! {
+        <ul class="chips" aria-label="Features">
+            {move || names.get().into_iter().enumerate().map(chip).collect_view()}
+            <li class="chip"><button on:click=add>"+ Add feature"</button></li>
+        </ul>
+        {move || editing.get().map(|index| view! { <FeatureEditor index /> })}
+        <Problem at="/features" />
+    }
+}
+
+#[component]
+fn FeatureEditor(index: usize) -> impl IntoView {
+    let lab = Lab::get();
+    let (draft, path) = (lab.draft, move |key: &str| format!("/features/{index}{key}"));
+    let feature = Memo::new(move |_| draft.get().features.get(index).cloned());
+    let transform = Memo::new(move |_| feature.get().map(|feature| feature.transform).unwrap_or_default());
+    let set_column = move |name: String| {
+        // The new column brings its own publication lag.
+        let lag = lab
+            .results
+            .summary
+            .get_untracked()
+            .and_then(|summary| Some(propose::feature(&summary, summary.column(&name)?, &draft.peek().data).lag));
+        draft.edit([(path("/column").as_str(), json!(name)), (&path("/lag"), json!(lag))]);
+    };
+    let set_transform = move |name: String| {
+        let window = feature.get_untracked().map(|feature| {
+            if feature.window == 1 && !name.contains("change") && name != "level" { 12 } else { feature.window }
+        });
+        draft.edit([(path("/transform").as_str(), json!(name)), (&path("/window"), json!(window))]);
+    };
+    let waits = move || {
+        let (feature, layout) = (feature.get()?, lab.results.rows.get()?.1);
+        let lag = layout
+            .features
+            .iter()
+            .find(|used| used.name() == feature.name())
+            .map(|used| used.lag)
+            .filter(|&lag| lag > feature.lag)?;
+        Some(
+            view! { <p class="note">{format!("This column is published {} late, so its lag is {lag}.", counted(lag, layout.calendar.frequency().noun()))}</p> },
+        )
+    };
+    view! {
+        <div class="nested" role="group" aria-label="Feature">
+            <Select label="Column" choices=Signal::derive(move || column_choices(lab)) value=Signal::derive(move || draft.text_at(&path("/column"))) on_change=set_column />
+            <Select label="Transform" choices=choices_of(Transform::ALL, Transform::label) value=Signal::derive(move || key_of(&transform.get())) on_change=set_transform />
+            <Show when=move || transform.get() != Transform::Level><SettingSlider of=path("") setting=Feature::WINDOW /></Show>
+            <SettingSlider of=path("") setting=Feature::LAG />
+            {waits}
+            <AcrossSelect path=path("/across") />
+            <Problem at=path("") />
+        </div>
+    }
+}

@@ -1,0 +1,80 @@
+//! The wrong things that a run can do on purpose, each with what it costs.
+
+use super::runs::add_run;
+use crate::app::controls::Switch;
+use crate::app::format;
+use crate::app::state::Lab;
+use crate::app::state::work::Followed;
+use crate::experiment::Leak;
+use crate::score::{Metric, Paired};
+use crate::worker::tasks::CostOf;
+use leptos::prelude::*;
+use serde_json::json;
+
+#[component]
+pub fn Leaks(run: usize) -> impl IntoView {
+    let lab = Lab::get();
+    let leaks = Memo::new(move |_| lab.draft.get().runs.get(run).map(|run| run.leaks.clone()).unwrap_or_default());
+    let has_vintages =
+        Memo::new(move |_| lab.results.rows.read().as_ref().is_some_and(|(_, layout)| layout.has_vintages));
+    let entry = move |leak: Leak| {
+        let on = Memo::new(move |_| leaks.read().contains(&leak));
+        let toggle = move |on: bool| {
+            let chosen: Vec<_> = Leak::ALL
+                .into_iter()
+                .filter(|other| if *other == leak { on } else { leaks.read_untracked().contains(other) })
+                .collect();
+            lab.draft.set(&format!("/runs/{run}/leaks"), json!(chosen));
+        };
+        view! {
+            <div class="leak" hidden=move || leak == Leak::RevisedData && !has_vintages.get() && !on.get()>
+                <Switch label=leak.label() on on_change=toggle />
+                <p class="help">{leak.help()}</p>
+                <Show when=move || on.get()><Cost leak run /></Show>
+            </div>
+        }
+    };
+    view! {
+        <details class="step" open=!leaks.read_untracked().is_empty()>
+            <summary><h2>"Leak on purpose"</h2></summary>
+            {Leak::ALL.map(entry)}
+        </details>
+    }
+}
+
+fn cost_sentence(leak: Leak, metric: Metric, paired: &Paired) -> String {
+    let [leaky, honest] = paired.scores.map(|scores| format::score(metric, scores.get(metric)));
+    if paired.scores[0] == paired.scores[1] {
+        return format!("Nothing changes here: {honest} either way. {}", leak.needs());
+    }
+    let Some(gap) = paired.difference(metric) else { return format!("{} is not defined for both.", metric.label()) };
+    let interval = paired.interval.get(metric);
+    let doubt = interval
+        .map(|_| format!(" ({})", format::interval(interval, |end| format::difference(metric, end))))
+        .unwrap_or_default();
+    let verdict = if interval.is_some_and(|interval| interval.contains(0.0)) { " That could be nil." } else { "" };
+    let gap = format::difference(metric, gap) + format::difference_unit(metric);
+    format!("{} {leaky}, against {honest} for the honest twin: {gap}{doubt}.{verdict}", metric.label())
+}
+
+#[component]
+fn Cost(leak: Leak, run: usize) -> impl IntoView {
+    let lab = Lab::get();
+    let cost = Followed::new(move || {
+        let outcome = lab
+            .results
+            .outcome
+            .get()
+            .filter(|outcome| outcome.experiment().runs.get(run).is_some_and(|run| run.has(leak)))?;
+        let paired =
+            outcome.engine.detail(&CostOf { leak, run, forecasts: outcome.runs[run].scored.forecasts.clone() });
+        Some(async move { Ok(cost_sentence(leak, outcome.metric(), &paired.await?)) })
+    });
+    let pin_twin = move |_| add_run(lab, lab.draft.peek().runs[run].twin(leak));
+    view! {
+        <p class="warning" class:stale=cost.stale>
+            {move || cost.get().map(|text| text.to_string()).or(cost.refusal.get().map(|refusal| refusal.message)).unwrap_or("Measuring its cost…".into())}
+            " "<button class="link" on:click=pin_twin>"Pin the twin"</button>
+        </p>
+    }
+}

@@ -1,0 +1,81 @@
+//! The controls, as four steps.
+
+mod data;
+mod features;
+mod leaks;
+mod model;
+pub mod runs;
+mod target;
+mod validation;
+
+use crate::app::controls::{Choices, Problem, SettingSlider};
+use crate::app::state::Lab;
+use crate::setting::{Kind, Setting};
+use leptos::prelude::*;
+
+#[component]
+pub fn Steps() -> impl IntoView {
+    let lab = Lab::get();
+    let run = Memo::new(move |_| lab.run());
+    view! {
+        <Step number=1 title="Data"><data::DataStep /></Step>
+        <Step number=2 title="Target and features"><target::TargetControls /><features::Features /></Step>
+        <runs::Runs />
+        {move || {
+            let run = run.get();
+            view! {
+                <Step number=3 title="Validation"><validation::SplitControls path=format!("/runs/{run}/split") run /></Step>
+                <Step number=4 title="Model"><model::ModelControls path=format!("/runs/{run}/model") /></Step>
+                <leaks::Leaks run />
+            }
+        }}
+    }
+}
+
+#[component]
+fn Step(number: usize, title: &'static str, children: Children) -> impl IntoView {
+    view! {
+        <section class="step" aria-label=title>
+            <h2><span class="number">{number}</span>{title}</h2>
+            {children()}
+        </section>
+    }
+}
+
+fn kind_choices<'a>(kinds: impl IntoIterator<Item = &'a &'static Kind>) -> Choices {
+    kinds.into_iter().map(|kind| (kind.name.into(), kind.label.into())).collect()
+}
+
+/// The kind at `path`. It changes only when the kind does, so a slider survives its own drag.
+fn kind_at(path: &str, kinds: &'static [&'static Kind]) -> Memo<Option<&'static Kind>> {
+    let (draft, path) = (Lab::get().draft, format!("{path}/kind"));
+    Memo::new(move |_| {
+        let name = draft.text_at(&path);
+        kinds.iter().copied().find(|kind| kind.name == name)
+    })
+}
+
+/// A kind's sliders, with the rarer ones and any `children` folded away.
+#[component]
+fn KindSettings(path: String, kind: &'static Kind, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+    let slider = |&setting: &Setting| view! { <SettingSlider of=path.clone() setting /> };
+    let sliders =
+        |rare: bool| kind.settings.iter().filter(move |setting| setting.rare == rare).map(slider).collect_view();
+    let has_more = children.is_some() || kind.settings.iter().any(|setting| setting.rare);
+    view! {
+        {sliders(false)}
+        {has_more.then(|| view! { <details><summary>"More"</summary>{sliders(true)}{children.map(|children| children())}</details> })}
+        <Problem at=path.clone() />
+    }
+}
+
+/// The names of the data's columns.
+pub fn column_choices(lab: Lab) -> Choices {
+    lab.results
+        .summary
+        .get()
+        .iter()
+        .flat_map(|summary| &summary.columns)
+        .map(|column| (column.name.clone(), column.name.clone()))
+        .collect()
+}

@@ -1,0 +1,176 @@
+//! The bootstrap on its own: one resample, then thousands, under each of the four schemes.
+
+use super::resamples::end_to_end;
+use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
+use crate::app::controls::{DataTable, Problem, Rows, Select, SettingSlider, choices_of};
+use crate::app::format::{self, number};
+use crate::app::lab::steps::column_choices;
+use crate::app::state::Lab;
+use crate::app::state::resampling::{Resampling, SchemeResult};
+use crate::app::state::work::Followed;
+use crate::experiment::bootstrap::BootstrapStudy;
+use crate::resample::statistic::Statistic;
+use crate::resample::{BLOCK, Scheme};
+use crate::stats::{Interval, defined};
+use crate::words::{counted, key_of};
+use crate::worker::tasks::DrawOne;
+use itertools::Itertools;
+use leptos::prelude::*;
+use serde_json::json;
+use std::time::Duration;
+
+pub fn start(lab: Lab) {
+    lab.draft.set("/study", json!({ "kind": "bootstrap", "column": lab.draft.peek().target.column, "resamples": 1 }));
+}
+
+fn histogram(study: &BootstrapStudy, result: &SchemeResult, shown: usize, truth: Option<f64>) -> Plot {
+    const BINS: usize = 48;
+    let (draws, observed) =
+        (&result.draws[..shown.min(result.draws.len())], result.outline.as_ref().and_then(|outline| outline.observed));
+    // The bins are set by all the draws, so that they hold still while the picture builds.
+    let extent = crate::app::charts::axis::Extent::of(result.draws.iter().copied().chain(observed).chain(truth), 0.04);
+    let mut counts = [0.0; BINS];
+    draws
+        .iter()
+        .copied()
+        .filter_map(defined)
+        .for_each(|draw| counts[((extent.share(draw) * BINS as f64) as usize).min(BINS - 1)] += 1.0);
+    let width = (extent.at(1.0) - extent.at(0.0)) / BINS as f64;
+    // A few draws say nothing about the ends of the distribution.
+    let interval = Interval::percentile(draws).filter(|_| draws.len() >= 40);
+    let mut layers = vec![
+        Layer::columns(Ink::Test, interval.map(|interval| [interval.lower, interval.upper])).named("95% interval"),
+        Layer::bars(
+            Ink::Train,
+            0.9 * width,
+            counts.iter().zip(0..).map(|(&count, bin)| [extent.at(0.0) + (f64::from(bin) + 0.5) * width, count]),
+        )
+        .named("Resamples"),
+    ];
+    layers.extend(observed.map(|value| Layer::vertical(Ink::Text, value).sized(2.0).named("In the data")));
+    layers.extend(truth.map(|value| Layer::vertical(Ink::Validate, value).sized(2.0).dashed().named("Truth")));
+    let found = interval.map_or("Draw more to see an interval.".into(), |_| {
+        format!("The middle 95% run from {}.", format::interval(interval, number))
+    });
+    let (title, summary) = (
+        format!("The statistic in {}", counted(draws.len(), "resample")),
+        format!("In the data it is {}. {found}", number(observed)),
+    );
+    let x = Axis::numbers(format!("{} of {}", study.statistic.label(), study.column))
+        .between(extent.at(0.0), extent.at(1.0));
+    Plot::new(title, summary, x, Axis::counts("Resamples"), layers)
+}
+
+fn memory(results: &[SchemeResult]) -> Option<Plot> {
+    let line =
+        |ink, values: &[f64]| Layer::line(ink, values.iter().zip(1..).map(|(&value, lag)| [f64::from(lag), value]));
+    let own = &results.iter().find_map(|result| result.outline.as_ref())?.autocorrelations;
+    let mut layers = vec![Layer::horizontal(Ink::Muted, 0.0), line(Ink::Text, own).sized(2.5).named("The data")];
+    for (index, (scheme, result)) in Scheme::ALL.iter().zip(results).enumerate() {
+        let kept = result
+            .outline
+            .as_ref()
+            .map(|outline| line(Ink::Series(index), &outline.kept_autocorrelations).named(scheme.kind().label));
+        layers.extend(kept.map(|layer| if index % 2 == 0 { layer.dashed() } else { layer }));
+    }
+    let summary = "Averaged over resamples. What a scheme loses here, its interval leaves out.";
+    Some(Plot::new(
+        "The autocorrelation that each scheme keeps",
+        summary,
+        Axis::counts("Lag"),
+        Axis::numbers("Autocorrelation"),
+        layers,
+    ))
+}
+
+fn schemes(study: &BootstrapStudy, results: &[SchemeResult], is_generated: bool) -> Rows {
+    let row = |(scheme, result): (&Scheme, &SchemeResult)| {
+        let (outline, interval) =
+            (result.outline.as_ref(), Interval::percentile(&result.draws).filter(|_| result.draws.len() >= 40));
+        let automatic = if study.block.is_none() && *scheme != Scheme::Iid { "\nestimated" } else { "" };
+        let first = |all: &[f64]| all.first().map_or(format::BLANK.into(), |&value| format::fixed(value, 2));
+        vec![
+            scheme.kind().label.into(),
+            outline.map_or(format::BLANK.into(), |outline| format!("{}{automatic}", outline.block)),
+            format::interval(interval, number),
+            number(interval.map(|interval| interval.upper - interval.lower)),
+            outline.map_or(format::BLANK.into(), |outline| {
+                format!("{} of {}", first(&outline.kept_autocorrelations), first(&outline.autocorrelations))
+            }),
+            result.coverage.map_or(format::BLANK.into(), |coverage| format::percent(coverage, 0)),
+        ]
+    };
+    let header = [
+        "Scheme",
+        "Block",
+        "95% interval",
+        "Width",
+        "Autocorrelation kept",
+        if is_generated { "Real coverage" } else { "" },
+    ];
+    Rows::new(&header, Scheme::ALL.iter().zip(results).map(row)).marking(Some(study.scheme as usize))
+}
+
+#[component]
+pub fn BootstrapLab() -> impl IntoView {
+    let lab = Lab::get();
+    let (draft, Resampling { study, schemes: results, truth, refusal }) = (lab.draft, Resampling::of(lab.results));
+    let text = move |key: &'static str| Signal::derive(move || draft.text_at(&format!("/study/{key}")));
+    let set = move |key: &'static str| move |value: String| draft.set(&format!("/study/{key}"), value);
+    let resamples = move || draft.at("/study/resamples").as_u64().unwrap_or(1);
+    let available =
+        Memo::new(move |_| study.get().map_or(0, |study| results.read()[study.scheme as usize].draws.len()));
+    let (revealed, still) =
+        (RwSignal::new(usize::MAX), leptos_use::use_media_query("(prefers-reduced-motion: reduce)"));
+    let shown = Memo::new(move |_| if still.get() { available.get() } else { revealed.get().min(available.get()) });
+    let reveal = move || {
+        revealed.maybe_update(|count| (*count < available.get_untracked()).then(|| *count += 1 + *count / 6).is_some())
+    };
+    let timer = set_interval_with_handle(reveal, Duration::from_millis(40));
+    on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
+    let draw = move |more: u64| {
+        revealed.set(resamples() as usize);
+        draft.set("/study/resamples", resamples() + more);
+    };
+    let last = Followed::new(move || {
+        let (study, outcome) = (study.get()?, lab.results.outcome.get()?);
+        let one = outcome.engine.detail(&DrawOne { index: study.resamples - 1, study: study.clone() });
+        Some(async move { Ok((study, one.await?)) })
+    });
+    let one = Signal::derive(move || {
+        let (study, one) = &*last.get()?;
+        let plot = end_to_end(&one.series, &one.blocks, &study.column, |position| format!("position {}", position + 1));
+        Some(Plot {
+            title: format!(
+                "Resample {}: its {} is {}",
+                study.resamples,
+                format::lower_first(study.statistic.label()),
+                number(one.statistic)
+            ),
+            ..plot
+        })
+    });
+    let is_generated = move || draft.get().data.generate.is_some();
+    view! {
+        <div class="actions">
+            <Select label="Statistic" choices=choices_of(Statistic::ALL, Statistic::label) value=text("statistic") on_change=set("statistic") />
+            <Select label="Of column" choices=Signal::derive(move || column_choices(lab)) value=text("column") on_change=set("column") />
+            <Select label="Scheme" choices=Scheme::ALL.iter().map(|scheme| (key_of(scheme), scheme.kind().label.to_owned())).collect_vec() value=text("scheme") on_change=set("scheme") />
+            <button on:click=move |_| draw(1)>"Draw one"</button>
+            <button class="primary" on:click=move |_| draw(2000)>"Draw 2,000"</button>
+            <button hidden=move || resamples() == 1 on:click=move |_| draft.set("/study/resamples", 1)>"Start again"</button>
+        </div>
+        <div class="narrow"><SettingSlider of="/study" setting=BLOCK reset="Estimate it" /></div>
+        <Problem at="/study/resamples" />
+        {move || refusal.get().map(|refusal| view! { <div class="problem" role="alert">{refusal.message}</div> })}
+        <Chart plot=one stale=last.stale />
+        <div class="pair">
+            <Chart plot=Signal::derive(move || study.get().map(|study| histogram(&study, &results.read()[study.scheme as usize], shown.get(), truth.get()))) />
+            <Chart plot=Signal::derive(move || memory(&*results.read())) />
+        </div>
+        <DataTable label="The four schemes" rows=Signal::derive(move || study.get().map(|study| schemes(&study, &*results.read(), is_generated()))) />
+        <p class="note" hidden=move || !is_generated()>
+            {format!("Real coverage is how often a scheme's 95% interval held the true value, in {} fresh worlds.", BootstrapStudy::WORLDS)}
+        </p>
+    }
+}

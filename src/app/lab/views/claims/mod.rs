@@ -1,0 +1,100 @@
+//! What each run claims, beside the truth. One view serves pinned runs, many worlds and sweeps.
+
+mod rows;
+mod sweep;
+
+use crate::app::charts::Chart;
+use crate::app::controls::{Problem, Select, choices_of};
+use crate::app::lab::steps::runs::pin;
+use crate::app::state::Lab;
+use crate::app::state::trials::Trials;
+use crate::experiment::study::{Study, Worlds};
+use crate::score::Metric;
+use crate::words::{counted, key_of};
+use leptos::prelude::*;
+use serde_json::{Value, json};
+
+#[component]
+pub fn Claims() -> impl IntoView {
+    let lab = Lab::get();
+    let (draft, trials) = (lab.draft, Trials::of(lab.results));
+    let study = Memo::new(move |_| draft.get().study.clone().filter(|study| !matches!(study, Study::Bootstrap(_))));
+    let plot = Signal::derive(move || {
+        let shown = lab.shown()?;
+        Some(match &shown.outcome.experiment().study {
+            Some(Study::Worlds(_)) => rows::worlds(&shown, &trials.tried.read()),
+            Some(Study::Sweep(sweep)) => sweep::plot(&shown, sweep, &trials.tried.read()),
+            _ => lab.judged().map_or_else(
+                || rows::runs(&shown, &[]),
+                |(judged, _)| {
+                    rows::runs(&judged, &lab.results.verdicts.get().map(|all| all.1.clone()).unwrap_or_default())
+                },
+            ),
+        })
+    });
+    let open = move |index: usize| {
+        let variant = trials.tried.read_untracked().done.get(index).map(|(variant, _)| variant.clone());
+        variant.into_iter().for_each(|variant| draft.replace(variant.applied_to(&draft.peek())));
+    };
+    let worlds = move || if let Some(Study::Worlds(worlds)) = study.get() { Some(worlds) } else { None };
+    let more_worlds = move |_| {
+        let more = Worlds::default();
+        draft.set(
+            "/study",
+            json!(Study::Worlds(worlds().map_or(more.clone(), |old| Worlds { count: old.count + more.count, ..old }))),
+        );
+    };
+    let is_sweep = Memo::new(move |_| matches!(study.get(), Some(Study::Sweep(_))));
+    let metrics = Signal::derive(move || {
+        let scoring = lab.shown().map(|shown| shown.layout().scoring);
+        choices_of(
+            Metric::ALL.into_iter().filter(|&metric| {
+                metric != Metric::Correlation && scoring.is_some_and(|scoring| scoring.defines(metric))
+            }),
+            Metric::label,
+        )
+    });
+    let cost = move || {
+        let seconds: f64 = lab.shown().map_or(0.0, |shown| shown.outcome.runs.iter().map(|run| run.plan.seconds).sum());
+        let seconds = 40.0 * 2.0 * seconds / crate::app::host::pool::size() as f64;
+        (seconds > 5.0).then(|| format!(" (about {})", crate::app::format::duration(seconds)))
+    };
+    view! {
+        <section class="card" aria-label="Claim against truth" hidden=move || lab.results.outcome.read().is_none()>
+            <Chart plot stale=Signal::derive(move || lab.results.is_behind()) on_pick=Callback::new(open) />
+            <TrialProgress trials />
+            <div class="actions">
+                <Select label="Score" bare=true choices=metrics value=Signal::derive(move || lab.shown().map(|shown| key_of(&shown.metric())).unwrap_or_default()) on_change=move |metric: String| draft.set("/metric", metric) />
+                <button title="Keep this run, and go on with a copy to compare" on:click=move |_| pin(lab)>"Pin run"</button>
+                <button hidden=move || draft.get().data.generate.is_none() on:click=more_worlds>{move || if worlds().is_some() { "Run 40 more" } else { "Run 40 worlds" }}{cost}</button>
+                <button hidden=is_sweep on:click=move |_| sweep::start(lab)>"Sweep"</button>
+                <button hidden=move || study.read().is_none() on:click=move |_| draft.set("/study", Value::Null)>{move || if is_sweep.get() { "End sweep" } else { "One world" }}</button>
+            </div>
+            <Show when=move || is_sweep.get()><sweep::SweepControls /></Show>
+            <Problem at="/study" />
+        </section>
+    }
+}
+
+#[component]
+fn TrialProgress(trials: Trials) -> impl IntoView {
+    let state = Memo::new(move |_| trials.tried.with(|tried| (tried.done.len(), tried.wanted, tried.stopped)));
+    let refused = move || {
+        let tried = trials.tried.read();
+        let mut refusals = tried.done.iter().filter_map(|(_, claims)| claims.as_ref().err());
+        let first = refusals.next()?;
+        Some(
+            view! { <p class="note">{format!("{} could not run. {first}", counted(refusals.count() + 1, "trial"))}</p> },
+        )
+    };
+    view! {
+        <Show when=move || { state.get().0 < state.get().1 }>
+            <div class="actions">
+                <progress aria-label="Trials" value=move || state.get().0 max=move || state.get().1></progress>
+                <span class="note">{move || format!("{} of {}", state.get().0, state.get().1)}</span>
+                <button on:click=move |_| if state.get().2 { trials.resume() } else { trials.stop() }>{move || if state.get().2 { "Resume" } else { "Stop" }}</button>
+            </div>
+        </Show>
+        {refused}
+    }
+}

@@ -1,0 +1,153 @@
+//! A row for each run, along the score's axis.
+
+use super::super::warnings;
+use crate::app::charts::{Anchor, Axis, Ink, Layer, Plot};
+use crate::app::format::{self, lower_first, upper_first};
+use crate::app::state::trials::Tried;
+use crate::app::state::{Shown, Verdict};
+use crate::experiment::Mark;
+use crate::stats::{Interval, median, quantiles};
+use itertools::Itertools;
+
+pub fn ink(marks: &[Mark]) -> Ink {
+    if marks.iter().any(|mark| mark.leaks) { Ink::Leak } else { Ink::Train }
+}
+
+pub fn claim_name(ink: Ink) -> &'static str {
+    if ink == Ink::Leak { "Claim that leaks" } else { "Claim" }
+}
+
+/// The run's name, and the band of luck behind its row.
+fn backdrop(shown: &Shown, run: usize, luck: Option<Interval>) -> [Layer; 2] {
+    let (y, result) = (-(run as f64), &shown.outcome.runs[run]);
+    let name = if shown.outcome.runs.len() > 1 {
+        format!("{}: {}", shown.outcome.experiment().runs[run].name, result.description)
+    } else {
+        upper_first(&result.description)
+    };
+    let leaks = ink(&result.plan.marks) == Ink::Leak;
+    [
+        Layer::boxes(Ink::Muted, luck.map(|band| [[band.lower, y - 0.46], [band.upper, y + 0.26]]))
+            .faded(0.14)
+            .named("What luck gives"),
+        Layer::text(
+            if leaks { Ink::Leak } else { Ink::Text },
+            Anchor::Start,
+            [f64::NEG_INFINITY, y + 0.39],
+            name + &warnings(&result.plan.marks),
+        ),
+    ]
+}
+
+fn plot(shown: &Shown, summary: String, layers: Vec<Layer>) -> Plot {
+    let (metric, count) = (shown.metric(), shown.outcome.runs.len() as f64);
+    let rival = if shown.outcome.experiment().data.generate.is_some() { "the truth" } else { "luck" };
+    let title = format!("Claimed {} against {rival}", lower_first(metric.label()));
+    Plot::new(title, summary, Axis::score(metric), Axis::hidden().between(0.5 - count, 0.5), layers)
+        .tall((46.0 + 74.0 * count).max(170.0))
+}
+
+/// Which truth is meant.
+pub fn truth_note(shown: &Shown) -> &'static str {
+    match &shown.outcome.experiment().data.generate {
+        None => "Real data has no fresh sample, so its truth is unknown.",
+        Some(world) if world.changes_over_time() => {
+            "The rule changes, so the truth is each model's score on fresh data under the rule of its own test dates."
+        }
+        Some(_) => "The truth is the same fitted models' score on fresh data.",
+    }
+}
+
+pub fn runs(shown: &Shown, verdicts: &[Verdict]) -> Plot {
+    let (metric, mut layers) = (shown.metric(), Vec::new());
+    for (run, result) in shown.outcome.runs.iter().enumerate() {
+        let (y, card, verdict, ink) = (-(run as f64), &result.scored.card, verdicts.get(run), ink(&result.plan.marks));
+        let (claim, truth) = (card.model.get(metric), verdict.and_then(|verdict| verdict.truth.get(metric)));
+        let interval = verdict.and_then(|verdict| verdict.uncertainty.interval.get(metric));
+        let note = |what: &str, value: Option<f64>| {
+            [format!("{what} of run {}: {}", shown.outcome.experiment().runs[run].name, format::score(metric, value))]
+        };
+        let at = |value: Option<f64>, y: f64| value.map(|value| [value, y]);
+        let tick =
+            |ink, value: Option<f64>| Layer::segments(ink, value.map(|value| [[value, y - 0.46], [value, y - 0.2]]));
+        layers.extend(backdrop(shown, run, verdict.and_then(|verdict| verdict.uncertainty.luck.get(metric))));
+        layers.extend([
+            tick(Ink::Test, card.always_long.get(metric)).sized(2.5).named("Always long"),
+            tick(Ink::Validate, card.training_mean.get(metric)).sized(2.5).dashed().named("Training mean"),
+            Layer::segments(ink, interval.map(|ends| [[ends.lower, y - 0.04], [ends.upper, y - 0.04]]))
+                .sized(2.5)
+                .faded(0.6)
+                .named("95% interval"),
+            Layer::dots(ink, at(claim, y - 0.04)).sized(6.0).named(claim_name(ink)).noted(note("Claim", claim)),
+            Layer::rings(Ink::Text, at(truth, y - 0.3)).sized(5.5).named("Truth").noted(note("Truth", truth)),
+        ]);
+        layers.extend(
+            at(claim, y + 0.15).map(|at| Layer::text(Ink::Text, Anchor::Middle, at, format::score(metric, claim))),
+        );
+        layers.extend(
+            at(truth, y - 0.3)
+                .map(|at| Layer::text(Ink::Text, Anchor::Start, at, format!("   {}", format::score(metric, truth)))),
+        );
+    }
+    plot(shown, truth_note(shown).into(), layers)
+}
+
+pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
+    let (metric, seed, mut layers, mut summary) =
+        (shown.metric(), shown.outcome.experiment().seed, Vec::new(), String::new());
+    for (run, result) in shown.outcome.runs.iter().enumerate() {
+        let (y, ink) = (-(run as f64), ink(&result.plan.marks));
+        let worlds = tried
+            .claims(run)
+            .filter_map(|(place, variant, claim)| Some((place, variant.seed, claim.claimed.get(metric)?, claim)))
+            .collect_vec();
+        // Spread evenly, and by the seed, so that a dot stays put while others arrive.
+        let scatter = |seed: u32| (f64::from(seed) * 0.618_033_988_75).fract() - 0.5;
+        let dot = |&(_, seed, value, _): &(usize, u32, f64, _)| [value, y - 0.07 + 0.24 * scatter(seed)];
+        let claims = worlds.iter().map(|world| world.2).collect_vec();
+        let truths = worlds
+            .iter()
+            .filter_map(|&(_, seed, _, claim)| Some([claim.truth.get(metric)?, y - 0.34 + 0.1 * scatter(seed)]))
+            .collect_vec();
+        let bands = worlds.iter().filter_map(|world| Some((world.3.luck.get(metric)?, world.2))).collect_vec();
+        let typical = |end: fn(&Interval) -> f64| median(&bands.iter().map(|(band, _)| end(band)).collect_vec());
+        layers.extend(backdrop(
+            shown,
+            run,
+            typical(|band| band.lower).zip(typical(|band| band.upper)).map(|(lower, upper)| Interval { lower, upper }),
+        ));
+        let note = |&(_, seed, value, claim): &(usize, u32, f64, &crate::experiment::study::Claim)| {
+            format!(
+                "Seed {seed} claims {}. Its truth is {}.",
+                format::score(metric, value),
+                format::score(metric, claim.truth.get(metric))
+            )
+        };
+        let truth = median(&truths.iter().map(|point| point[0]).collect_vec());
+        layers.extend([
+            Layer::dots(ink, worlds.iter().map(dot))
+                .faded(0.5)
+                .named(claim_name(ink))
+                .noted(worlds.iter().map(note))
+                .picking(worlds.iter().map(|world| world.0)),
+            Layer::rings(Ink::Text, truths).sized(2.4).faded(0.55).named("Truth"),
+            Layer::rings(Ink::Test, worlds.iter().filter(|world| world.1 == seed).map(dot))
+                .sized(6.0)
+                .named("This world"),
+        ]);
+        let Some([low, middle, high]) = quantiles(&claims, [0.1, 0.5, 0.9]) else { continue };
+        layers.push(Layer::segments(ink, [[[middle, y - 0.22], [middle, y + 0.08]]]).sized(3.0));
+        layers.push(Layer::text(Ink::Text, Anchor::Middle, [middle, y + 0.18], format::score(metric, middle)));
+        if run == shown.index {
+            let [low, middle, high, truth] =
+                [Some(low), Some(middle), Some(high), truth].map(|value| format::score(metric, value));
+            let outside = bands.iter().filter(|(band, value)| !band.contains(*value)).count();
+            summary = format!(
+                "In {} worlds run {} typically claims {middle} (four in five: {low} to {high}), and the truth is {truth}. {outside} fall outside luck. Choose a dot to open its world.",
+                worlds.len(),
+                shown.run().name
+            );
+        }
+    }
+    plot(shown, summary, layers)
+}

@@ -1,0 +1,173 @@
+//! Claim and truth against one setting.
+
+use super::rows::{claim_name, ink, truth_note};
+use crate::app::charts::{Axis, Ink, Layer, Plot};
+use crate::app::controls::{Problem, Select, SettingSlider};
+use crate::app::format::{self, lower_first};
+use crate::app::state::trials::Tried;
+use crate::app::state::{Lab, Shown};
+use crate::experiment::settings::{self, Placed};
+use crate::experiment::study::{Claim, Study, Sweep};
+use crate::refusal::Refusal;
+use crate::setting::Scale;
+use crate::stats::median;
+use itertools::Itertools;
+use leptos::prelude::*;
+use serde_json::json;
+
+/// The settings of the chosen run and those that all runs share.
+fn sweepable(lab: Lab) -> Vec<Placed> {
+    let own = format!("/runs/{}/", lab.run());
+    let is_offered = |placed: &Placed| {
+        placed.path.starts_with(&own) || !(placed.path.starts_with("/runs") || placed.path.starts_with("/study"))
+    };
+    settings::numeric(&lab.draft.at("")).unwrap_or_default().into_iter().filter(is_offered).collect()
+}
+
+fn sweep_over(lab: Lab, placed: &Placed) {
+    let (periods, overlap) =
+        lab.results.rows.get_untracked().map_or((100, 0), |(_, layout)| (layout.span.len(), layout.reach.overlap()));
+    let values =
+        Sweep::usual_values(&placed.setting, untrack(|| lab.draft.at(&placed.path)).as_f64(), periods, overlap);
+    let worlds = untrack(|| lab.draft.at("/study/worlds")).as_u64().unwrap_or(1) as u32;
+    lab.draft.set("/study", json!(Study::Sweep(Sweep { setting: placed.path.clone(), values, worlds })));
+}
+
+/// Starts with the purge where labels overlap, since that is the most telling.
+pub fn start(lab: Lab) {
+    let (all, overlaps) =
+        untrack(|| (sweepable(lab), lab.shown().is_some_and(|shown| shown.layout().reach.overlap() > 0)));
+    all.iter()
+        .find(|placed| overlaps && placed.setting.key == "purge")
+        .or(all.first())
+        .into_iter()
+        .for_each(|placed| sweep_over(lab, placed));
+}
+
+#[component]
+pub fn SweepControls() -> impl IntoView {
+    let lab = Lab::get();
+    let choices = Signal::derive(move || {
+        sweepable(lab)
+            .into_iter()
+            .map(|placed| (placed.path, format!("{}: {}", placed.owner, placed.setting.label.to_lowercase())))
+            .collect_vec()
+    });
+    let choose = move |path: String| {
+        untrack(|| sweepable(lab))
+            .iter()
+            .filter(|placed| placed.path == path)
+            .for_each(|placed| sweep_over(lab, placed))
+    };
+    let values = move || {
+        lab.draft.at("/study/values").as_array().into_iter().flatten().filter_map(|value| value.as_f64()).join(", ")
+    };
+    let enter = move |event| {
+        let text = event_target_value(&event);
+        let parsed = text
+            .split([',', ';', ' '])
+            .filter(|word| !word.is_empty())
+            .map(|word| word.parse::<f64>().ok().filter(|value| value.is_finite()).ok_or(word));
+        match parsed.collect::<Result<Vec<_>, _>>() {
+            Ok(values) => lab.draft.set("/study/values", values),
+            Err(word) => lab.draft.refusal.set(Some(
+                Refusal::new(format!("“{word}” is not a number. List the values like this: 0, 5, 10."))
+                    .at("/study/values"),
+            )),
+        }
+    };
+    view! {
+        <div class="nested">
+            <Select label="Sweep over" choices value=Signal::derive(move || lab.draft.text_at("/study/setting")) on_change=choose />
+            <label class="field"><span>"Values"</span><input type="text" prop:value=values on:change=enter /></label>
+            <Problem at="/study/values" />
+            <Show when=move || lab.draft.get().data.generate.is_some()><SettingSlider of="/study" setting=Sweep::KIND.settings[0] /></Show>
+        </div>
+    }
+}
+
+pub fn plot(shown: &Shown, sweep: &Sweep, tried: &Tried) -> Plot {
+    let (metric, experiment) = (shown.metric(), shown.outcome.experiment());
+    let setting = settings::find(&experiment.to_value(), &sweep.setting).ok().map(|placed| placed.setting);
+    let by_ratio = setting.is_some_and(|setting| matches!(setting.scale, Scale::Ratio(_)))
+        && sweep.values.iter().all(|&value| value > 0.0);
+    let (label, x) =
+        (setting.map_or("", |setting| setting.label), |value: f64| if by_ratio { value.log10() } else { value });
+    let runs = (0..experiment.runs.len()).filter(|&run| tried.claims(run).next().is_some()).collect_vec();
+    let mut layers = Vec::new();
+    for &run in &runs {
+        let trials = tried
+            .claims(run)
+            .filter_map(|(place, variant, claim)| Some((place, variant.change.as_ref()?.1, claim)))
+            .sorted_by(|a, b| a.1.total_cmp(&b.1))
+            .collect_vec();
+        let typical = |part: &dyn Fn(&Claim) -> Option<f64>| {
+            let at_value = |alike: &[(usize, f64, &Claim)]| {
+                [
+                    x(alike[0].1),
+                    median(&alike.iter().filter_map(|trial| part(trial.2)).collect_vec()).unwrap_or(f64::NAN),
+                ]
+            };
+            trials.chunk_by(|a, b| a.1 == b.1).map(at_value).collect_vec()
+        };
+        let (line_ink, name) = if runs.len() > 1 {
+            (Ink::Series(run), format!("{} ", experiment.runs[run].name))
+        } else {
+            (Ink::Muted, String::new())
+        };
+        if run == shown.index || runs.len() == 1 {
+            let [lower, upper] = [
+                typical(&|claim| Some(claim.luck.get(metric)?.lower)),
+                typical(&|claim| Some(claim.luck.get(metric)?.upper)),
+            ];
+            layers.insert(
+                0,
+                Layer::segments(Ink::Muted, lower.into_iter().zip(upper).map(<[_; 2]>::from))
+                    .sized(12.0)
+                    .faded(0.16)
+                    .named("What luck gives"),
+            );
+        }
+        layers.push(Layer::line(line_ink, typical(&|claim| claim.claimed.get(metric))).named(if runs.len() > 1 {
+            format!("{name}claim")
+        } else {
+            String::new()
+        }));
+        let truths = typical(&|claim| claim.truth.get(metric)).into_iter().filter(|point| !point[1].is_nan());
+        layers.push(
+            Layer::line(if runs.len() > 1 { line_ink } else { Ink::Text }, truths)
+                .dashed()
+                .named(format::upper_first(&format!("{name}truth"))),
+        );
+        for shade in [Ink::Train, Ink::Leak] {
+            let own = trials
+                .iter()
+                .filter(|trial| ink(&trial.2.marks) == shade)
+                .filter_map(|&(place, value, claim)| Some((place, value, claim.claimed.get(metric)?)))
+                .collect_vec();
+            let notes =
+                own.iter().map(|&(_, value, score)| format!("{name}{label} {value}: {}", format::score(metric, score)));
+            let dots =
+                Layer::dots(shade, own.iter().map(|&(_, value, score)| [x(value), score])).named(claim_name(shade));
+            layers.push(dots.noted(notes).picking(own.iter().map(|trial| trial.0)).faded(if sweep.worlds > 1 {
+                0.4
+            } else {
+                1.0
+            }));
+        }
+    }
+    let axis = match setting.map(|setting| setting.scale) {
+        Some(Scale::Whole) => Axis::counts(label),
+        _ if by_ratio => Axis::numbers(format!("{label}, as a power of ten")),
+        _ => Axis::numbers(label),
+    };
+    let title = format!("Claimed {} as the {} changes", lower_first(metric.label()), label.to_lowercase());
+    Plot::new(
+        title,
+        format!("{} Choose a dot to take its value.", truth_note(shown)),
+        axis,
+        Axis::score(metric),
+        layers,
+    )
+    .tall(210.0)
+}

@@ -1,0 +1,95 @@
+//! Each series: its range, gaps and shape, and when its values count as known.
+
+use super::ReadingSelect;
+use crate::app::charts::axis::Extent;
+use crate::app::controls::choices_of;
+use crate::app::state::Lab;
+use crate::data::source::{Conversion, Data};
+use crate::data::summary::{Profile, Summary};
+use crate::experiment::settings::step;
+use crate::words::{counted, grouped, key_of};
+use itertools::Itertools;
+use leptos::prelude::*;
+use std::sync::Arc;
+
+fn sketch(values: &[f64]) -> impl IntoView + use<> {
+    let extent = Extent::of(values.iter().copied(), 0.05);
+    let point = |(index, &value): (usize, &f64)| {
+        format!(
+            "{:.1},{:.1}",
+            120.0 * index as f64 / (values.len() - 1).max(1) as f64,
+            26.0 * (1.0 - extent.share(value))
+        )
+    };
+    view! { <svg class="sketch" width="120" height="26" aria-hidden="true"><polyline points=values.iter().enumerate().map(point).join(" ") /></svg> }
+}
+
+fn timing(column: &Profile, summary: &Summary, data: &Data) -> AnyView {
+    let noun = column.frequency.noun();
+    if let Some(vintages) = &column.vintages {
+        return format!("{}, usually {} late", counted(vintages.count, "vintage"), counted(vintages.usual_delay, noun))
+            .into_any();
+    }
+    if data.generate.is_some() {
+        return format!("At the end of its {noun}").into_any();
+    }
+    let delay = data.delay_of(&column.name);
+    let label =
+        |late| if late == 0 { format!("At the end of its {noun}") } else { format!("{} later", counted(late, noun)) };
+    let choices = (0..=12).chain([delay]).unique().map(|late| (late.to_string(), label(late))).collect();
+    let convert = (column.frequency < summary.frequency).then(|| {
+        let choices = choices_of([Conversion::Last, Conversion::Mean, Conversion::Sum], |how| ["Last value", "Mean", "Sum"][how as usize]);
+        let value = key_of(&data.convert.get(&column.name).copied().unwrap_or_default());
+        view! { <ReadingSelect label=format!("Conversion of {}", column.name) bare=true path=format!("/data/convert{}", step(&column.name)) choices value /> }
+    });
+    let path = format!("/data/published_after{}", step(&column.name));
+    view! { <div class="actions"><ReadingSelect label=format!("When {} is known", column.name) bare=true path choices value=delay.to_string() />{convert}</div> }.into_any()
+}
+
+#[component]
+pub fn Columns(summary: Arc<Summary>) -> impl IntoView {
+    const AT_FIRST: usize = 8;
+    let (draft, shown, count) = (Lab::get().draft, RwSignal::new(AT_FIRST), summary.columns.len());
+    let setup = Memo::new(move |_| {
+        let experiment = draft.get();
+        (experiment.data.clone(), experiment.columns().cloned().collect_vec())
+    });
+    let rows = move || {
+        let (data, experiment) = (setup.get().0, draft.peek());
+        let row = |column: &Profile| {
+            let part = if column.name == experiment.target.column {
+                Some("target")
+            } else {
+                experiment.uses(&column.name).then_some("feature")
+            };
+            let unit = (!column.unit.is_empty()).then(|| format!("in {}", column.unit));
+            let own = (column.frequency != summary.frequency).then(|| key_of(&column.frequency));
+            view! {
+                <tr>
+                    <th scope="row">{column.name.clone()}<small>{[part.map(String::from), unit, own].into_iter().flatten().join(", ")}</small></th>
+                    <td>{sketch(&column.sketch)}</td>
+                    <td>{column.range.clone()}</td>
+                    <td>{grouped(column.values)}</td>
+                    <td>{grouped(column.gaps)}</td>
+                    <td>{timing(column, &summary, &data)}</td>
+                </tr>
+            }
+        };
+        summary
+            .columns
+            .iter()
+            .sorted_by_key(|column| !experiment.uses(&column.name))
+            .take(shown.get())
+            .map(row)
+            .collect_view()
+    };
+    view! {
+        <div class="scroll" tabindex="0" role="region" aria-label="Columns">
+            <table>
+                <thead><tr>{["Column", "Shape", "Range", "Values", "Gaps", "Known"].map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
+                <tbody>{rows}</tbody>
+            </table>
+        </div>
+        <button class="link" hidden=move || { shown.get() >= count } on:click=move |_| *shown.write() += 50>{move || format!("Show more of the {} columns", grouped(count))}</button>
+    }
+}

@@ -1,0 +1,112 @@
+//! What was understood of the data, with every guess open to change.
+
+mod columns;
+mod file;
+
+use crate::app::controls::{Select, SettingSlider};
+use crate::app::format::upper_first;
+use crate::app::state::Lab;
+use crate::app::state::intake::Intake;
+use crate::data::source::Data;
+use crate::refusal::Fix;
+use crate::time::Frequency;
+use crate::words::{counted, key_of};
+use leptos::prelude::*;
+use serde_json::Value;
+
+/// The preview above the results, just after a file was opened.
+#[component]
+pub fn Review() -> impl IntoView {
+    let intake = Intake::get();
+    let refused = move || intake.refused.read().is_some();
+    view! {
+        <section class="card review" aria-label="How the data was read" hidden=move || intake.files().is_none()>
+            <header>
+                <h2>{move || if refused() { "This file needs a decision" } else { "How the data was read" }}</h2>
+                <button class:primary=move || !refused() on:click=move |_| intake.dismiss()>{move || if refused() { "Never mind" } else { "Looks right" }}</button>
+            </header>
+            <Preview />
+        </section>
+    }
+}
+
+#[component]
+pub fn DataTab() -> impl IntoView {
+    let intake = Intake::get();
+    view! { <Show when=move || !intake.reviewing.get() fallback=|| view! { <p class="note">"The reading is open at the top of the page."</p> }><Preview /></Show> }
+}
+
+/// A button for a fix whose path is under `parent`.
+fn fix_button(intake: Intake, parent: &str, fix: Fix) -> impl IntoView + use<> {
+    let change = (format!("{parent}{}", fix.path), fix.value());
+    view! { <button class="link" on:click=move |_| intake.edit(vec![change.clone()])>{fix.label}</button> }
+}
+
+/// A choice under `/data` that is read again when it changes. A blank key leaves it to the reader.
+#[component]
+fn ReadingSelect(
+    #[prop(into)] label: String,
+    path: String,
+    choices: Vec<(String, String)>,
+    value: String,
+    #[prop(optional)] bare: bool,
+) -> impl IntoView {
+    let intake = Intake::get();
+    let is_text = ["/sheet", "/member"].iter().any(|ending| path.ends_with(ending));
+    let change = move |key: String| {
+        let literal = serde_json::from_str(&key).ok().filter(|_| !is_text);
+        intake.edit(vec![(path.clone(), if key.is_empty() { Value::Null } else { literal.unwrap_or(key.into()) })]);
+    };
+    view! { <Select label choices value on_change=change bare /> }
+}
+
+fn frequency_choices(frequencies: &[Frequency]) -> Vec<(String, String)> {
+    frequencies.iter().map(|frequency| (key_of(frequency), upper_first(&key_of(frequency)))).collect()
+}
+
+#[component]
+fn Preview() -> impl IntoView {
+    let (lab, intake) = (Lab::get(), Intake::get());
+    let files = Memo::new_with_compare(
+        move |_| intake.files(),
+        |old, new| old.cloned().flatten().map(|files| files.id) != new.cloned().flatten().map(|files| files.id),
+    );
+    let refusal = move || {
+        let refusal = intake.refused.get()?.1.loaded.outcome.as_ref().err()?.clone();
+        let fixes = refusal.fixes.into_iter().map(|fix| fix_button(intake, "", fix)).collect_view();
+        Some(view! { <div class="problem" role="alert"><span>{refusal.message}</span>{fixes}</div> })
+    };
+    let unfolded = RwSignal::new(false);
+    let readings = move || {
+        let (files, data) = (files.get()?, untrack(|| intake.data()));
+        let file = |((path, choices), reading): ((String, &_), &_)| view! { <file::FileReading path choices=Clone::clone(choices) reading=Clone::clone(reading) unfolded /> };
+        Some(data.files().into_iter().zip(&files.loaded.readings).map(file).collect_view())
+    };
+    let summary = Memo::new(move |_| lab.results.summary.get().filter(|_| intake.refused.read().is_none()));
+    let overview = move || {
+        let summary = summary.get()?;
+        let entities = if summary.entities > 1 { format!(" for {} entities", summary.entities) } else { String::new() };
+        let text = format!(
+            "{} data{entities}: {}, {}.",
+            upper_first(&key_of(&summary.frequency)),
+            counted(summary.periods, summary.frequency.noun()),
+            summary.range
+        );
+        let own = files
+            .get()
+            .and_then(|files| files.loaded.readings.iter().filter_map(|reading| reading.frequency).min())
+            .filter(|&own| own != Frequency::Undated);
+        let frequency = own.map(|own| {
+            let all = [Frequency::Intraday, Frequency::Daily, Frequency::Weekly, Frequency::Monthly, Frequency::Quarterly, Frequency::Yearly];
+            let choices = frequency_choices(&all.into_iter().filter(|&frequency| frequency >= own).collect::<Vec<_>>());
+            view! { <ReadingSelect label="Work at" path="/data/frequency".into() choices value=key_of(&summary.frequency) /> }
+        });
+        Some(view! { <div class="actions spread"><p>{text}</p>{frequency}</div><columns::Columns summary /> })
+    };
+    view! {
+        {refusal}
+        {readings}
+        {overview}
+        <Show when=move || summary.read().is_some() && files.read().is_some()><div class="narrow"><SettingSlider of="/data" setting=Data::CARRY_FORWARD /></div></Show>
+    }
+}

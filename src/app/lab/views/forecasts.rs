@@ -1,0 +1,179 @@
+//! Forecast against outcome, the profit of trading it, and the forecast that is still open.
+
+use super::{ask_about, edges};
+use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
+use crate::app::controls::{DataTable, Rows, Select};
+use crate::app::format;
+use crate::app::state::{Lab, Shown};
+use crate::experiment::results::Breakdown;
+use crate::sample::Form;
+use crate::split::Splitter;
+use crate::words::{counted, grouped};
+use crate::worker::tasks::{BreakDown, Today};
+use itertools::Itertools;
+use leptos::prelude::*;
+
+/// What the label is, in a few words.
+pub fn label_name(shown: &Shown) -> String {
+    let (column, layout) = (&shown.outcome.experiment().target.column, shown.layout());
+    let noun = layout.calendar.frequency().noun();
+    let ahead = if layout.reach.horizon == 1 { noun.to_owned() } else { counted(layout.reach.horizon, noun) };
+    match shown.outcome.experiment().target.form {
+        Form::Sum => format!("{column} over the next {ahead}"),
+        Form::LogChange => format!("the log change of {column} over the next {ahead}"),
+        Form::Change => format!("the change of {column} over the next {ahead}"),
+        Form::Level => format!("{column} in {}", counted(layout.reach.horizon, noun)),
+        Form::AsIs => column.clone(),
+    }
+}
+
+fn over_time(shown: &Shown, entity: usize, split: usize) -> Plot {
+    let (forecasts, layout) = (&shown.result().scored.forecasts, shown.layout());
+    let entity = entity.min(layout.entities.len() - 1);
+    // A date that several splits test is drawn with their mean forecast.
+    let mut by_period = vec![(0.0, 0.0, f64::NAN); layout.calendar.len()];
+    for row in forecasts.entity.iter().positions(|&own| own as usize == entity) {
+        let (sum, count, actual) = &mut by_period[forecasts.period[row] as usize];
+        (*sum, *count, *actual) = (*sum + forecasts.predicted[row], *count + 1.0, forecasts.actual[row]);
+    }
+    let line = |ink, value: fn(&(f64, f64, f64)) -> f64| {
+        Layer::line(ink, by_period.iter().enumerate().map(|(period, own)| [period as f64, value(own)])).picking_x()
+    };
+    let tested = shown
+        .splits()
+        .map(|splits| splits.get(split).test)
+        .filter(|test| test.stretches().len() < 100)
+        .unwrap_or_default();
+    let layers = vec![
+        Layer::columns(Ink::Test, edges(&tested)).named(format!("Split {}", split + 1)),
+        line(Ink::Muted, |own| own.2).sized(1.0).named("Outcome"),
+        line(Ink::Test, |own| own.0 / own.1).sized(2.0).named("Forecast"),
+    ];
+    let whose = if layout.entities.len() > 1 { format!(", for {}", layout.entities[entity]) } else { String::new() };
+    let summary =
+        format!("Each forecast of {} comes from a model that was not trained on that date{whose}.", label_name(shown));
+    Plot::new(
+        "Forecast and outcome",
+        summary,
+        Axis::dates(layout),
+        Axis::numbers(shown.outcome.experiment().target.column.clone()),
+        layers,
+    )
+}
+
+fn scatter(shown: &Shown) -> Plot {
+    const MOST: usize = 1500;
+    let (forecasts, signed) = (&shown.result().scored.forecasts, shown.layout().scoring.changes_sign);
+    let rows = (0..forecasts.len()).step_by(forecasts.len().div_ceil(MOST).max(1));
+    let (hits, misses): (Vec<_>, Vec<_>) = rows
+        .map(|row| [forecasts.predicted[row], forecasts.actual[row]])
+        .partition(|point| !signed || point[0] * point[1] > 0.0);
+    let mut layers = vec![
+        Layer::dots(Ink::Validate, hits).sized(2.0).faded(0.45).named(if signed { "Right sign" } else { "Test row" }),
+        Layer::rings(Ink::Muted, misses).sized(2.0).faded(0.6).named("Wrong sign"),
+    ];
+    layers.extend(
+        signed.then(|| [Layer::horizontal(Ink::Muted, 0.0), Layer::vertical(Ink::Muted, 0.0)]).into_iter().flatten(),
+    );
+    let sampled = if forecasts.len() > MOST { "An even sample of the" } else { "All" };
+    let summary = format!("{sampled} {} test rows. Skill would tilt the cloud upwards.", grouped(forecasts.len()));
+    Plot::new("Outcome against forecast", summary, Axis::numbers("Forecast"), Axis::numbers("Outcome"), layers)
+}
+
+fn profit(shown: &Shown, breakdown: &Breakdown) -> Option<Plot> {
+    let (total, long) = (breakdown.profit.last()?.1, breakdown.always_long_profit.last()?.1);
+    let line =
+        |ink, profit: &[(u32, f64)]| Layer::line(ink, profit.iter().map(|&(period, total)| [period.into(), total]));
+    let mut layers = vec![Layer::horizontal(Ink::Muted, 0.0)];
+    layers.extend(
+        breakdown
+            .paths
+            .iter()
+            .take(30)
+            .map(|path| line(Ink::Train, &path.profit).sized(1.0).faded(0.6).named("One path")),
+    );
+    layers.push(line(Ink::Muted, &breakdown.always_long_profit).dashed().named("Always long"));
+    layers.push(line(Ink::Test, &breakdown.profit).sized(2.0).named("Trading the sign").picking_x());
+    let summary = format!(
+        "Long when the forecast is positive and short when it is negative ends at {}, before costs. Always long ends at {}.",
+        format::number(total),
+        format::number(long)
+    );
+    shown.layout().scoring.changes_sign.then(|| {
+        Plot::new(
+            "Cumulative profit",
+            summary,
+            Axis::dates(shown.layout()),
+            Axis::numbers("In the target's units"),
+            layers,
+        )
+    })
+}
+
+#[component]
+pub fn Forecasts() -> impl IntoView {
+    let lab = Lab::get();
+    let breakdown = ask_about(lab, |shown| {
+        Some(BreakDown { run: shown.index, forecasts: shown.result().scored.forecasts.clone() })
+    });
+    let entities = Memo::new(move |_| {
+        lab.shown()
+            .iter()
+            .flat_map(|shown| &shown.layout().entities)
+            .take(2000)
+            .enumerate()
+            .map(|(index, name)| (index.to_string(), name.clone()))
+            .collect_vec()
+    });
+    let choose = Callback::new(move |period| lab.choose_period(period));
+    view! {
+        <Show when=move || { entities.read().len() > 1 }>
+            <div class="actions">
+                <Select label="Entity" choices=entities value=Signal::derive(move || lab.focus.entity.get().to_string()) on_change=move |index: String| lab.focus.entity.set(index.parse().unwrap_or(0)) />
+            </div>
+        </Show>
+        <Chart plot=Signal::derive(move || lab.shown().map(|shown| over_time(&shown, lab.focus.entity.get(), lab.split(&shown)))) on_pick=choose />
+        <Chart plot=Signal::derive(move || breakdown.get().and_then(|found| profit(&found.0, &found.1))) stale=breakdown.stale on_pick=choose />
+        <div class="pair">
+            <Chart plot=Signal::derive(move || lab.shown().map(|shown| scatter(&shown))) />
+            <TodaysForecast />
+        </div>
+    }
+}
+
+#[component]
+fn TodaysForecast() -> impl IntoView {
+    let today = ask_about(Lab::get(), |shown| Some(Today { run: shown.index }));
+    let rows = Signal::derive(move || {
+        let found = today.get().filter(|found| !found.1.is_empty())?;
+        let header = [if found.0.layout().entities.len() > 1 { "Entity" } else { "" }, "Decided at", "Forecast"];
+        Some(Rows::lazy(&header, found.1.len(), move |row| {
+            let (layout, forecasts) = (found.0.layout(), &found.1);
+            vec![
+                layout.entities[forecasts.entity[row] as usize].clone(),
+                layout.calendar.spoken(forecasts.period[row] as usize),
+                format::number(forecasts.predicted[row]),
+            ]
+        }))
+    });
+    let note = move || {
+        let found = today.get()?;
+        Some(match (&found.0.run().split, found.1.is_empty()) {
+            (Splitter::WalkForward(_), false) => format!(
+                "The same model, fitted on everything known, forecasts {}. The outcome is still open.",
+                label_name(&found.0)
+            ),
+            (Splitter::WalkForward(_), true) => {
+                "No row with all its features has an open outcome, so there is nothing left to forecast.".into()
+            }
+            _ => "Only a walk-forward run ends on a forecast for today.".into(),
+        })
+    };
+    view! {
+        <div>
+            <h3>"Today's forecast"</h3>
+            <p class="note">{move || note().or(today.refusal.get().map(|refusal| refusal.message))}</p>
+            <DataTable label="Today's forecast" rows stale=today.stale />
+        </div>
+    }
+}

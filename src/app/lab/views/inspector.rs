@@ -1,0 +1,196 @@
+//! One test row, and what it shares with the training rows around it.
+
+use super::edges;
+use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot};
+use crate::app::controls::FixButton;
+use crate::app::state::Lab;
+use crate::experiment::Layout;
+use crate::refusal::Fix;
+use crate::split::overlap::Overlap;
+use crate::split::{Role, Split, Splitter};
+use crate::time::{Period, Periods};
+use crate::words::counted;
+use itertools::Itertools;
+use leptos::prelude::*;
+use std::sync::Arc;
+
+struct Inspection {
+    layout: Arc<Layout>,
+    index: usize,
+    split: Split,
+    row: Period,
+    overlap: Overlap,
+    /// The embargo that would clear the later rows, where the splitter has one.
+    fix: Option<Fix>,
+}
+
+impl Inspection {
+    /// From the controls and not from the result, so that it follows the purge as that is dragged.
+    fn of(lab: Lab) -> Option<Self> {
+        let (experiment, layout, number) = (lab.draft.get(), lab.results.rows.get()?.1, lab.run());
+        let run = &experiment.runs[number];
+        let splits = layout.splits(&experiment, number)?;
+        let index = lab.split_among(splits.count());
+        let (split, reach) = (splits.get(index), layout.reach);
+        // Unless one was chosen, the row at the boundary is the telling one.
+        let block = split.test.stretches().get(split.test.stretches().len() / 2)?;
+        let boundary = if split.train.hull().end > block.end { block.end - 1 } else { block.start };
+        let row = lab.focus.period.get().filter(|&period| split.test.contains(period)).unwrap_or(boundary);
+        let overlap = Overlap::at(&split, row, reach);
+        let embargo = run.split.embargo() + overlap.embargo_short_by;
+        let has_embargo =
+            matches!(run.split, Splitter::KFold(_) | Splitter::Combinatorial(_)) && overlap.embargo_short_by > 0;
+        let fix = has_embargo.then(|| {
+            Fix::new(
+                format!("An embargo of {embargo} would clear them"),
+                format!("/runs/{number}/split/embargo"),
+                embargo,
+            )
+        });
+        Some(Self { layout, index, split, row, overlap, fix })
+    }
+
+    fn rows_in(&self, periods: &Periods) -> usize {
+        periods.iter().map(|period| self.layout.rows_by_period[period] as usize).sum()
+    }
+
+    fn title(&self) -> String {
+        match (self.rows_in(&self.overlap.sharing), self.rows_in(&self.overlap.unpublished)) {
+            (0, 0) => "No training label overlaps this test row's".into(),
+            (0, late) => format!("{} had not been published yet", counted(late, "training label")),
+            (1, _) => "1 training label overlaps this test row's".into(),
+            (count, _) => format!("{} overlap this test row's", counted(count, "training label")),
+        }
+    }
+
+    /// A few training periods from each group, in order of time.
+    fn neighbours(&self) -> Vec<Period> {
+        let some = |periods: &Periods, most: usize| {
+            let all = periods.iter().collect_vec();
+            (0..most.min(all.len()))
+                .map(|pick| all[pick * (all.len() - 1) / (most.min(all.len()) - 1).max(1)])
+                .collect_vec()
+        };
+        let Overlap { sharing, unpublished, remembering, .. } = &self.overlap;
+        let clean = self.split.train.without(sharing).without(unpublished).without(remembering);
+        let (step, each) =
+            (self.layout.reach.horizon.div_ceil(8), if sharing.is_empty() && remembering.is_empty() { 6 } else { 3 });
+        let before = clean.without(&(self.row..usize::MAX).into()).iter().rev().step_by(step).take(each).collect_vec();
+        let after = clean.without(&(0..self.row).into()).iter().step_by(step).take(2).collect_vec();
+        [before, some(unpublished, 3), some(sharing, 8), some(&remembering.without(sharing), 4), after]
+            .concat()
+            .into_iter()
+            .sorted()
+            .collect()
+    }
+
+    fn plot(&self) -> Plot {
+        let (reach, row, neighbours) = (self.layout.reach, self.row as f64, self.neighbours());
+        let (horizon, calendar) = (reach.horizon as f64, &self.layout.calendar);
+        let level = |index: usize| -(index as f64) - 1.0;
+        let bottom = level(neighbours.len()) - 0.6;
+        let placed = || neighbours.iter().enumerate().map(|(index, &period)| (period, period as f64, level(index)));
+        let bar = |from: f64, to: f64, y: f64| [[from, y], [to, y]];
+        let shared = placed()
+            .filter(|(period, ..)| self.overlap.sharing.contains(*period))
+            .map(|(_, at, y)| bar(at.max(row), at.min(row) + horizon, y));
+        let late = placed()
+            .filter(|(period, ..)| self.overlap.unpublished.contains(*period))
+            .map(|(_, at, y)| bar(at + horizon, at + horizon + reach.delay as f64, y));
+        let memory = reach.memory.unwrap_or(0) as f64 + 1.0;
+        let left = neighbours.first().map_or(row, |&first| row.min(first as f64)) - 1.0;
+        let right = neighbours.last().map_or(row, |&last| row.max(last as f64)) + horizon + 1.0;
+        let recalled = placed()
+            .filter(|(period, ..)| self.overlap.remembering.contains(*period))
+            .map(|(_, at, y)| bar((at - memory).max(row), at, y));
+        let strip = |role: Role| {
+            let inside = edges(self.split.periods(role)).filter(|ends| ends[1] > left && ends[0] < right);
+            Layer::boxes(role.into(), inside.map(|[from, to]| [[from, 0.2], [to, 1.1]]).collect_vec())
+        };
+        let mut layers = Role::ALL.map(strip).to_vec();
+        let notes = placed().map(|(period, ..)| {
+            format!(
+                "Training row {}: its label ends {}",
+                calendar.spoken(period),
+                calendar.spoken(period + reach.horizon)
+            )
+        });
+        let has_room = row - left > right - row - horizon;
+        layers.extend([
+            Layer::vertical(Ink::Muted, row).dashed(),
+            Layer::segments(Ink::Train, placed().map(|(_, at, y)| bar(at, at + horizon, y)))
+                .sized(3.5)
+                .faded(0.55)
+                .named("Training label"),
+            Layer::segments(Ink::Leak, shared).sized(5.0).named("In both labels"),
+            Layer::segments(Ink::Leak, late).sized(2.5).named("Not yet published"),
+            Layer::segments(Ink::Validate, recalled).dashed().named("Features that look back at it"),
+            Layer::dots(Ink::Train, placed().map(|(_, at, y)| [at, y])).sized(2.6).noted(notes),
+            Layer::segments(Ink::Test, [bar(row, row + horizon, bottom)]).sized(6.0).named("Test label"),
+            Layer::dots(Ink::Test, [[row, bottom]]).sized(4.0).noted([format!(
+                "Test row {}: its label ends {}",
+                calendar.spoken(self.row),
+                calendar.spoken(self.overlap.label.end - 1)
+            )]),
+            if has_room {
+                Layer::text(Ink::Muted, Anchor::End, [row, bottom], "test row   ")
+            } else {
+                Layer::text(Ink::Muted, Anchor::Start, [row + horizon, bottom], "  test row")
+            },
+        ]);
+        let summary = format!(
+            "Split {}. A dot is a decision, and its bar the {} in its label.",
+            self.index + 1,
+            counted(reach.horizon, calendar.frequency().noun())
+        );
+        Plot::new(
+            self.title(),
+            summary,
+            Axis::dates(&self.layout).between(left, right),
+            Axis::hidden().between(bottom - 0.9, 1.1),
+            layers,
+        )
+        .tall(170.0)
+    }
+}
+
+#[component]
+pub fn Inspector() -> impl IntoView {
+    let lab = Lab::get();
+    let inspection = Memo::new_with_compare(move |_| Inspection::of(lab).map(Arc::new), |_, _| true);
+    let position = move || inspection.get().map(|seen| seen.split.test.without(&(seen.row..usize::MAX).into()).len());
+    let choose = move |event| {
+        let (seen, position): (_, usize) = (inspection.get_untracked()?, event_target_value(&event).parse().ok()?);
+        lab.focus.period.set(seen.split.test.iter().nth(position));
+        Some(())
+    };
+    let later = move || {
+        let seen = inspection.get()?;
+        let count = Some(seen.rows_in(&seen.overlap.remembering)).filter(|&count| count > 0)?;
+        let text =
+            format!("The feature windows of {} reach back into this label. ", counted(count, "later training row"));
+        Some(view! { <p class="note">{text}{seen.fix.clone().map(|fix| view! { <FixButton fix /> })}</p> })
+    };
+    let last = move || inspection.get().map_or(0, |seen| seen.split.test.len() - 1);
+    let date = move || inspection.get().map(|seen| seen.layout.calendar.spoken(seen.row));
+    view! {
+        <section class="card" aria-label="Leak inspector" hidden=move || inspection.read().is_none()>
+            <Chart plot=Signal::derive(move || inspection.get().map(|seen| seen.plot())) />
+            <div class="slider test dated">
+                <span class="name">"Test row"</span>
+                <input
+                    type="range"
+                    aria-label="Row to inspect"
+                    aria-valuetext=date
+                    min="0"
+                    max=last
+                    style=move || format!("--filled:{}%", 100 * position().unwrap_or(0) / last().max(1))
+                    prop:value=position
+                    on:input=move |event| choose(event).unwrap_or(())
+                />
+                <span class="note">{date}</span>
+            </div>
+            {later}
+        </section>
+    }
+}

@@ -1,0 +1,166 @@
+//! Every score with its doubts, the scores of each split and path, and the differences between runs.
+
+use super::{ask_about, warnings};
+use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
+use crate::app::controls::{DataTable, Rows};
+use crate::app::format;
+use crate::app::state::work::Followed;
+use crate::app::state::{Lab, Shown, Verdict};
+use crate::experiment::results::Breakdown;
+use crate::score::{Metric, Paired};
+use crate::words::{counted, grouped};
+use crate::worker::tasks::{BreakDown, Pair};
+use futures::future::try_join_all;
+use itertools::Itertools;
+use leptos::prelude::*;
+
+fn table(shown: &Shown, verdict: &Verdict) -> Rows {
+    let (layout, card) = (shown.layout(), &shown.result().scored.card);
+    let applies = |metric: &Metric| {
+        (*metric != Metric::HitRatioByDate || layout.entities.len() > 1)
+            && (*metric != Metric::R2NoChange || layout.scoring.is_level)
+    };
+    let metrics = Metric::ALL.into_iter().filter(applies).collect_vec();
+    let row = |&metric: &Metric| {
+        let [score, mean, long, truth] = [card.model, card.training_mean, card.always_long, verdict.truth]
+            .map(|scores| format::score(metric, scores.get(metric)));
+        let [interval, luck] = [verdict.uncertainty.interval, verdict.uncertainty.luck]
+            .map(|all| format::interval(all.get(metric), |end| format::score(metric, end)));
+        vec![format!("{}\n{}", metric.label(), metric.help()), score, truth, interval, luck, mean, long]
+    };
+    let truth = if shown.outcome.experiment().data.generate.is_some() { "Truth" } else { "" };
+    let header = ["Score", "This run", truth, "95% interval", "What luck gives", "Training mean", "Always long"];
+    Rows::new(&header, metrics.iter().map(row)).marking(metrics.iter().position(|&metric| metric == shown.metric()))
+}
+
+fn method(shown: &Shown, verdict: &Verdict) -> String {
+    let (forecasts, layout) = (&shown.result().scored.forecasts, shown.layout());
+    let mut tested = vec![false; layout.calendar.len()];
+    forecasts.period.iter().for_each(|&period| tested[period as usize] = true);
+    let dates = tested.iter().filter(|&&tested| tested).count();
+    let blocks = verdict.uncertainty.block.map_or("That is too few for an interval.".into(), |block| {
+        format!("Intervals and luck take the dates in blocks of {block}.")
+    });
+    format!(
+        "{} on {} hold about {}. {blocks}",
+        counted(forecasts.len(), "test row"),
+        counted(dates, "date"),
+        counted(dates / layout.reach.horizon, "independent label")
+    )
+}
+
+fn by_split(shown: &Shown, breakdown: &Breakdown, chosen: usize) -> Plot {
+    let (metric, pooled) = (shown.metric(), breakdown.splits_per_group);
+    let points = breakdown
+        .by_split
+        .iter()
+        .filter_map(|(split, scores)| Some([*split as f64 + 1.0, scores.get(metric)?]))
+        .collect_vec();
+    let is_chosen = |point: &[f64; 2]| (point[0] as usize - 1) / pooled == chosen / pooled;
+    let mut layers = Vec::from_iter(
+        shown
+            .result()
+            .scored
+            .card
+            .model
+            .get(metric)
+            .map(|all| Layer::horizontal(Ink::Text, all).dashed().named("All splits pooled")),
+    );
+    layers.push(Layer::rings(Ink::Text, points.iter().copied().filter(is_chosen)).sized(7.0));
+    layers.push(Layer::dots(Ink::Test, points).sized(4.0).named(metric.label()).picking_x());
+    let summary = if pooled > 1 {
+        format!("Each dot pools {} splits.", grouped(pooled))
+    } else {
+        "One split is a small sample, so these scatter far more than the pooled score.".into()
+    };
+    Plot::new(format!("{} by split", metric.label()), summary, Axis::counts("Split"), Axis::score(metric), layers)
+}
+
+fn by_path(shown: &Shown, breakdown: &Breakdown) -> Option<Plot> {
+    let metric = shown.metric();
+    let scores = breakdown
+        .paths
+        .iter()
+        .zip(1..)
+        .filter_map(|(path, number)| Some([path.scores.get(metric)?, f64::from(number)]))
+        .collect_vec();
+    let (low, high) = scores.iter().map(|point| point[0]).minmax().into_option()?;
+    let notes =
+        scores.iter().map(|point| format!("Path {}: {}", point[1], format::score(metric, point[0]))).collect_vec();
+    let summary = format!(
+        "{} score from {} to {}. They share their dates, so they are not independent.",
+        counted(scores.len(), "whole backtest"),
+        format::score(metric, low),
+        format::score(metric, high)
+    );
+    Some(Plot::new(
+        "The spread of the paths",
+        summary,
+        Axis::score(metric),
+        Axis::counts("Path"),
+        vec![Layer::dots(Ink::Train, scores).sized(4.5).noted(notes)],
+    ))
+}
+
+fn comparison(shown: &Shown, others: &[(usize, Paired)]) -> Rows {
+    let metric = shown.metric();
+    let row = |(other, paired): &(usize, Paired)| {
+        let (result, interval) = (&shown.outcome.runs[*other], paired.interval.get(metric));
+        let [own, theirs] = paired.scores.map(|scores| format::score(metric, scores.get(metric)));
+        let verdict = interval.map_or("Too few dates to tell", |interval| {
+            if interval.contains(0.0) { "Could be luck" } else { "More than luck" }
+        });
+        vec![
+            format!(
+                "{}\n{}{}",
+                shown.outcome.experiment().runs[*other].name,
+                result.description,
+                warnings(&result.plan.marks)
+            ),
+            grouped(paired.shared_periods),
+            own,
+            theirs,
+            paired
+                .difference(metric)
+                .map_or(format::BLANK.into(), |gap| format::difference(metric, gap) + format::difference_unit(metric)),
+            format::interval(interval, |end| format::difference(metric, end)),
+            verdict.into(),
+        ]
+    };
+    Rows::new(
+        &["Against", "Shared dates", "This run", "That run", "Difference", "95% interval", "Verdict"],
+        others.iter().map(row),
+    )
+}
+
+#[component]
+pub fn ScoresView() -> impl IntoView {
+    let lab = Lab::get();
+    let breakdown = ask_about(lab, |shown| {
+        Some(BreakDown { run: shown.index, forecasts: shown.result().scored.forecasts.clone() })
+    });
+    let pairs = Followed::new(move || {
+        let shown = lab.shown().filter(|shown| shown.outcome.runs.len() > 1)?;
+        let others = (0..shown.outcome.runs.len()).filter(|&other| other != shown.index).collect_vec();
+        let forecasts = |run: usize| shown.outcome.runs[run].scored.forecasts.clone();
+        let paired =
+            try_join_all(others.iter().map(|&other| {
+                shown.engine().detail(&Pair { first: forecasts(shown.index), second: forecasts(other) })
+            }));
+        Some(async move { Ok(comparison(&shown, &others.into_iter().zip(paired.await?).collect_vec())) })
+    });
+    view! {
+        <Show when=move || pairs.get().is_some()>
+            <h3>{move || lab.shown().map(|shown| format!("{} against the other runs, on the test dates that each pair shares", shown.metric().label()))}</h3>
+            <DataTable label="Differences between runs" rows=Signal::derive(move || pairs.get().map(|rows| (*rows).clone())) stale=pairs.stale />
+        </Show>
+        <DataTable label="All scores" rows=Signal::derive(move || lab.judged().map(|(shown, verdict)| table(&shown, &verdict))) stale=lab.results.verdicts.stale />
+        <p class="note">{move || lab.judged().map(|(shown, verdict)| method(&shown, &verdict))}</p>
+        <Chart
+            plot=Signal::derive(move || breakdown.get().map(|found| by_split(&found.0, &found.1, lab.split(&found.0))))
+            stale=breakdown.stale
+            on_pick=Callback::new(move |number: usize| lab.focus.choose_split(number - 1))
+        />
+        <Chart plot=Signal::derive(move || breakdown.get().and_then(|found| by_path(&found.0, &found.1))) stale=breakdown.stale />
+    }
+}

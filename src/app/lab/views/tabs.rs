@@ -1,0 +1,75 @@
+use super::{Badges, coefficients, data, forecasts, resamples, scores};
+use crate::app::state::{Lab, Tab};
+use crate::experiment::study::Study;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+const TABS: &[(Tab, &str)] = &[
+    (Tab::Forecasts, "Forecasts"),
+    (Tab::Scores, "Scores"),
+    (Tab::Resamples, "Resamples"),
+    (Tab::Coefficients, "Coefficients"),
+    (Tab::Data, "Data"),
+];
+
+#[component]
+pub fn Tabs() -> impl IntoView {
+    let lab = Lab::get();
+    let current = Memo::new(move |_| lab.focus.tab.get());
+    // An experiment that is a bootstrap study opens on it.
+    let is_bootstrap = Memo::new(move |_| matches!(lab.draft.get().study, Some(Study::Bootstrap(_))));
+    Effect::new(move |_| is_bootstrap.get().then(|| lab.focus.tab.set(Tab::Resamples)));
+    let button = move |(index, &(tab, name)): (usize, &(Tab, &'static str))| {
+        let step = move |event: leptos::ev::KeyboardEvent| {
+            let offset =
+                [("ArrowRight", 1), ("ArrowLeft", TABS.len() - 1)].into_iter().find(|(key, _)| *key == event.key())?.1;
+            let (next, name) = TABS[(index + offset) % TABS.len()];
+            lab.focus.tab.set(next);
+            document()
+                .get_element_by_id(&format!("tab-{}", name.replace(' ', "-")))?
+                .unchecked_into::<web_sys::HtmlElement>()
+                .focus()
+                .ok()
+        };
+        view! {
+            <button
+                role="tab"
+                id=format!("tab-{}", name.replace(' ', "-"))
+                aria-selected=move || (current.get() == tab).to_string()
+                tabindex=move || if current.get() == tab { 0 } else { -1 }
+                on:click=move |_| lab.focus.tab.set(tab)
+                on:keydown=move |event| step(event).unwrap_or(())
+            >
+                {name}
+            </button>
+        }
+    };
+    let marks = Memo::new(move |_| {
+        lab.shown()
+            .filter(|_| current.get() != Tab::Data)
+            .map(|shown| shown.result().plan.marks.clone())
+            .unwrap_or_default()
+    });
+    let run = move || {
+        lab.shown()
+            .filter(|shown| shown.outcome.runs.len() > 1 && current.get() != Tab::Data)
+            .map(|shown| format!("Run {}", shown.run().name))
+    };
+    view! {
+        <section class="card tabs" aria-label="Details">
+            <header>
+                <div role="tablist" aria-label="Details">{TABS.iter().enumerate().map(button).collect_view()}</div>
+                <span class="note">{run}" "{move || view! { <Badges marks=marks.get() /> }}</span>
+            </header>
+            <div role="tabpanel" aria-label=move || TABS.iter().find(|(tab, _)| *tab == current.get()).map(|(_, name)| *name) class:stale=move || current.get() != Tab::Data && lab.results.is_behind()>
+                {move || match current.get() {
+                    Tab::Forecasts => view! { <forecasts::Forecasts /> }.into_any(),
+                    Tab::Scores => view! { <scores::ScoresView /> }.into_any(),
+                    Tab::Resamples => view! { <resamples::Resamples /> }.into_any(),
+                    Tab::Coefficients => view! { <coefficients::Coefficients /> }.into_any(),
+                    Tab::Data => view! { <data::DataTab /> }.into_any(),
+                }}
+            </div>
+        </section>
+    }
+}

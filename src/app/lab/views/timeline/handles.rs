@@ -1,0 +1,137 @@
+//! The edges of the chosen split, which move by pointer, touch and keyboard.
+
+use super::picture::SERIES_HEIGHT;
+use super::{Ruler, Scene};
+use crate::app::state::Lab;
+use crate::split::{Split, Splitter};
+use leptos::ev::{KeyboardEvent, PointerEvent};
+use leptos::html::Div;
+use leptos::prelude::*;
+use std::sync::Arc;
+
+/// An edge lies at `origin + slope × value`, so the value follows from where it is dragged to.
+#[derive(Clone, Copy, PartialEq)]
+struct Edge {
+    origin: f64,
+    slope: f64,
+    value: usize,
+    least: usize,
+    /// Beyond this, the chosen split would cease to exist.
+    most: usize,
+}
+
+impl Edge {
+    fn of(key: &str, scene: &Scene, split: &Split, chosen: usize) -> Option<Self> {
+        let (span, purge, test) = (&scene.layout.span, scene.splits.purge(), split.test.stretches().first()?);
+        let edge = |origin: usize, slope: f64, value: usize, most: usize| {
+            let least = usize::from(key == "train" || key == "test");
+            Some(Self { origin: origin as f64 - 0.5, slope, value, least, most: most.max(least) })
+        };
+        let after = span.end.saturating_sub(test.start + 1);
+        match (&scene.run.split, key) {
+            (Splitter::WalkForward(walk), "train") => {
+                edge(span.start + chosen * walk.test, 1.0, walk.train, walk.train + after)
+            }
+            (Splitter::WalkForward(_), "purge") => edge(test.start.checked_sub(purge)?, 1.0, purge, purge + after),
+            (Splitter::WalkForward(walk), "test") => {
+                let first = span.start + walk.train + purge;
+                edge(
+                    first,
+                    chosen as f64 + 1.0,
+                    walk.test,
+                    (span.end - first - 1).checked_div(chosen).unwrap_or(span.end - first),
+                )
+            }
+            (Splitter::Holdout(holdout), "test") => edge(span.end, -1.0, holdout.test, span.len() - purge - 1),
+            (Splitter::Shuffled(_), _) => None,
+            (_, "purge") if test.start > span.start => edge(test.start, -1.0, purge, test.start - span.start - 1),
+            (_, "purge") => edge(test.end, 1.0, purge, span.end.saturating_sub(test.end + 1)),
+            (Splitter::KFold(_) | Splitter::Combinatorial(_), "embargo") if test.end + purge < span.end => {
+                edge(test.end + purge, 1.0, scene.run.split.embargo(), span.end - test.end - purge)
+            }
+            _ => None,
+        }
+    }
+}
+
+#[component]
+pub fn Handles(
+    scene: Memo<Option<Arc<Scene>>>,
+    ruler: Memo<Option<Ruler>>,
+    split: Memo<Split>,
+    chosen: Memo<usize>,
+    holder: NodeRef<Div>,
+) -> impl IntoView {
+    let lab = Lab::get();
+    // Each has a height of its own, because with no purge two edges coincide.
+    let handle = move |(key, label, height): (&'static str, &'static str, f64)| {
+        let edge = Memo::new(move |_| Edge::of(key, &*scene.get()?, &split.read(), chosen.get()));
+        let x = move || {
+            ruler
+                .get()
+                .zip(edge.get())
+                .map(|(ruler, edge)| ruler.x(ruler.extent.clamp(edge.origin + edge.slope * edge.value as f64)))
+        };
+        let set = move |value: f64| {
+            let (edge, scene) = (edge.get_untracked()?, scene.get_untracked()?);
+            lab.focus.split.set(Some(chosen.get_untracked()));
+            lab.draft.set(
+                &format!("/runs/{}/split/{key}", scene.index),
+                (value.round() as usize).clamp(edge.least, edge.most.max(edge.value)),
+            );
+            Some(())
+        };
+        // How far from the edge it was grabbed.
+        let grip = StoredValue::new(None::<f64>);
+        let across = move |event: &PointerEvent| {
+            Some(f64::from(event.client_x()) - holder.get_untracked()?.get_bounding_client_rect().left())
+        };
+        let grab = move |event: PointerEvent| {
+            let _ = event_target::<web_sys::Element>(&event).set_pointer_capture(event.pointer_id());
+            grip.set_value(across(&event).zip(untrack(x)).map(|(pointer, edge)| pointer - edge));
+        };
+        let drag = move |event: PointerEvent| {
+            let (grip, edge) = (grip.get_value()?, edge.get_untracked()?);
+            set((ruler.get_untracked()?.period(across(&event)? - grip) - edge.origin) / edge.slope)
+        };
+        let press = move |event: KeyboardEvent| {
+            let edge = edge.get_untracked()?;
+            let change = match event.key().as_str() {
+                "ArrowRight" => edge.slope.signum(),
+                "ArrowLeft" => -edge.slope.signum(),
+                "ArrowUp" => 1.0,
+                "ArrowDown" => -1.0,
+                "PageUp" => 10.0,
+                "PageDown" => -10.0,
+                "Home" => f64::MIN,
+                "End" => f64::MAX,
+                _ => return None,
+            };
+            event.prevent_default();
+            set(edge.value as f64 + change)
+        };
+        let number = move |part: fn(Edge) -> usize| move || edge.get().map(part);
+        view! {
+            <div
+                class=format!("handle {key}")
+                class:flipped=move || x().zip(ruler.get()).is_some_and(|(x, ruler)| x > ruler.width - 90.0)
+                role="slider"
+                tabindex="0"
+                aria-label=format!("{label} edge")
+                aria-valuenow=number(|edge| edge.value)
+                aria-valuemin=number(|edge| edge.least)
+                aria-valuemax=number(|edge| edge.most.max(edge.value))
+                hidden=move || x().is_none()
+                style=move || format!("left:{}px;top:{}px", x().unwrap_or(0.0), height * SERIES_HEIGHT)
+                on:pointerdown=grab
+                on:pointermove=move |event| drag(event).unwrap_or(())
+                on:lostpointercapture=move |_| grip.set_value(None)
+                on:keydown=move |event| press(event).unwrap_or(())
+            >
+                <span>{label}" "{number(|edge| edge.value)}</span>
+            </div>
+        }
+    };
+    [("train", "Train", 0.24), ("embargo", "Embargo", 0.24), ("purge", "Purge", 0.53), ("test", "Test", 0.82)]
+        .map(handle)
+}

@@ -1,0 +1,155 @@
+//! The series, with every split beneath it on one time axis. It needs no worker, so it follows a drag at once.
+
+mod handles;
+mod picture;
+
+use crate::app::charts::axis::Extent;
+use crate::app::charts::{Axis, Key, LEFT, RIGHT};
+use crate::app::controls::Stepper;
+use crate::app::state::Lab;
+use crate::experiment::{Layout, Run};
+use crate::split::{Role, Split, Splits};
+use leptos::html::Div;
+use leptos::prelude::*;
+use std::sync::Arc;
+
+/// A run's splits laid over the data.
+struct Scene {
+    layout: Arc<Layout>,
+    run: Run,
+    index: usize,
+    splits: Splits,
+}
+
+/// Periods to pixels.
+#[derive(Clone, Copy, PartialEq)]
+struct Ruler {
+    extent: Extent,
+    width: f64,
+}
+
+impl Ruler {
+    fn length(self) -> f64 {
+        (self.width - LEFT - RIGHT).max(1.0)
+    }
+
+    fn x(self, period: f64) -> f64 {
+        LEFT + self.extent.share(period) * self.length()
+    }
+
+    fn period(self, x: f64) -> f64 {
+        self.extent.at((x - LEFT) / self.length())
+    }
+}
+
+impl Scene {
+    /// What the controls say, or the last good result where that does not fit the data.
+    fn of(lab: Lab) -> Option<Self> {
+        let scene = |layout: Arc<Layout>, experiment: &crate::experiment::Experiment, index: usize| {
+            Some(Self { splits: layout.splits(experiment, index)?, run: experiment.runs[index].clone(), layout, index })
+        };
+        scene(lab.results.rows.get()?.1, &lab.draft.get(), lab.run()).or_else(|| {
+            lab.shown().and_then(|shown| scene(shown.layout().clone(), shown.outcome.experiment(), shown.index))
+        })
+    }
+
+    fn dates(&self, split: &Split) -> String {
+        let dates = |role: Role| {
+            let (periods, calendar) = (split.periods(role), &self.layout.calendar);
+            let (count, hull) = (crate::words::counted(periods.len(), calendar.frequency().noun()), periods.hull());
+            let when = if periods.stretches().len() == 1 {
+                format!(", {} to {}", calendar.spoken(hull.start), calendar.spoken(hull.end - 1))
+            } else {
+                String::new()
+            };
+            format!("{count}{when}")
+        };
+        format!("Trains on {}. Tests on {}.", dates(Role::Train), dates(Role::Test))
+    }
+}
+
+#[component]
+pub fn Timeline() -> impl IntoView {
+    let (lab, holder) = (Lab::get(), NodeRef::<Div>::new());
+    let size = leptos_use::use_element_size(holder);
+    let scene = Memo::new_with_compare(move |_| Scene::of(lab).map(Arc::new), |_, _| true);
+    let layout = Memo::new_with_compare(
+        move |_| scene.get().map(|scene| scene.layout.clone()),
+        |old, new| {
+            old.cloned().flatten().map(|old| Arc::as_ptr(&old)) != new.cloned().flatten().map(|new| Arc::as_ptr(&new))
+        },
+    );
+    let ruler = Memo::new(move |_| {
+        Some(Ruler {
+            extent: Axis::dates(&layout.get()?).extent(std::iter::empty()),
+            width: Some(size.width.get()).filter(|&width| width > 0.0)?,
+        })
+    });
+    let count = Memo::new(move |_| scene.get().map_or(1, |scene| scene.splits.count()));
+    let chosen = Memo::new(move |_| lab.split_among(count.get()));
+    let split = Memo::new(move |_| scene.get().map(|scene| scene.splits.get(chosen.get())).unwrap_or_default());
+    let (hovered, rows) = (
+        RwSignal::new(None::<usize>),
+        Memo::new(move |_| scene.get().map(|scene| picture::Rows::of(&scene)).unwrap_or_default()),
+    );
+
+    let pointer = move |event: &web_sys::MouseEvent| {
+        let (bounds, last) =
+            (holder.get_untracked()?.get_bounding_client_rect(), layout.get_untracked()?.calendar.len() - 1);
+        let period = ruler.get_untracked()?.period(f64::from(event.client_x()) - bounds.left()).round() as usize;
+        Some((period.min(last), f64::from(event.client_y()) - bounds.top()))
+    };
+    let choose = move |event: web_sys::MouseEvent| {
+        let ((period, y), scene) = (pointer(&event)?, scene.get_untracked()?);
+        let index =
+            rows.get_untracked().split_at(y).unwrap_or_else(|| scene.splits.testing(period, chosen.get_untracked()));
+        lab.focus.split.set(Some(index));
+        lab.focus.period.set(Some(period));
+        Some(())
+    };
+    let caption = move || {
+        let scene = scene.get()?;
+        let Some(period) = hovered.get() else { return Some(scene.dates(&split.read())) };
+        let role = Role::ALL
+            .into_iter()
+            .find(|&role| split.read().periods(role).contains(period))
+            .map_or("not used", Role::name);
+        let value =
+            scene.layout.paths().next().filter(|_| scene.layout.entities.len() == 1).and_then(|path| path.get(period));
+        let value =
+            value.map(|&value| format!(" {} is {}.", scene.layout.path_name, crate::app::format::number(value)));
+        Some(format!("{}: {role} in this split.{}", scene.layout.calendar.spoken(period), value.unwrap_or_default()))
+    };
+    let key = move |role: Role| {
+        let look = if matches!(role, Role::Purge | Role::Embargo) { role.name() } else { "box" };
+        let applies = move || role != Role::Embargo || !split.read().embargo.is_empty();
+        view! { <Show when=applies><Key ink=role.into() look name=crate::app::format::upper_first(role.name()) /></Show> }
+    };
+    view! {
+        <section class="card timeline" aria-label="Who sees what" hidden=move || scene.read().is_none()>
+            <header>
+                <h2>"Who sees what"</h2>
+                <div class="legend">{Role::ALL.map(key)}<span class="note">"Drag an edge to resize"</span></div>
+                <Stepper noun="split" index=chosen count on_change=move |index| lab.focus.choose_split(index) />
+            </header>
+            <div class="stage" node_ref=holder>
+                <svg
+                    role="img"
+                    aria-label=move || scene.get().map(|scene| format!("The series and its splits. Split {}: {}", chosen.get() + 1, scene.dates(&split.read())))
+                    height=move || rows.read().bottom() + 22.0
+                    on:click=move |event| choose(event).unwrap_or(())
+                    on:pointermove=move |event| hovered.set(pointer(&event).map(|(period, _)| period))
+                    on:pointerleave=move |_| hovered.set(None)
+                >
+                    <picture::Patterns />
+                    {move || Some(picture::shading(&split.read(), ruler.get()?))}
+                    {move || Some(picture::series(&layout.get()?, ruler.get()?))}
+                    {move || Some(rows.read().draw(&*scene.get()?, chosen.get(), ruler.get()?))}
+                    {move || Some(picture::axis(&layout.get()?, ruler.get()?, rows.read().bottom()))}
+                </svg>
+                <handles::Handles scene ruler split chosen holder />
+            </div>
+            <p class="note caption">{caption}</p>
+        </section>
+    }
+}

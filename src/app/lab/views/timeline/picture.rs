@@ -1,0 +1,182 @@
+//! The timeline's SVG.
+
+use super::super::edges;
+use super::{Ruler, Scene};
+use crate::app::charts::axis::Extent;
+use crate::app::charts::{Axis, Ink, LEFT, thinned};
+use crate::experiment::Layout;
+use crate::split::{Role, Split, Splitter};
+use crate::time::Periods;
+use itertools::Itertools;
+use leptos::prelude::*;
+use std::fmt::Write;
+use std::sync::Arc;
+
+pub const SERIES_HEIGHT: f64 = 118.0;
+const ROWS_TOP: f64 = SERIES_HEIGHT + 12.0;
+const PATH_HEIGHT: f64 = 17.0;
+const MOST_PATHS: usize = 10;
+
+#[component]
+pub fn Patterns() -> impl IntoView {
+    view! {
+        <defs>
+            <pattern id="hatch" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect width="2" height="5" /></pattern>
+            <pattern id="dots" width="5" height="5" patternUnits="userSpaceOnUse"><circle cx="2.5" cy="2.5" r="1.2" /></pattern>
+        </defs>
+    }
+}
+
+/// Rectangles over `periods`. Those closer than a pixel merge, so a million periods draw as quickly as a thousand.
+fn bars(periods: &Periods, ruler: Ruler, top: f64, height: f64, into: &mut String) {
+    let spans = edges(periods).map(|ends| ends.map(|end| ruler.x(end)));
+    for [left, right] in spans.coalesce(|a, b| if b[0] - a[1] < 0.25 { Ok([a[0], b[1]]) } else { Err((a, b)) }) {
+        let width = (right - left).max(0.6);
+        let _ = write!(into, "M{left:.1} {top:.1}h{width:.1}v{height:.1}h-{width:.1}z");
+    }
+}
+
+fn roles<'a>(
+    splits: impl Iterator<Item = (&'a Split, f64, f64)> + Clone,
+    ruler: Ruler,
+    class: &'static str,
+) -> AnyView {
+    let of_role = |role: Role| {
+        let mut outline = String::new();
+        splits.clone().for_each(|(split, top, height)| bars(split.periods(role), ruler, top, height, &mut outline));
+        view! { <path class=role.name() d=outline /> }
+    };
+    view! { <g class=class>{Role::ALL.map(of_role)}</g> }.into_any()
+}
+
+fn label(text: String, x: f64, y: f64, class: &'static str) -> AnyView {
+    view! { <text x=x y=y class=class>{text}</text> }.into_any()
+}
+
+pub fn shading(split: &Split, ruler: Ruler) -> AnyView {
+    roles([(split, 0.0, SERIES_HEIGHT)].into_iter(), ruler, "wash")
+}
+
+pub fn series(layout: &Arc<Layout>, ruler: Ruler) -> AnyView {
+    let points = |path: &[f64]| {
+        thinned(path.iter().enumerate().map(|(period, &value)| [period as f64, value]), 2 * ruler.length() as usize)
+    };
+    let paths = layout.paths().map(points).collect_vec();
+    let extent = Extent::of(paths.iter().flatten().map(|point| point[1]), 0.08);
+    let y = |value: f64| SERIES_HEIGHT * (1.0 - extent.share(value));
+    let line = |(index, path): (usize, &Vec<[f64; 2]>)| {
+        let mut outline = String::new();
+        for run in path.split(|point| !point[1].is_finite()).filter(|run| !run.is_empty()) {
+            let _ = write!(
+                outline,
+                "M{}h0",
+                run.iter().map(|point| format!("{:.1} {:.1}", ruler.x(point[0]), y(point[1]))).join("L")
+            );
+        }
+        let ink = if paths.len() == 1 { Ink::Text } else { Ink::Series(index) };
+        view! { <path class="series" d=outline style=format!("stroke:var({})", ink.variable()) /> }
+    };
+    let tick = |(value, text)| view! { <path class="rule" d=format!("M{LEFT} {:.1}h{}", y(value), ruler.length()) />{label(text, LEFT - 6.0, y(value), "end")} };
+    let shown = if layout.entities.len() > paths.len() {
+        format!(" ({} of {} entities)", paths.len(), layout.entities.len())
+    } else {
+        String::new()
+    };
+    view! {
+        {Axis::numbers("").ticks(extent, SERIES_HEIGHT, 34.0).into_iter().map(tick).collect_view()}
+        {paths.iter().enumerate().map(line).collect_view()}
+        {label(format!("{}{shown}", layout.path_name), LEFT + 4.0, 9.0, "title")}
+    }
+    .into_any()
+}
+
+pub fn axis(layout: &Arc<Layout>, ruler: Ruler, top: f64) -> AnyView {
+    let tick = |(period, text)| view! { <path class="rule" d=format!("M{:.1} {top}v5", ruler.x(period)) />{label(text, ruler.x(period).min(ruler.width - 28.0), top + 14.0, "middle")} };
+    Axis::dates(layout).ticks(ruler.extent, ruler.length(), 70.0).into_iter().map(tick).collect_view().into_any()
+}
+
+/// The rows under the series. Of very many splits, evenly spaced ones stand for the rest.
+#[derive(Clone, Default, PartialEq)]
+pub struct Rows {
+    splits: usize,
+    drawn: usize,
+    pitch: f64,
+    paths: usize,
+}
+
+impl Rows {
+    pub fn of(scene: &Scene) -> Self {
+        const MOST_DRAWN: usize = 45;
+        const ROOM: f64 = 150.0;
+        let (splits, span) = (scene.splits.count(), scene.layout.span.len());
+        let paths = if let Splitter::Combinatorial(scheme) = &scene.run.split {
+            scheme.paths(span).len().min(MOST_PATHS)
+        } else {
+            0
+        };
+        let drawn = splits.min(MOST_DRAWN);
+        Self { splits, drawn, pitch: (ROOM / drawn as f64).min(18.0).max(if drawn <= 15 { 13.0 } else { 0.0 }), paths }
+    }
+
+    fn paths_top(&self) -> f64 {
+        ROWS_TOP + self.pitch * self.drawn as f64 + if self.paths > 0 { 8.0 } else { 0.0 }
+    }
+
+    pub fn bottom(&self) -> f64 {
+        self.paths_top() + PATH_HEIGHT * self.paths as f64
+    }
+
+    fn split_in(&self, row: usize) -> usize {
+        row * (self.splits - 1) / (self.drawn - 1).max(1)
+    }
+
+    pub fn split_at(&self, y: f64) -> Option<usize> {
+        Some(((y - ROWS_TOP) / self.pitch).floor())
+            .filter(|row| (0.0..self.drawn as f64).contains(row))
+            .map(|row| self.split_in(row as usize))
+    }
+
+    pub fn draw(&self, scene: &Scene, chosen: usize, ruler: Ruler) -> AnyView {
+        let (top, height) = (|row: f64| ROWS_TOP + row * self.pitch, self.pitch * 0.76);
+        let last = scene.splits.count() - 1;
+        let splits =
+            (0..self.drawn).map(|row| (scene.splits.get(self.split_in(row).min(last)), top(row as f64))).collect_vec();
+        let middle = top(chosen as f64 * (self.drawn - 1) as f64 / last.max(1) as f64) + height / 2.0;
+        let name = |split: usize| if split < 999 { format!("Split {}", split + 1) } else { (split + 1).to_string() };
+        let is_clear = |&row: &usize| {
+            let fits = self.pitch >= 13.0 || row == 0 || row + 1 == self.drawn;
+            fits && (top(row as f64) + height / 2.0 - middle).abs() > 12.0
+        };
+        let names = (0..self.drawn)
+            .filter(is_clear)
+            .map(|row| label(name(self.split_in(row)), LEFT - 6.0, top(row as f64) + height / 2.0, "end"));
+        view! {
+            {roles(splits.iter().map(|(split, top)| (split, *top, height)), ruler, "others")}
+            {roles([(&scene.splits.get(chosen.min(last)), middle - height.max(7.0) / 2.0, height.max(7.0))].into_iter(), ruler, "chosen")}
+            {names.collect_view()}
+            {label(name(chosen), LEFT - 6.0, middle, "end strong")}
+            {self.draw_paths(scene, chosen, ruler)}
+        }
+        .into_any()
+    }
+
+    /// Each path's blocks, marked with the split that forecasts them.
+    fn draw_paths(&self, scene: &Scene, chosen: usize, ruler: Ruler) -> Option<AnyView> {
+        let (Splitter::Combinatorial(scheme), span) = (&scene.run.split, &scene.layout.span) else { return None };
+        let path = |(index, pieces): (usize, Vec<(usize, std::ops::Range<usize>)>)| {
+            let top = self.paths_top() + PATH_HEIGHT * index as f64;
+            let piece = |(split, block): (usize, std::ops::Range<usize>)| {
+                let [left, right] = [block.start, block.end].map(|end| ruler.x((span.start + end) as f64 - 0.5));
+                let text = match right - left {
+                    60.0.. => format!("split {}", split + 1),
+                    18.0.. => (split + 1).to_string(),
+                    _ => String::new(),
+                };
+                let outline = format!("M{left:.1} {top}H{:.1}v14H{left:.1}z", right - 1.5);
+                view! { <g class=if split == chosen { "chosen" } else { "others" }><path class="test" d=outline /></g>{label(text, left.midpoint(right), top + 7.0, "middle on-bar")} }
+            };
+            view! { {label(format!("Path {}", index + 1), LEFT - 6.0, top + 7.0, "end")}{pieces.into_iter().map(piece).collect_view()} }
+        };
+        Some(scheme.paths(span.len()).into_iter().take(self.paths).enumerate().map(path).collect_view().into_any())
+    }
+}

@@ -1,0 +1,69 @@
+use crate::app::host::assets::Program;
+use crate::app::host::pool::{self, Order, Priority};
+use crate::app::state::library::Files;
+use crate::data::History;
+use crate::experiment::Experiment;
+use crate::refusal::Result;
+use crate::worker::protocol::{Packed, Parcel, Request};
+use crate::worker::tasks::Task;
+use itertools::Itertools;
+use std::sync::Arc;
+
+/// The workers, as seen by one experiment.
+#[derive(Clone)]
+pub struct Engine {
+    pub experiment: Arc<Experiment>,
+    pub files: Option<Arc<Files>>,
+    text: Arc<str>,
+    parcel: Option<(String, Parcel)>,
+}
+
+impl Engine {
+    /// Workers get only the columns in use.
+    pub fn new(experiment: Arc<Experiment>, files: Option<Arc<Files>>) -> Result<Self> {
+        let mut parcel = None;
+        if let Some(files) = &files {
+            let (summary, all) = files.loaded.outcome.as_ref().map_err(Clone::clone)?;
+            let names = || summary.columns.iter().map(|column| column.name.as_str());
+            if let Some((index, name)) =
+                experiment.columns().find_position(|name| !name.ends_with('*') && summary.column(name).is_none())
+            {
+                let path = match index.cmp(&experiment.features.len()) {
+                    std::cmp::Ordering::Less => format!("/features/{index}/column"),
+                    std::cmp::Ordering::Equal => "/target/column".into(),
+                    std::cmp::Ordering::Greater => "/study/column".into(),
+                };
+                return Err(History::lacks(name, names()).at(&path));
+            }
+            let used = names().positions(|name| experiment.uses(name)).collect_vec();
+            let columns = used.iter().map(|&index| all.columns[index].clone()).collect();
+            parcel = Some((format!("{} {used:?}", files.id), Parcel { frame: all.frame.clone(), columns }));
+        }
+        Ok(Self { text: experiment.to_value().to_string().into(), experiment, files, parcel })
+    }
+
+    pub fn ask<T: Task>(&self, priority: Priority, task: &T) -> impl Future<Output = Result<T::Output>> + use<T> {
+        let request =
+            Request { task: T::NAME.into(), input: Packed::new(task), subject: self.text.to_string(), parcel: None };
+        let order =
+            Order { program: Program::Engine, priority, request, parcel: self.parcel.clone(), on_progress: None };
+        async { pool::submit(order).await?.unpack() }
+    }
+
+    pub fn detail<T: Task>(&self, task: &T) -> impl Future<Output = Result<T::Output>> + use<T> {
+        self.ask(Priority::Details, task)
+    }
+
+    /// Whether both experiments have the same rows, so that a run's result in one holds in the other.
+    pub fn has_same_rows(&self, other: &Self) -> bool {
+        let (own, theirs) = (&self.experiment, &other.experiment);
+        self.has_same_data(other) && own.target == theirs.target && own.features == theirs.features
+    }
+
+    pub fn has_same_data(&self, other: &Self) -> bool {
+        let id = |engine: &Self| engine.files.as_ref().map(|files| files.id);
+        id(self) == id(other)
+            && self.experiment.seed == other.experiment.seed
+            && self.experiment.data == other.experiment.data
+    }
+}

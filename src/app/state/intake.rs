@@ -1,0 +1,208 @@
+//! Takes in files and choices about how to read them. The experiment changes only once they have been read.
+
+use super::library::{Files, Library};
+use super::{Lab, work};
+use crate::data::reading::check_size;
+use crate::data::source::{Data, FileChoices};
+use crate::data::summary::Summary;
+use crate::experiment::{Experiment, propose, settings};
+use crate::refusal::{Refusal, Result};
+use crate::words::quoted;
+use futures::future::AbortHandle;
+use leptos::prelude::*;
+use serde_json::{Value, json};
+use std::sync::Arc;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::Blob;
+
+#[derive(Clone, Copy)]
+pub struct Intake {
+    lab: Lab,
+    library: Library,
+    /// Data that was refused, and waits for the user to say how to read it.
+    pub refused: RwSignal<Option<(Data, Arc<Files>)>>,
+    /// Whether the reading is on show above the results.
+    pub reviewing: RwSignal<bool>,
+    /// Whether the next files join the current ones.
+    pub joining: StoredValue<bool>,
+    attempt: StoredValue<Option<AbortHandle>>,
+}
+
+fn named(file: String) -> FileChoices {
+    FileChoices { file, ..FileChoices::default() }
+}
+
+impl Intake {
+    pub fn provide(lab: Lab) -> Self {
+        let intake = Self {
+            lab,
+            library: Library::get(),
+            refused: RwSignal::default(),
+            reviewing: RwSignal::default(),
+            joining: StoredValue::default(),
+            attempt: StoredValue::default(),
+        };
+        provide_context(intake);
+        intake
+    }
+
+    pub fn get() -> Self {
+        expect_context()
+    }
+
+    /// The data that the preview is about.
+    pub fn data(self) -> Data {
+        self.refused.get().map_or_else(|| self.lab.draft.get().data.clone(), |(data, _)| data)
+    }
+
+    pub fn files(self) -> Option<Arc<Files>> {
+        self.refused.get().map(|(_, files)| files).or_else(|| self.lab.results.files.get())
+    }
+
+    pub fn dismiss(self) {
+        self.cancel();
+        self.refused.set(None);
+        self.reviewing.set(false);
+    }
+
+    pub fn cancel(self) {
+        self.attempt.read_value().iter().for_each(AbortHandle::abort);
+    }
+
+    fn attempt(self, work: impl Future<Output = Result<()>> + 'static) {
+        self.cancel();
+        self.lab.draft.refusal.set(None);
+        let handle = work::spawn(async move {
+            if let Err(refusal) = work.await {
+                self.lab.draft.refusal.set(Some(refusal));
+            }
+        });
+        self.attempt.set_value(Some(handle));
+    }
+
+    /// Data files and an experiment, together or alone.
+    pub fn open(self, files: Vec<(String, Blob)>) {
+        let joining = std::mem::take(&mut *self.joining.write_value());
+        self.attempt(async move {
+            self.library.ready().await;
+            let (mut experiment, mut tables) = (None, Vec::new());
+            for (name, blob) in files {
+                let about = |refusal: Refusal| Refusal::new(format!("{name}: {refusal}"));
+                check_size("The file", blob.size() as u64).map_err(about)?;
+                // A copy, since the file on disk may change or go.
+                let unreadable = |_| {
+                    Refusal::new(format!("{} cannot be read. If it is a folder, open the files in it.", quoted(&name)))
+                };
+                let bytes = js_sys::Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.map_err(unreadable)?);
+                if name.to_lowercase().ends_with(".json") {
+                    experiment = Some(
+                        Experiment::from_bytes(&bytes.subarray(0, Experiment::MOST_BYTES as u32 + 1).to_vec())
+                            .map_err(about)?,
+                    );
+                } else {
+                    tables.push((
+                        name.clone(),
+                        Blob::new_with_u8_array_sequence(&js_sys::Array::of1(&bytes)).map_err(unreadable)?,
+                    ));
+                }
+            }
+            let (mut data, names) =
+                (self.lab.draft.peek().data.clone(), tables.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>());
+            let wanted = data
+                .files()
+                .iter()
+                .filter(|(_, choices)| !choices.file.is_empty())
+                .map(|(_, choices)| choices.file.clone())
+                .collect::<Vec<_>>();
+            let missing = wanted.iter().filter(|name| self.library.find(name).is_none()).collect::<Vec<_>>();
+            tables.into_iter().for_each(|(name, blob)| self.library.add(name, blob));
+            if let Some(experiment) = experiment {
+                self.refused.set(None);
+                self.reviewing.set(false);
+                self.lab.focus.reset();
+                self.lab.draft.replace(Ok(experiment));
+                return Ok(());
+            }
+            if missing.iter().any(|name| self.library.find(name).is_some()) {
+                return Ok(());
+            }
+            self.reviewing.set(true);
+            match (missing.as_slice(), names.as_slice()) {
+                _ if names.iter().all(|name| wanted.contains(name)) => self.adopt(data, true).await,
+                _ if joining && data.generate.is_none() => {
+                    data.join.extend(names.into_iter().filter(|name| !wanted.contains(name)).map(named));
+                    self.adopt(data, false).await
+                }
+                // A browser renames a second download, and it may still be the file that is wanted.
+                ([only], [name])
+                    if **only == data.first.file && name.starts_with(only.split('.').next().unwrap_or(only)) =>
+                {
+                    data.first.file.clone_from(name);
+                    self.adopt(data, true).await
+                }
+                _ => self.adopt(Self::of_files(names), false).await,
+            }
+        });
+    }
+
+    fn of_files(names: Vec<String>) -> Data {
+        let mut files = names.into_iter().map(named);
+        Data { first: files.next().unwrap_or_default(), join: files.collect(), ..Data::default() }
+    }
+
+    /// Starts afresh on a stored upload, or joins it to the current data.
+    pub fn choose(self, name: String, join: bool) {
+        let mut data = self.lab.draft.peek().data.clone();
+        if join {
+            data.join.push(named(name))
+        } else {
+            data = Self::of_files(vec![name])
+        }
+        self.reviewing.set(true);
+        self.attempt(self.adopt(data, false));
+    }
+
+    /// Changes settings under `/data`, and reads the files again.
+    pub fn edit(self, changes: Vec<(String, Value)>) {
+        let mut value = json!({ "data": untrack(|| self.data()) });
+        changes.into_iter().for_each(|(path, new)| settings::set(&mut value, &path, new));
+        let is_current = self
+            .refused
+            .read_untracked()
+            .as_ref()
+            .is_none_or(|(data, _)| data.first.file == self.lab.draft.peek().data.first.file);
+        self.attempt(async move {
+            self.adopt(
+                serde_json::from_value(value["data"].take()).map_err(|error| Refusal::new(error.to_string()))?,
+                is_current,
+            )
+            .await
+        });
+    }
+
+    /// With `keep`, the experiment stays if it still fits the data. Otherwise one is proposed.
+    async fn adopt(self, data: Data, keep: bool) -> Result<()> {
+        data.check()?;
+        let Some(files) = self.library.read(&data).await? else { return Ok(()) };
+        let Ok((summary, _)) = &files.loaded.outcome else {
+            self.refused.set(Some((data, files)));
+            self.reviewing.set(true);
+            return Ok(());
+        };
+        let current = self.lab.draft.peek();
+        let shape = |summary: &Summary| (summary.frequency, summary.entities > 1);
+        let before =
+            self.lab.results.summary.get_untracked().filter(|_| self.lab.results.refusal.read_untracked().is_none());
+        let fits = current.columns().all(|name| name.ends_with('*') || summary.column(name).is_some())
+            && before.as_ref().is_none_or(|old| shape(old) == shape(summary));
+        let experiment = if keep && fits {
+            Experiment { data: propose::settled(data, summary, before.as_deref()), ..(*current).clone() }
+        } else {
+            self.lab.focus.reset();
+            propose::experiment(data, summary, current.seed)
+        };
+        self.refused.set(None);
+        self.lab.draft.replace(Ok(experiment));
+        Ok(())
+    }
+}

@@ -1,0 +1,105 @@
+//! A bootstrap study's results under each scheme, as they arrive.
+
+use super::work::Job;
+use super::{Engine, Results};
+use crate::app::host;
+use crate::app::host::pool::{self, Priority};
+use crate::experiment::bootstrap::{BootstrapStudy, Outline};
+use crate::experiment::study::Study;
+use crate::refusal::{Refusal, Result};
+use crate::resample::Scheme;
+use crate::worker::tasks::{Cover, DrawMany, OutlineScheme, TrueStatistic};
+use futures::future::try_join_all;
+use futures::{StreamExt, stream};
+use leptos::prelude::*;
+
+#[derive(Clone, Default)]
+pub struct SchemeResult {
+    pub draws: Vec<f64>,
+    pub outline: Option<Outline>,
+    pub coverage: Option<f64>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Resampling {
+    pub study: RwSignal<Option<BootstrapStudy>>,
+    /// In the order of [`Scheme::ALL`].
+    pub schemes: RwSignal<[SchemeResult; 4]>,
+    pub truth: RwSignal<Option<f64>>,
+    pub refusal: RwSignal<Option<Refusal>>,
+}
+
+impl Resampling {
+    pub fn of(results: Results) -> Self {
+        let (state, last) = (Self::default(), StoredValue::new(None::<Engine>));
+        Job::following(move || {
+            let engine = results.outcome.get()?.engine.clone();
+            let Some(Study::Bootstrap(study)) = engine.experiment.study.clone() else { return None };
+            // Asking for more resamples, or leading with another scheme, keeps what there is.
+            let is_same = |old: BootstrapStudy| {
+                study == BootstrapStudy { resamples: study.resamples, scheme: study.scheme, ..old }
+            };
+            if !(last.read_value().as_ref().is_some_and(|last| last.has_same_data(&engine))
+                && state.study.get_untracked().is_some_and(is_same))
+            {
+                state.schemes.set(Default::default());
+                state.truth.set(None);
+            }
+            state.schemes.write().iter_mut().for_each(|result| result.draws.truncate(study.resamples));
+            state.study.set(Some(study.clone()));
+            last.set_value(Some(engine.clone()));
+            Some(async move { state.refusal.set(state.compute(&engine, &study).await.err()) })
+        });
+        state
+    }
+
+    async fn compute(self, engine: &Engine, study: &BootstrapStudy) -> Result<()> {
+        self.draw(engine, study, study.scheme).await?;
+        host::measure_experiment();
+        let others = Scheme::ALL.map(async |scheme| {
+            if self.schemes.read_untracked()[scheme as usize].outline.is_none() {
+                let outline = engine.detail(&OutlineScheme { study: study.clone(), scheme }).await?;
+                self.schemes.write()[scheme as usize].outline = Some(outline);
+            }
+            self.draw(engine, study, scheme).await
+        });
+        try_join_all(others).await?;
+        if self.truth.get_untracked().is_none() {
+            self.truth.set(engine.detail(&TrueStatistic { study: study.clone() }).await?);
+        }
+        let Some(truth) = self.truth.get_untracked() else { return Ok(()) };
+        try_join_all(Scheme::ALL.map(|scheme| self.cover(engine, study, scheme, truth))).await.map(drop)
+    }
+
+    async fn draw(self, engine: &Engine, study: &BootstrapStudy, scheme: Scheme) -> Result<()> {
+        const PER_TASK: usize = 1000;
+        let starts = (self.schemes.read_untracked()[scheme as usize].draws.len()..study.resamples).step_by(PER_TASK);
+        let task = |start: usize| {
+            engine.ask(
+                Priority::Forecasts,
+                &DrawMany { study: study.clone(), scheme, resamples: start..study.resamples.min(start + PER_TASK) },
+            )
+        };
+        let mut batches = stream::iter(starts).map(task).buffered(2 * pool::size());
+        while let Some(batch) = batches.next().await {
+            self.schemes.write()[scheme as usize].draws.extend(batch?.0);
+        }
+        Ok(())
+    }
+
+    async fn cover(self, engine: &Engine, study: &BootstrapStudy, scheme: Scheme, truth: f64) -> Result<()> {
+        const PER_TASK: usize = 20;
+        if self.schemes.read_untracked()[scheme as usize].coverage.is_none() {
+            let task = |start: usize| {
+                engine.ask(
+                    Priority::Studies,
+                    &Cover { study: study.clone(), scheme, truth, worlds: start..start + PER_TASK },
+                )
+            };
+            let covered: usize =
+                try_join_all((0..BootstrapStudy::WORLDS).step_by(PER_TASK).map(task)).await?.into_iter().sum();
+            self.schemes.write()[scheme as usize].coverage = Some(covered as f64 / BootstrapStudy::WORLDS as f64);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,276 @@
+//! Turns the draft into results: read, describe, plan, forecast, score, and then the slower judgements.
+
+use super::library::{Files, Library};
+use super::work::{Followed, Job};
+use super::{Draft, Engine};
+use crate::app::host::pool::{self, Priority};
+use crate::app::host::{self, now};
+use crate::data::summary::Summary;
+use crate::experiment::results::Scorecard;
+use crate::experiment::study::Study;
+use crate::experiment::{Experiment, Layout, Plan, Run, describe};
+use crate::refusal::{Refusal, Result};
+use crate::sample::Forecasts;
+use crate::score::{Metric, Scores, Uncertainty};
+use crate::worker::tasks::{Describe, Doubt, PlanRuns, Score, Test};
+use futures::future::try_join_all;
+use futures::stream::{self, Stream, StreamExt};
+use leptos::prelude::*;
+use std::sync::{Arc, OnceLock};
+
+/// A finished experiment.
+pub struct Outcome {
+    pub engine: Engine,
+    pub layout: Arc<Layout>,
+    pub runs: Vec<RunResult>,
+}
+
+pub struct RunResult {
+    pub plan: Plan,
+    /// What sets it apart from the other runs.
+    pub description: String,
+    pub scored: Arc<Scored>,
+}
+
+/// It is handed on to the next outcome if the run has not changed.
+pub struct Scored {
+    pub forecasts: Arc<Forecasts>,
+    pub card: Scorecard,
+    verdict: OnceLock<Verdict>,
+}
+
+#[derive(Clone)]
+pub struct Verdict {
+    pub uncertainty: Uncertainty,
+    /// Empty for real data.
+    pub truth: Scores,
+    pub fresh: Arc<Forecasts>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Status {
+    Idle,
+    Running {
+        done: f64,
+        seconds: f64,
+        so_far: Option<(Metric, f64)>,
+    },
+    /// Waits for a go-ahead: it is estimated at so many seconds, or was cancelled.
+    Held {
+        seconds: Option<f64>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Results {
+    pub outcome: RwSignal<Option<Arc<Outcome>>>,
+    /// The newest rows, which may be ahead of the outcome.
+    pub rows: RwSignal<Option<(Engine, Arc<Layout>)>>,
+    pub files: RwSignal<Option<Arc<Files>>>,
+    pub summary: RwSignal<Option<Arc<Summary>>>,
+    pub refusal: RwSignal<Option<Refusal>>,
+    pub status: RwSignal<Status>,
+    /// The outcome that they belong to, and one for each of its runs.
+    pub verdicts: Followed<(Arc<Outcome>, Vec<Verdict>)>,
+    approved: StoredValue<Option<Arc<Experiment>>>,
+    job: StoredValue<Option<Job>>,
+}
+
+impl Outcome {
+    pub fn experiment(&self) -> &Experiment {
+        &self.engine.experiment
+    }
+
+    pub fn metric(&self) -> Metric {
+        lead(self.experiment(), &self.layout)
+    }
+
+    fn scored(&self, wanted: &Run) -> Option<Arc<Scored>> {
+        let is_same = |run: &Run| run.split == wanted.split && run.model == wanted.model && run.leaks == wanted.leaks;
+        self.experiment().runs.iter().position(is_same).map(|index| self.runs[index].scored.clone())
+    }
+
+    async fn verdict(&self, run: usize) -> Result<Verdict> {
+        let RunResult { plan, scored, .. } = &self.runs[run];
+        if let Some(known) = scored.verdict.get() {
+            return Ok(known.clone());
+        }
+        let truth = async {
+            let (mut fresh, mut parts) = (Forecasts::default(), parts(&self.engine, run, plan, true));
+            while let Some(part) = parts.next().await {
+                fresh.append(&part?);
+            }
+            let fresh = Arc::new(fresh);
+            Ok((self.engine.detail(&Score { forecasts: fresh.clone() }).await?.model, fresh))
+        };
+        let (uncertainty, (truth, fresh)) =
+            futures::future::try_join(self.engine.detail(&Doubt { forecasts: scored.forecasts.clone() }), truth)
+                .await?;
+        Ok(scored.verdict.get_or_init(|| Verdict { uncertainty, truth, fresh }).clone())
+    }
+}
+
+fn lead(experiment: &Experiment, layout: &Layout) -> Metric {
+    experiment.metric.filter(|&metric| layout.scoring.defines(metric)).unwrap_or(layout.scoring.lead())
+}
+
+/// A run's forecasts, or its models' forecasts of fresh data, part by part and in order.
+fn parts<'a>(
+    engine: &'a Engine,
+    run: usize,
+    plan: &'a Plan,
+    with_truth: bool,
+) -> impl Stream<Item = Result<Forecasts>> + Unpin + 'a {
+    let priority = if with_truth { Priority::Details } else { Priority::Forecasts };
+    let wanted = plan.parts.iter().filter(move |_| !with_truth || engine.experiment.data.generate.is_some());
+    let tasks =
+        stream::iter(wanted).map(move |part| engine.ask(priority, &Test { run, part: part.clone(), with_truth }));
+    tasks
+        .buffered(4 * pool::size())
+        .map(move |tested| tested.map(|tested| if with_truth { tested.fresh } else { tested.claimed }))
+}
+
+impl Results {
+    pub fn of(draft: Draft) -> Self {
+        let (library, outcome) = (Library::get(), RwSignal::new(None::<Arc<Outcome>>));
+        let verdicts = Followed::new(move || {
+            let outcome = outcome.get()?;
+            Some(async move {
+                Ok((outcome.clone(), try_join_all((0..outcome.runs.len()).map(|run| outcome.verdict(run))).await?))
+            })
+        });
+        let results = Self {
+            outcome,
+            rows: RwSignal::default(),
+            files: RwSignal::default(),
+            summary: RwSignal::default(),
+            refusal: RwSignal::default(),
+            status: RwSignal::new(Status::Idle),
+            verdicts,
+            approved: StoredValue::default(),
+            job: StoredValue::default(),
+        };
+        let uploads = Memo::new(move |_| library.versions(&draft.get().data));
+        results.job.set_value(Some(Job::following(move || {
+            uploads.track();
+            let experiment = draft.get();
+            results.status.set(Status::Running { done: 0.0, seconds: 0.0, so_far: None });
+            Some(async move {
+                let outcome = results.compute(library, experiment).await;
+                results.status.set(outcome.clone().unwrap_or(Status::Idle));
+                results.refusal.set(outcome.err());
+            })
+        })));
+        results
+    }
+
+    /// Whether what is drawn is older than what the controls say.
+    pub fn is_behind(self) -> bool {
+        *self.status.read() != Status::Idle || self.refusal.read().is_some()
+    }
+
+    /// The outcome, once the work that is under way has ended.
+    pub async fn settled(self) -> Option<Arc<Outcome>> {
+        leptos::task::tick().await;
+        let mut changes = self.status.to_stream();
+        while matches!(self.status.get_untracked(), Status::Running { .. }) {
+            changes.next().await;
+        }
+        self.outcome.get_untracked()
+    }
+
+    pub fn cancel(self) {
+        self.job.get_value().into_iter().for_each(Job::cancel);
+        self.verdicts.cancel();
+        self.status.set(Status::Held { seconds: None });
+    }
+
+    pub fn go_ahead(self, draft: Draft) {
+        self.approved.set_value(Some(draft.peek()));
+        self.job.get_value().into_iter().for_each(Job::restart);
+    }
+
+    async fn compute(self, library: Library, experiment: Arc<Experiment>) -> Result<Status> {
+        const ASK_FIRST_SECONDS: f64 = 30.0;
+        let files = library.read(&experiment.data).await?;
+        if self.files.read_untracked().as_ref().map(|files| files.id) != files.as_ref().map(|files| files.id) {
+            self.summary.set(
+                files
+                    .as_ref()
+                    .and_then(|files| files.loaded.outcome.as_ref().ok())
+                    .map(|(summary, _)| Arc::new(summary.clone())),
+            );
+            self.files.set(files.clone());
+        }
+        host::mark("request");
+        let engine = Engine::new(experiment, files)?;
+        let layout = self.layout(&engine).await?;
+        let plans = engine.ask(Priority::First, &PlanRuns {}).await?;
+        self.refusal.set(None);
+
+        let previous = self.outcome.get_untracked().filter(|old| old.engine.has_same_rows(&engine));
+        let known: Vec<_> = engine.experiment.runs.iter().map(|run| previous.as_ref()?.scored(run)).collect();
+        let to_do = || plans.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(plan, _)| plan);
+        let (tasks, work) =
+            (to_do().map(|plan| plan.parts.len()).sum::<usize>(), to_do().map(|plan| plan.seconds).sum::<f64>());
+        let seconds = work / pool::size().min(tasks.max(1)) as f64;
+        if seconds > ASK_FIRST_SECONDS && self.approved.read_value().as_ref() != Some(&engine.experiment) {
+            return Ok(Status::Held { seconds: Some(seconds) });
+        }
+        self.status.set(Status::Running { done: 0.0, seconds, so_far: None });
+        let metric = lead(&engine.experiment, &layout);
+        let scored = plans.iter().zip(known).enumerate().map(|(run, (plan, known))| {
+            let engine = &engine;
+            async move {
+                if let Some(known) = known {
+                    Ok(known)
+                } else {
+                    self.score(engine, run, plan, 1.0 / tasks as f64, metric).await
+                }
+            }
+        });
+        let scored = try_join_all(scored).await?;
+        // A bootstrap study is timed until its interval.
+        let is_finished = !matches!(engine.experiment.study, Some(Study::Bootstrap(_)));
+        if is_finished {
+            host::measure_experiment();
+        }
+
+        let runs = itertools::izip!(plans, describe::differences(&engine.experiment), scored)
+            .map(|(plan, description, scored)| RunResult { plan, description, scored });
+        self.outcome.set(Some(Arc::new(Outcome { runs: runs.collect(), engine, layout })));
+        Ok(Status::Idle)
+    }
+
+    async fn layout(self, engine: &Engine) -> Result<Arc<Layout>> {
+        if let Some((_, layout)) = self.rows.get_untracked().filter(|(old, _)| old.has_same_rows(engine)) {
+            return Ok(layout);
+        }
+        let layout = Arc::new(engine.ask(Priority::First, &Describe {}).await?);
+        if let Some(summary) = &layout.summary {
+            self.summary.set(Some(Arc::new(summary.clone())));
+        }
+        self.rows.set(Some((engine.clone(), layout.clone())));
+        Ok(layout)
+    }
+
+    /// Each part adds `share` to the progress, and now and then the score so far is shown.
+    async fn score(self, engine: &Engine, run: usize, plan: &Plan, share: f64, metric: Metric) -> Result<Arc<Scored>> {
+        const GLIMPSE_MS: f64 = 1000.0;
+        let (mut forecasts, mut glimpsed, mut parts) =
+            (Arc::new(Forecasts::default()), now(), parts(engine, run, plan, false));
+        while let Some(part) = parts.next().await {
+            Arc::make_mut(&mut forecasts).append(&part?);
+            let mut glimpse = None;
+            if run == 0 && now() - glimpsed > GLIMPSE_MS {
+                glimpse = engine.ask(Priority::First, &Score { forecasts: forecasts.clone() }).await?.model.get(metric);
+                glimpsed = now();
+            }
+            if let Status::Running { done, so_far, .. } = &mut *self.status.write() {
+                (*done, *so_far) = (*done + share, glimpse.map(|score| (metric, score)).or(*so_far));
+            }
+        }
+        let card = engine.ask(Priority::First, &Score { forecasts: forecasts.clone() }).await?;
+        Ok(Arc::new(Scored { forecasts, card, verdict: OnceLock::new() }))
+    }
+}

@@ -1,0 +1,59 @@
+//! Runs in words.
+
+use super::{Experiment, settings};
+use crate::words::listed;
+use itertools::Itertools;
+use serde_json::Value;
+
+/// Everything about a run, as short phrases, each with the place that it describes.
+fn phrases(experiment: &Experiment, value: &Value, run: usize) -> Vec<(String, String)> {
+    let mut phrases = Vec::new();
+    for node in settings::run_nodes(value, run).unwrap_or_default() {
+        let (place, own) =
+            (node.path.splitn(4, '/').last().unwrap_or_default(), value.pointer(&node.path).unwrap_or(&Value::Null));
+        let kind = format!("{place} {}", node.kind.name);
+        phrases.push((place.to_owned(), node.kind.label.split(" (").next().unwrap_or_default().to_lowercase()));
+        for setting in node.kind.settings {
+            let number = own[setting.key].as_f64().map_or("automatic".into(), |number| number.to_string());
+            phrases.push((kind.clone(), format!("{} {number}", setting.label.to_lowercase())));
+        }
+        if node.kind.name == "walk-forward" {
+            phrases.push((kind.clone(), if own["anchored"] == true { "anchored" } else { "rolling" }.into()));
+        }
+        let is_choice = |key: &str| {
+            key != "kind" && key != "anchored" && !node.kind.settings.iter().any(|setting| setting.key == key)
+        };
+        for (key, choice) in own.as_object().into_iter().flatten().filter(|(key, _)| is_choice(key)) {
+            let plain =
+                |item: &Value| item.as_str().map(String::from).or(item.as_u64().map(|number| number.to_string()));
+            let words = choice
+                .as_array()
+                .map_or(plain(choice), |items| items.iter().map(plain).collect::<Option<Vec<_>>>().map(listed));
+            phrases.extend(words.map(|words| (kind.clone(), format!("{} {words}", key.replace('_', " ")))));
+        }
+    }
+    phrases.extend(experiment.runs[run].leaks.iter().map(|leak| ("leaks".into(), leak.label().to_lowercase())));
+    phrases
+}
+
+/// For each run, what sets it apart from the others. A lone run gets its splitter and model.
+pub fn differences(experiment: &Experiment) -> Vec<String> {
+    let value = experiment.to_value();
+    let all = (0..experiment.runs.len()).map(|run| phrases(experiment, &value, run)).collect_vec();
+    let describe = |own: &Vec<(String, String)>| {
+        // A setting only needs saying against a run that has the same kind of part.
+        let differs = |phrase: &&(String, String)| {
+            let comparable = |other: &Vec<(String, String)>| {
+                !phrase.0.contains(' ') || other.iter().any(|theirs| theirs.0 == phrase.0)
+            };
+            all.iter().any(|other| !other.contains(phrase) && comparable(other))
+        };
+        let mut words = own.iter().filter(differs).map(|(_, words)| words).unique().join(", ");
+        if words.is_empty() {
+            words =
+                own.iter().filter(|(place, _)| place == "split" || place == "model").map(|(_, words)| words).join(", ");
+        }
+        words
+    };
+    all.iter().map(describe).collect()
+}

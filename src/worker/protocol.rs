@@ -1,0 +1,72 @@
+//! The messages between the page and its workers.
+
+use crate::data::reading::Reading;
+use crate::data::summary::Summary;
+use crate::refusal::{Refusal, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_wasm_bindgen::preserve;
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+/// A value that passes through without being unpacked.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Packed(#[serde(with = "preserve")] pub JsValue);
+
+impl Packed {
+    pub fn new(value: &impl Serialize) -> Self {
+        Self(serde_wasm_bindgen::to_value(value).expect("messages hold only plain data"))
+    }
+
+    pub fn unpack<T: DeserializeOwned>(self) -> Result<T> {
+        serde_wasm_bindgen::from_value(self.0)
+            .map_err(|error| Refusal::new(format!("The page and its worker do not match ({error}). Reload the page.")))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub task: String,
+    pub input: Packed,
+    /// As JSON: the experiment for the engine, and its `data` for the reader.
+    pub subject: String,
+    /// Sent only if the worker does not have it yet.
+    pub parcel: Option<Parcel>,
+}
+
+/// A history as the page holds it: packed, so that it costs the page's thread nothing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Parcel {
+    pub frame: Packed,
+    pub columns: Vec<Packed>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Progress(f64),
+    Done(Packed),
+    Refused(Refusal),
+}
+
+/// The reader's answer. The readings are there even if a file was refused.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Loaded {
+    pub readings: Vec<Reading>,
+    pub outcome: Result<(Summary, Parcel)>,
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+pub fn send(reply: &Reply) {
+    scope().post_message(&Packed::new(reply).0).expect("replies can be cloned");
+}
+
+/// Answers each request, for as long as the worker lives.
+pub fn serve(mut answer: impl FnMut(Request) -> Result<Packed> + 'static) {
+    let listener = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
+        send(&Packed(event.data()).unpack().and_then(&mut answer).map_or_else(Reply::Refused, Reply::Done));
+    });
+    scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
+}

@@ -1,0 +1,34 @@
+//! The worker that turns files into a history.
+
+use super::protocol::{Loaded, Packed, Parcel, Reply, send, serve};
+use crate::data::summary::Summary;
+use crate::data::{History, import};
+use crate::refusal::Refusal;
+use js_sys::Uint8Array;
+use wasm_bindgen::JsCast;
+use web_sys::FileReaderSync;
+
+pub fn main() {
+    serve(|request| {
+        let data = serde_json::from_str(&request.subject).map_err(|error| Refusal::new(error.to_string()))?;
+        let blobs: Vec<Packed> = request.input.unpack()?;
+        let open = |index: usize| {
+            let buffer =
+                FileReaderSync::new().and_then(|reader| reader.read_as_array_buffer(blobs[index].0.unchecked_ref()));
+            Ok(Uint8Array::new(
+                &buffer.map_err(|_| Refusal::new("The browser could not read the file. Open it again."))?.into(),
+            )
+            .to_vec())
+        };
+        let mut readings = Vec::new();
+        let history = import::load(&data, open, &mut readings, &|share| send(&Reply::Progress(share)));
+        Ok(Packed::new(&Loaded { readings, outcome: history.map(|history| (Summary::of(&history), parcel(history))) }))
+    });
+}
+
+fn parcel(history: History) -> Parcel {
+    Parcel {
+        frame: Packed::new(&history.frame),
+        columns: history.columns.into_iter().map(|column| Packed::new(&column)).collect(),
+    }
+}

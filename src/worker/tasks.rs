@@ -1,0 +1,74 @@
+//! Everything that the page can ask of the engine. Each task is short, and names what it gives back.
+
+use super::protocol::Packed;
+use crate::experiment::bootstrap::{BootstrapStudy, OneDraw, Outline};
+use crate::experiment::results::{Breakdown, Resample, Scorecard};
+use crate::experiment::study::{Claim, Variant};
+use crate::experiment::tables::Table;
+use crate::experiment::{Layout, Leak, Part, Plan, Session, Tested};
+use crate::model::report::{Report, Term};
+use crate::refusal::{Refusal, Result};
+use crate::resample::Scheme;
+use crate::sample::Forecasts;
+use crate::score::{Paired, Uncertainty};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub trait Task: Serialize {
+    const NAME: &'static str;
+    type Output: DeserializeOwned;
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Numbers(#[serde(with = "crate::bulk")] pub Vec<f64>);
+
+macro_rules! tasks {
+    ($session:ident; $($name:ident { $($field:ident: $type:ty),* } -> $output:ty = $work:expr;)*) => {
+        $(
+            #[derive(Serialize, Deserialize)]
+            pub struct $name { $(pub $field: $type),* }
+
+            impl Task for $name {
+                const NAME: &'static str = stringify!($name);
+                type Output = $output;
+            }
+        )*
+
+        pub(super) fn perform(task: &str, input: Packed, $session: &Session) -> Result<Packed> {
+            match task {
+                $(stringify!($name) => {
+                    let $name { $($field),* } = input.unpack()?;
+                    let output: $output = $work;
+                    Ok(Packed::new(&output))
+                })*
+                _ => Err(Refusal::new("The page and its worker do not match. Reload the page.")),
+            }
+        }
+    };
+}
+
+tasks! {
+    session;
+    Describe {} -> Layout = session.layout()?;
+    PlanRuns {} -> Vec<Plan> = (0..session.experiment.runs.len()).map(|run| session.backtest(run)?.plan()).collect::<Result<_>>()?;
+    Test { run: usize, part: Part, with_truth: bool } -> Tested = session.backtest(run)?.test(part.splits, with_truth)?;
+    Score { forecasts: Arc<Forecasts> } -> Scorecard = session.scorecard(&forecasts);
+    Doubt { forecasts: Arc<Forecasts> } -> Uncertainty = session.uncertainty(&forecasts);
+    Pair { first: Arc<Forecasts>, second: Arc<Forecasts> } -> Paired = session.paired([&first, &second]);
+    CostOf { leak: Leak, run: usize, forecasts: Arc<Forecasts> } -> Paired = session.cost_of(leak, run, &forecasts)?;
+    BreakDown { run: usize, forecasts: Arc<Forecasts> } -> Breakdown = session.backtest(run)?.breakdown(&forecasts);
+    Today { run: usize } -> Forecasts = session.backtest(run)?.today()?;
+    Inspect { run: usize, split: usize } -> Option<Arc<Report>> = session.backtest(run)?.fit(split)?.map(|fit| fit.report().into());
+    Estimate { run: usize, splits: Vec<usize> } -> Vec<(usize, Vec<Term>)> = session.backtest(run)?.estimates(&splits)?;
+    Draw { run: usize, split: usize, member: usize } -> Option<Resample> = session.backtest(run)?.resample(split, member)?;
+    Trial { variant: Variant } -> Vec<Claim> = session.trial(&variant)?;
+    OutlineScheme { study: BootstrapStudy, scheme: Scheme } -> Outline = session.resampling(&study, scheme)?.outline();
+    DrawOne { study: BootstrapStudy, index: usize } -> OneDraw = session.resampling(&study, study.scheme)?.one(index);
+    DrawMany { study: BootstrapStudy, scheme: Scheme, resamples: Range<usize> } -> Numbers = Numbers(session.resampling(&study, scheme)?.draws(resamples));
+    TrueStatistic { study: BootstrapStudy } -> Option<f64> = session.true_statistic(&study)?;
+    Cover { study: BootstrapStudy, scheme: Scheme, truth: f64, worlds: Range<usize> } -> usize = session.covered(&study, scheme, truth, worlds)?;
+    Write { table: Table, known: Vec<Tested> } -> ByteBuf = ByteBuf::from(session.table(table, &known)?);
+}

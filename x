@@ -1,0 +1,100 @@
+#!/usr/bin/env bash
+# Builds, serves and tests Hindsight. Missing tools are installed into the user's cache folder.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+cache="${XDG_CACHE_HOME:-$HOME/.cache}/hindsight"
+export PATH="$cache/rust/bin:$cache/bin:$PATH:$cache/tools/bin"
+# It would replace the SIMD flag in .cargo/config.toml.
+unset RUSTFLAGS
+wasm=wasm32-unknown-unknown
+
+has() { command -v "$1" >/dev/null; }
+
+fail() {
+  echo "x: $1" >&2
+  exit 1
+}
+
+conda_install() { # FOLDER PACKAGE...
+  local folder="$cache/$1" verb=create
+  shift
+  [ -d "$folder/conda-meta" ] && verb=install
+  has micromamba && micromamba "$verb" -y -q -p "$folder" -c conda-forge "$@" && hash -r
+}
+
+apt_install() {
+  local root=()
+  [ "$(id -u)" = 0 ] || root=(sudo -n)
+  has apt-get && "${root[@]}" apt-get update -qq && "${root[@]}" apt-get install -y -qq "$@"
+}
+
+need() { # COMMAND PACKAGE
+  has "$1" || conda_install tools "$2" || apt_install "$2" || { has brew && brew install "$2"; } ||
+    fail "could not install $2. Install it, and run this again."
+}
+
+set_up_build() {
+  if ! { has rustc && [ -d "$(rustc --print target-libdir --target $wasm)" ]; }; then
+    conda_install rust rust=1.96.0 rust-std-$wasm=1.96.0 trunk binaryen || { has rustup && rustup target add $wasm; } ||
+      fail "could not install Rust's $wasm target. Install Rust with rustup, and run this again."
+  fi
+  has trunk || conda_install tools trunk binaryen || cargo install trunk --locked --root "$cache" ||
+    fail "could not install trunk."
+  local bindgen
+  bindgen=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | tail -n 1 | cut -d '"' -f 2)
+  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $bindgen" ] ||
+    cargo install wasm-bindgen-cli --version "$bindgen" --locked --force --root "$cache" ||
+    fail "could not install wasm-bindgen-cli $bindgen."
+}
+
+find_chromium() {
+  command -v chromium || command -v google-chrome || command -v chromium-browser
+}
+
+set_up_browser() {
+  need npm nodejs
+  [ tests/browser/node_modules -nt tests/browser/package-lock.json ] || npm ci --prefix tests/browser
+  [ -n "${CHROMIUM:-}" ] || find_chromium >/dev/null || apt_install chromium || browser playwright install chromium ||
+    fail "could not install Chromium. Install it, or set CHROMIUM to its path."
+  CHROMIUM="${CHROMIUM:-$(find_chromium || true)}"
+  export CHROMIUM
+}
+
+browser() { (cd tests/browser && npx "$@"); }
+
+lint() {
+  { cargo fmt --version && cargo clippy --version; } >/dev/null || rustup component add rustfmt clippy
+  need shellcheck shellcheck
+  cargo fmt --check
+  cargo check --locked
+  cargo clippy --all-targets -- -D warnings
+  cargo clippy --all-targets --target $wasm --no-default-features --features app,import -- -D warnings
+  shellcheck x .ci/run
+  browser prettier --check . ../../style ../../src/app/host/loader.js --log-level warn
+  tests/browser/node_modules/.bin/eslint --config tests/browser/eslint.config.js tests/browser src
+}
+
+case "${1:-}" in
+  serve)
+    set_up_build
+    trunk serve --open --public-url / "${@:2}"
+    ;;
+  build)
+    set_up_build
+    trunk build
+    ;;
+  test)
+    set_up_build
+    set_up_browser
+    lint
+    cargo test
+    cargo test --test wasm --target $wasm --no-default-features --features worker,import
+    cargo build --release
+    trunk build
+    browser playwright test
+    ;;
+  *)
+    fail "usage: ./x serve | build | test"
+    ;;
+esac
