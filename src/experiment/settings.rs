@@ -69,7 +69,12 @@ pub fn run_nodes(experiment: &Value, run: usize) -> Result<Vec<Node>> {
             );
             return Err(Refusal::new(message).at(&format!("/runs/{run}/model")));
         }
-        nodes.push(Node::at(experiment, path.clone(), Family::KINDS)?);
+        let node = Node::at(experiment, path.clone(), Family::KINDS)?;
+        node.kind
+            .settings
+            .iter()
+            .try_for_each(|setting| check_at(experiment, &format!("{path}/{}", setting.key), setting))?;
+        nodes.push(node);
         for (key, kinds) in [("split", Splitter::KINDS), ("bootstrap", Scheme::KINDS)] {
             let inner = format!("{path}/{key}");
             if is_set(experiment, &inner) {
@@ -123,15 +128,12 @@ pub fn numeric(experiment: &Value) -> Result<Vec<Placed>> {
 /// Holds every number to its limits, before any of them sizes anything.
 pub(super) fn check(experiment: &Value) -> Result<()> {
     const SEED: Setting = Setting::whole("seed", "Seed", 0, u32::MAX);
-    SEED.check(&experiment["seed"]).map_err(|refusal| refusal.at("/seed"))?;
-    for Placed { path, setting, .. } in numeric(experiment)? {
-        experiment
-            .pointer(&path)
-            .into_iter()
-            .try_for_each(|value| setting.check(value))
-            .map_err(|refusal| refusal.at(&path))?;
-    }
-    Ok(())
+    check_at(experiment, "/seed", &SEED)?;
+    numeric(experiment)?.iter().try_for_each(|placed| check_at(experiment, &placed.path, &placed.setting))
+}
+
+fn check_at(experiment: &Value, path: &str, setting: &Setting) -> Result<()> {
+    experiment.pointer(path).into_iter().try_for_each(|value| setting.check(value)).map_err(|refusal| refusal.at(path))
 }
 
 /// The numeric setting at `path`, or a refusal that lists the ones there are.

@@ -70,7 +70,7 @@ impl Ledger {
             (0..count).map(|index| blocks[..index].iter().chain(&blocks[index + 1..]).sum()).collect();
         let total: Tally = blocks.iter().sum();
         PerMetric::from_fn(|metric| {
-            let edge = |tally: &Tally| Some(tally.score(metric, self.scoring)? - tally.no_skill(metric)?);
+            let edge = |tally: &Tally| tally.edge(metric, self.scoring, &total);
             let deviations = centred(&all_but.iter().map(edge).collect::<Option<Vec<f64>>>()?);
             let error = (dot(&deviations, &deviations) * (count - 1) as f64 / count as f64).sqrt();
             Some(possible(metric, around(total.no_skill(metric)?, t_quantile(count) * error)))

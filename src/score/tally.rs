@@ -115,6 +115,14 @@ impl Tally {
         }
     }
 
+    /// How far these dates, which are part of `whole`, score from no skill.
+    pub fn edge(&self, metric: Metric, scoring: Scoring, whole: &Self) -> Option<f64> {
+        let mut part = *self;
+        // A few large forecasts would shrink their own divisor when left out, and so hide how much hangs on them.
+        part.raw[1..].iter_mut().zip(&whole.raw[1..]).for_each(|(own, all)| *own = all * self.rows / whole.rows);
+        Some(part.score(metric, scoring)? - self.no_skill(metric)?)
+    }
+
     pub fn terms(self) -> [f64; TERMS] {
         bytemuck::cast(self)
     }

@@ -1,6 +1,6 @@
 //! The worker that computes. It keeps its data and its last session, since the next task usually wants both.
 
-use super::protocol::{Packed, Parcel, Request, serve};
+use super::protocol::{Packed, Request, serve};
 use super::tasks::perform;
 use crate::data::History;
 use crate::experiment::{Experiment, Session};
@@ -21,12 +21,10 @@ pub struct Engine {
 
 impl Engine {
     pub fn answer(&mut self, request: Request) -> Result<Packed> {
-        if let Some(Parcel { frame, columns }) = request.parcel {
+        if let Some(parcel) = request.parcel {
+            // The old data goes first, to make room.
             *self = Self::default();
-            self.files = Some(Rc::new(History {
-                frame: frame.unpack()?,
-                columns: columns.into_iter().map(Packed::unpack).collect::<Result<_>>()?,
-            }));
+            self.files = Some(Rc::new(parcel.unpack()?));
         }
         let session = match self.session.take() {
             Some((text, session)) if text == request.subject => session,

@@ -1,5 +1,6 @@
 //! The messages between the page and its workers.
 
+use crate::data::History;
 use crate::data::reading::Reading;
 use crate::data::summary::Summary;
 use crate::refusal::{Refusal, Result};
@@ -39,6 +40,22 @@ pub struct Request {
 pub struct Parcel {
     pub frame: Packed,
     pub columns: Vec<Packed>,
+}
+
+impl Parcel {
+    pub fn of(history: History) -> Self {
+        Self {
+            frame: Packed::new(&history.frame),
+            columns: history.columns.into_iter().map(|column| Packed::new(&column)).collect(),
+        }
+    }
+
+    pub fn unpack(self) -> Result<History> {
+        Ok(History {
+            frame: self.frame.unpack()?,
+            columns: self.columns.into_iter().map(Packed::unpack).collect::<Result<_>>()?,
+        })
+    }
 }
 
 #[derive(Serialize, Deserialize)]

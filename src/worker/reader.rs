@@ -1,8 +1,8 @@
 //! The worker that turns files into a history.
 
 use super::protocol::{Loaded, Packed, Parcel, Reply, send, serve};
+use crate::data::import;
 use crate::data::summary::Summary;
-use crate::data::{History, import};
 use crate::refusal::Refusal;
 use js_sys::Uint8Array;
 use wasm_bindgen::JsCast;
@@ -22,13 +22,9 @@ pub fn main() {
         };
         let mut readings = Vec::new();
         let history = import::load(&data, open, &mut readings, &|share| send(&Reply::Progress(share)));
-        Ok(Packed::new(&Loaded { readings, outcome: history.map(|history| (Summary::of(&history), parcel(history))) }))
+        Ok(Packed::new(&Loaded {
+            readings,
+            outcome: history.map(|history| (Summary::of(&history), Parcel::of(history))),
+        }))
     });
-}
-
-fn parcel(history: History) -> Parcel {
-    Parcel {
-        frame: Packed::new(&history.frame),
-        columns: history.columns.into_iter().map(|column| Packed::new(&column)).collect(),
-    }
 }

@@ -152,7 +152,7 @@ impl Results {
         };
         let uploads = Memo::new(move |_| library.versions(&draft.get().data));
         results.job.set_value(Some(Job::following(move || {
-            uploads.track();
+            uploads.with(|_| ());
             let experiment = draft.get();
             results.status.set(Status::Running { done: 0.0, seconds: 0.0, so_far: None });
             Some(async move {

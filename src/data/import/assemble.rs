@@ -158,11 +158,13 @@ fn entries(
     }
     // A closing time on each day's one row is no reason to leave the local date. Several a day are put on one clock.
     entries.sort_unstable();
+    let offset = |entry: &Entry| dates.stamps[entry.row as usize].map_or(0, |(_, offset)| i64::from(offset));
+    let differ =
+        |a: &Entry, b: &Entry| a.moment != b.moment || (offset(a) != offset(b) && a.moment != a.moment.midnight());
     let intraday = entries
         .iter()
         .tuple_windows()
-        .any(|(a, b)| a.entity == b.entity && a.moment != b.moment && a.moment.day() == b.moment.day());
-    let offset = |entry: &Entry| dates.stamps[entry.row as usize].map_or(0, |(_, offset)| i64::from(offset));
+        .any(|(a, b)| a.entity == b.entity && differ(a, b) && a.moment.day() == b.moment.day());
     let converts = intraday && !entries.iter().map(offset).all_equal();
     if converts {
         reading.note("The times have different offsets, so all were converted to UTC.");

@@ -51,7 +51,10 @@ impl Outline {
             let bare = outline.width > 1 && !outline.has_numbers(grid, row);
             after.is_none()
                 && names.is_some_and(|names| {
-                    next_keys.iter().any(|&&key| key > names) && (bare || hints::is_date(grid.cell(names, key)))
+                    let is_repeat = (0..row).any(|earlier| grid.cells(earlier).eq(grid.cells(names)));
+                    next_keys.iter().any(|&&key| key > names)
+                        && !is_repeat
+                        && (bare || hints::is_date(grid.cell(names, key)))
                 })
         };
         outline.first = *keyed.iter().find(|row| !is_title(row))?;
@@ -123,6 +126,16 @@ impl Outline {
             }
             rows.push(row as u32);
             last = row;
+        }
+        // Where a year or an entity is written only once, the last rows have no key either. A lone one is a total.
+        let is_keyless = |row: &usize| {
+            key(*row).is_empty() && !grid.follows_blank(*row) && !is_total(*row) && self.has_numbers(grid, *row)
+        };
+        let keyless = (last + 1..grid.len()).take_while(is_keyless).collect_vec();
+        let has_parts = header.is_some_and(|header| hints::date_part(grid.cell(header, self.key + 1)).is_some());
+        if has_parts || rows.iter().any(|&row| key(row as usize).is_empty()) {
+            last += keyless.len();
+            rows.extend(keyless.into_iter().map(|row| row as u32));
         }
         if !skipped.is_empty() {
             reading.note(format!(

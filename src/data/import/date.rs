@@ -191,17 +191,19 @@ impl Tokens {
         for index in start..end {
             match (self.marks[index], self.tokens[index]) {
                 (':', Number(minutes, _)) if sign != 0 => offset += sign * minutes * 60_000,
-                (mark, Number(value, 1..=2)) if mark == ':' || index == start => {
+                (mark, Number(value, 1..=2)) if mark == ':' || (index == start && mark != ',') => {
                     time += if value > 60 { 2 * DAY } else { value * units.next()? }
                 }
-                ('.' | ',', Number(fraction, digits)) => time += fraction * 1000 / 10_i64.pow(digits as u32),
+                ('.' | ',', Number(fraction, digits)) if units.len() == 0 => {
+                    time += fraction * 1000 / 10_i64.pow(digits as u32)
+                }
                 (mark @ ('+' | '-'), Number(value, digits @ 1..=4)) => {
                     sign = if mark == '+' { 1 } else { -1 };
                     offset = sign * 60_000 * if digits > 2 { value / 100 * 60 + value % 100 } else { value * 60 };
                 }
                 (_, Half(hours)) => time = time % (DAY / 2) + hours * 3_600_000,
                 (_, Zone(hours)) => offset = hours * 3_600_000,
-                (_, year @ Number(_, 4)) => {
+                (' ', year @ Number(_, 4)) => {
                     self.tokens[self.count] = year;
                     self.count += 1;
                 }
@@ -229,6 +231,8 @@ pub fn parse(text: &str) -> Option<Written> {
     let short = |digits: usize, written: Written| Written { short_year: digits == 2, ..written };
     let compact = |digits: i64| Written::day(digits / 10_000, digits / 100 % 100, digits % 100);
     let written = match all.tokens[..all.count] {
+        // A comma between numbers parts cells, not a date.
+        [Number(..), Number(..), ..] if all.marks[1] == ',' => return None,
         [Number(year, 4), Number(month, 1..=2) | Month(month), Number(day, 1..=2)] => Written::day(year, month, day),
         [Number(first, 1..=2), Number(second, 1..=2), Number(year, digits @ (2 | 4))] => {
             Written { may_swap: true, dotted: all.marks[1] == '.', ..short(digits, Written::day(year, first, second)) }

@@ -80,14 +80,13 @@ pub fn names(grid: &Grid, outline: &Outline, header: Option<usize>, width: usize
     let clash = !values().map(|column| &names[column]).filter(|name| !name.is_empty()).all_unique();
     let helps = |&other: &usize| {
         let (own, theirs) = (spread(header), spread(other));
-        block.contains(&other)
-            && values().map(|column| (own[column], theirs[column])).all_unique()
+        values().map(|column| (own[column], theirs[column])).all_unique()
             && values().any(|column| !theirs[column].is_empty())
     };
     let has_holes = values().any(|column| names[column].is_empty() && !grid.cell(outline.first, column).is_empty());
     let partner = [header + 1, header.wrapping_sub(1)]
         .into_iter()
-        .filter(|&other| clash || (has_holes && block.contains(&other) && grid.filled_width(other) > 1))
+        .filter(|&other| block.contains(&other) && (clash || (has_holes && grid.filled_width(other) > 1)))
         .find(helps);
     let mut pairs = None;
     if let Some(other) = partner {

@@ -43,10 +43,16 @@ pub fn is_vintage_end(name: &str) -> bool {
     is_vintage(name) && mentions(name, "end until to")
 }
 
+pub fn is_plainly_entity(name: &str) -> bool {
+    mentions(name, "entity ticker symbol country cid permno permco gvkey cusip isin sedol")
+}
+
 pub fn is_entity(name: &str) -> bool {
-    let hints = "entity ticker symbol country cid location geo area region state market currency asset firm company stock bond fund \
-                 id permno permco gvkey cusip isin sedol iso land pays";
-    mentions(name, hints)
+    is_plainly_entity(name)
+        || mentions(
+            name,
+            "location geo area region state market currency asset firm company stock bond fund id iso land pays",
+        )
 }
 
 pub fn is_variable(name: &str) -> bool {

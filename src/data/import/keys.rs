@@ -101,6 +101,11 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
         candidates.retain(|&other| other != column);
         groups = Some(finer);
     }
+    // Series that share no date are still different series.
+    if casting.with(Role::Entity).is_empty() && choices.entity.is_none() {
+        let plainly = candidates.iter().copied().find(|&column| hints::is_plainly_entity(&table.names[column]));
+        casting.cast(plainly, Role::Entity);
+    }
     // A lone indicator still names its column, and a lone numeric code is not a series.
     if casting.with(Role::Variable).is_empty() && casting.free(|_, name, _| hints::is_value(name)).len() == 1 {
         let name = constants.iter().copied().find(|&column| hints::is_variable(&table.names[column]));

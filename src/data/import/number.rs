@@ -73,21 +73,21 @@ pub fn parse(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {
 
 fn dressed(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {
     const MINUS: [char; 4] = ['-', '−', '–', '‐'];
-    let (mut rest, mut negative, mut unit) = (cell, false, "");
+    let (mut rest, mut sign, mut unit) = (cell, None, "");
     // Signs, brackets and units come in any order, but each only once.
     loop {
         let unsigned = || {
             rest.strip_prefix(MINUS).or(rest.strip_suffix(MINUS)).or_else(|| rest.strip_prefix('(')?.strip_suffix(')'))
         };
         let without = |&symbol: &&'static str| Some((rest.strip_prefix(symbol).or(rest.strip_suffix(symbol))?, symbol));
-        if let Some(inner) = unsigned().filter(|_| !negative) {
-            (rest, negative) = (inner.trim(), true);
+        if let Some(inner) = unsigned().filter(|_| sign.is_none()) {
+            (rest, sign) = (inner.trim(), Some(-1.0));
         } else if let Some((inner, symbol)) =
             CURRENCIES.iter().chain(&["%"]).find_map(without).filter(|_| unit.is_empty())
         {
             (rest, unit) = (inner.trim(), symbol);
-        } else if let Some(inner) = rest.strip_prefix('+').filter(|_| rest.len() == cell.len()) {
-            rest = inner.trim();
+        } else if let Some(inner) = rest.strip_prefix('+').filter(|_| sign.is_none()) {
+            (rest, sign) = (inner.trim(), Some(1.0));
         } else {
             break;
         }
@@ -113,5 +113,5 @@ fn dressed(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {
         .then(|| format!("{}.{fraction}{}", groups.concat(), exponent.replace(MINUS, "-")))?
         .parse()
         .ok()?;
-    Some((if negative { -value } else { value }, unit))
+    Some((sign.unwrap_or(1.0) * value, unit))
 }

@@ -154,6 +154,7 @@ impl Rows {
             {roles(splits.iter().map(|(split, top)| (split, *top, height)), ruler, "others")}
             {roles([(&scene.splits.get(chosen.min(last)), middle - height.max(7.0) / 2.0, height.max(7.0))].into_iter(), ruler, "chosen")}
             {names.collect_view()}
+            {(ruler.x(scene.layout.span.start as f64) - LEFT > 150.0).then(|| label("features not yet complete".into(), LEFT + 4.0, top(0.0) + height / 2.0, ""))}
             {label(name(chosen), LEFT - 6.0, middle, "end strong")}
             {self.draw_paths(scene, chosen, ruler)}
         }

@@ -1,0 +1,153 @@
+// The lab as a user sees it. Every test also fails on a console error or a request to another origin.
+import { test as base, expect } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { deflateRawSync } from "node:zlib";
+
+const root = join(import.meta.dirname, "../..");
+
+export const file = (name, contents) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) });
+export const projectFile = (path) => file(path.split("/").at(-1), readFileSync(join(root, path)));
+
+/** Rows of a CSV without quoted cells. */
+export function rows(csv) {
+  const [header, ...lines] = csv
+    .trim()
+    .split("\n")
+    .map((line) => line.split(","));
+  return lines.map((cells) => Object.fromEntries(header.map((name, index) => [name, cells[index]])));
+}
+
+/** A table from the native replay command. */
+export function replay(experiment, table, files = []) {
+  const folder = mkdtempSync(join(tmpdir(), "hindsight-"));
+  try {
+    for (const { name, buffer } of [file("experiment.json", experiment), ...files])
+      writeFileSync(join(folder, name), buffer);
+    const command = join(process.env.CARGO_TARGET_DIR ?? join(root, "target"), "release/hindsight");
+    const options = { encoding: "utf8", stdio: "pipe", maxBuffer: 1e8 };
+    return execFileSync(command, ["replay", join(folder, "experiment.json"), "--table", table], options);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** The next 20 returns of a random walk, from its trailing sums. */
+export const walk = (split, model = { kind: "knn" }) => ({
+  version: 1,
+  seed: 7,
+  data: { generate: { kind: "random-walk" } },
+  target: { column: "ret", form: "sum", horizon: 20 },
+  features: [20, 60, 120, 250].map((window) => ({
+    name: `ret sum ${window}`,
+    column: "ret",
+    transform: "sum",
+    window,
+  })),
+  runs: [{ name: "A", split, model }],
+});
+
+export const forward = (train, test, more = {}) => ({ kind: "walk-forward", train, test, ...more });
+
+class Lab {
+  constructor(page) {
+    this.page = page;
+    this.headline = page.getByRole("heading", { level: 1 });
+    this.alert = page.getByRole("alert");
+    this.panel = page.getByRole("tabpanel");
+  }
+
+  async open(experiment) {
+    const code = experiment ? `?e=${deflateRawSync(JSON.stringify(experiment)).toString("base64url")}` : "";
+    await this.page.goto(`#/lab${code}`);
+    await this.idle();
+  }
+
+  idle() {
+    return expect(this.page.getByRole("main")).toHaveAttribute("aria-busy", "false", { timeout: 60_000 });
+  }
+
+  region(name) {
+    return this.page.getByRole("region", { name, exact: true });
+  }
+
+  chart(title) {
+    return this.page.locator("figure").filter({ has: this.page.getByRole("heading", { name: title }) });
+  }
+
+  field(name) {
+    return this.page.getByRole("spinbutton", { name, exact: true });
+  }
+
+  async set(name, value) {
+    await this.field(name).fill(String(value));
+    await this.field(name).press("Enter");
+    await this.idle();
+  }
+
+  async choose(name, label) {
+    await this.page.getByRole("combobox", { name, exact: true }).selectOption({ label });
+    await this.idle();
+  }
+
+  async click(name, role = "button") {
+    await this.page
+      .getByRole(role, { name, exact: typeof name === "string" })
+      .first()
+      .click();
+    await this.idle();
+  }
+
+  async upload(...files) {
+    await this.page.locator("input[type=file]").setInputFiles(files);
+    await this.idle();
+  }
+
+  async export(item) {
+    await this.page.getByRole("button", { name: "Export" }).click();
+    const [download] = await Promise.all([
+      this.page.waitForEvent("download"),
+      this.page.getByRole("menuitem", { name: item, exact: true }).click(),
+    ]);
+    return readFileSync(await download.path(), "utf8");
+  }
+
+  /** Checks that each table downloads exactly as the replay command prints it, and returns the last. */
+  async expectReplays(tables, files) {
+    const experiment = await this.export("Save experiment");
+    let csv;
+    for (const table of tables) {
+      csv = await this.export(`Download ${table}`);
+      expect(csv).toBe(replay(experiment, table, files));
+    }
+    expect(rows(csv).length).toBeGreaterThan(0);
+    return rows(csv);
+  }
+
+  /** Checks that the chart has been painted in more than a few colours. */
+  async expectDrawn(title) {
+    const colours = (canvas) =>
+      new Set(new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer))
+        .size;
+    await expect.poll(() => this.chart(title).locator("canvas").evaluate(colours)).toBeGreaterThan(50);
+  }
+}
+
+export const test = base.extend({
+  lab: async ({ page, baseURL }, use) => {
+    const faults = [];
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on(
+      "request",
+      (request) => new URL(request.url()).origin !== new URL(baseURL).origin && faults.push(request.url()),
+    );
+    await use(new Lab(page));
+    expect(faults).toEqual([]);
+    await expect(page.locator("body")).not.toContainText("NaN");
+  },
+});
+
+export { expect };

@@ -1,0 +1,135 @@
+//! What comes after a date must not move any forecast made by then, not by a single bit.
+
+use crate::support::*;
+use hindsight::data::simulate::World;
+use hindsight::experiment::{Family, Session};
+use hindsight::random::Seed;
+use itertools::Itertools;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use std::rc::Rc;
+
+const PERIODS: usize = 110;
+
+/// Every kind of model, alone and nested.
+pub fn learners() -> Vec<Value> {
+    let (ols, knn) = (json!({ "kind": "ols" }), json!({ "kind": "knn", "k": 3 }));
+    let bagged = |kind: &str, model: &Value| json!({ "kind": "bagging", "members": 3, "bootstrap": { "kind": kind }, "model": model });
+    let screened = |model: Value| json!({ "kind": "screen", "keep": 2, "model": model });
+    vec![
+        json!({ "kind": "mean" }),
+        json!({ "kind": "last" }),
+        json!({ "kind": "ridge", "alpha": 30 }),
+        bagged("iid", &ols),
+        bagged("moving", &knn),
+        bagged("circular", &screened(ols.clone())),
+        screened(bagged("stationary", &bagged("iid", &json!({ "kind": "last" })))),
+        ols,
+        knn,
+    ]
+}
+
+#[test]
+fn every_kind_of_model_takes_part() {
+    let all = json!(learners()).to_string();
+    Family::KINDS
+        .iter()
+        .for_each(|kind| assert!(all.contains(&format!("\"{}\"", kind.name)), "add {} to the learners", kind.name));
+}
+
+fn spec(split: &Value, target: Value, leaks: Value, learners: &[Value]) -> Value {
+    let transforms =
+        ["level", "change", "sum", "mean", "sd", "z-score", "gap"].iter().zip(["x1", "x2", "ret"].iter().cycle());
+    let mut features = transforms
+        .map(|(transform, column)| json!({ "name": transform, "column": column, "transform": transform, "window": 5 }))
+        .collect_vec();
+    features.push(json!({ "column": "price", "transform": "log-change", "window": 3, "lag": 1, "across": "rank" }));
+    let runs = learners.iter().map(|model| json!({ "split": split, "model": model, "leaks": leaks })).collect_vec();
+    json!({ "target": target, "features": features, "runs": runs })
+}
+
+/// The bits of each run's forecasts up to `cut`, in a panel whose values after `cut` come from another `draw`.
+fn forecasts_until(spec: &Value, seed: u32, cut: usize, draw: usize) -> Vec<Vec<u64>> {
+    let world: World =
+        serde_json::from_value(json!({ "kind": "panel", "periods": PERIODS, "markets": 3, "signal": 0.5 })).unwrap();
+    let (mut history, noise) = (world.draw(Seed::new(seed), 0), world.draw(Seed::new(seed), draw));
+    for (column, other) in history.columns.iter_mut().zip(&noise.columns) {
+        (0..column.values.len())
+            .filter(|row| row % PERIODS > cut)
+            .for_each(|row| column.values[row] = other.values[row] * (draw + 1) as f64);
+    }
+    let session = Session::open(experiment(spec.clone()).unwrap(), Some(Rc::new(history)), None).unwrap();
+    let early = |run| {
+        let all = forecasts(&session, run);
+        all.period
+            .iter()
+            .zip(&all.predicted)
+            .filter(|(period, _)| **period as usize <= cut)
+            .map(|(_, forecast)| forecast.to_bits())
+            .collect()
+    };
+    (0..session.experiment.runs.len()).map(early).collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn the_future_changes_no_earlier_forecast(
+        seed in 0..1000_u32, cut in 80..100_usize, horizon in 1..4_usize, delay in 0..2_usize, test in 1..9_usize, shape in 0..3_usize,
+        (column, form) in prop::sample::select(vec![("ret", "sum"), ("ret", "level"), ("price", "change"), ("price", "log-change")]),
+    ) {
+        let split = [holdout(35), anchored(60, test), with(anchored(60, test), "anchored", false)][shape].clone();
+        for some in learners().chunks(20) {
+            let spec = spec(&split, json!({ "column": column, "form": form, "horizon": horizon, "delay": delay }), json!([]), some);
+            let before = forecasts_until(&spec, seed, cut, 0);
+            prop_assert!(before.iter().all(|forecasts| !forecasts.is_empty()));
+            prop_assert_eq!(before, forecasts_until(&spec, seed, cut, 1));
+        }
+    }
+}
+
+#[test]
+fn the_same_test_catches_each_deliberate_leak() {
+    let (target, honest) = (json!({ "column": "ret", "form": "sum", "horizon": 3 }), anchored(60, 1));
+    let model = [json!({ "kind": "screen", "keep": 3, "model": { "kind": "ridge", "alpha": 30 } })];
+    let leaky = ["screen-on-all", "scale-on-all", "centred-mean"].map(|leak| (honest.clone(), json!([leak])));
+    for (split, leaks) in leaky
+        .into_iter()
+        .chain([(with(honest.clone(), "purge", 1), json!([])), (json!({ "kind": "shuffled", "folds": 3 }), json!([]))])
+    {
+        let spec = spec(&split, target.clone(), leaks, &model);
+        assert!(
+            (1..6).any(|seed| forecasts_until(&spec, seed, 80, 0) != forecasts_until(&spec, seed, 80, 1)),
+            "{spec} does not leak"
+        );
+    }
+}
+
+#[test]
+fn the_order_and_grouping_of_tasks_changes_nothing() {
+    let target = json!({ "column": "ret", "form": "sum", "horizon": 2 });
+    for some in learners().chunks(20) {
+        let spec = spec(&with(anchored(60, 3), "anchored", false), target.clone(), json!([]), some);
+        let open = || {
+            session(
+                with(
+                    spec.clone(),
+                    "data",
+                    json!({ "generate": { "kind": "panel", "periods": PERIODS, "markets": 3 } }),
+                ),
+                "",
+            )
+            .unwrap()
+        };
+        let (whole, pieces) = (open(), open());
+        for run in 0..some.len() {
+            let backtest = pieces.backtest(run).unwrap();
+            let backwards = (0..backtest.splits.count())
+                .rev()
+                .map(|split| backtest.test(split..split + 1, false).unwrap().claimed.predicted)
+                .collect_vec();
+            assert_eq!(backwards.into_iter().rev().flatten().collect_vec(), forecasts(&whole, run).predicted);
+        }
+    }
+}

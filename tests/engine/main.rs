@@ -1,0 +1,17 @@
+//! The engine against independent answers and its own promises. One binary, so that it links once.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod command;
+mod experiments;
+mod files;
+mod joining;
+mod lessons;
+mod look_ahead;
+mod luck;
+mod models;
+mod reference;
+mod resampling;
+mod samples;
+mod scores;
+mod splitters;
+mod support;

@@ -1,0 +1,59 @@
+//! The engine as the worker runs it: in 32-bit wasm with SIMD, behind the message protocol.
+#![cfg(target_arch = "wasm32")]
+
+use hindsight::data::import;
+use hindsight::experiment::tables::Table;
+use hindsight::experiment::{Experiment, starts};
+use hindsight::refusal::Result;
+use hindsight::worker::engine::Engine;
+use hindsight::worker::protocol::{Packed, Parcel, Request};
+use hindsight::worker::tasks::{PlanRuns, Task, Test, Write};
+use serde_json::json;
+use wasm_bindgen_test::wasm_bindgen_test;
+
+fn ask<T: Task>(engine: &mut Engine, experiment: &Experiment, task: &T, parcel: Option<Parcel>) -> Result<T::Output> {
+    let request =
+        Request { task: T::NAME.into(), input: Packed::new(task), subject: experiment.to_value().to_string(), parcel };
+    engine.answer(Packed::new(&request).unpack()?)?.unpack()
+}
+
+#[wasm_bindgen_test]
+fn a_packed_history_gives_the_reference_forecasts() {
+    let experiment = Experiment::from_bytes(include_bytes!("reference/panel/experiment.json")).unwrap();
+    let history = import::load(
+        &experiment.data,
+        |_| Ok(include_bytes!("reference/panel/data.csv").into()),
+        &mut Vec::new(),
+        &|_| (),
+    )
+    .unwrap();
+    let mut engine = Engine::default();
+    let plans = ask(&mut engine, &experiment, &PlanRuns {}, Some(Parcel::of(history))).unwrap();
+    let mut got = Vec::new();
+    for (run, part) in
+        plans.into_iter().enumerate().flat_map(|(run, plan)| plan.parts.into_iter().map(move |part| (run, part)))
+    {
+        got.extend(
+            ask(&mut engine, &experiment, &Test { run, part, with_truth: false }, None).unwrap().claimed.predicted,
+        );
+    }
+    let wanted: Vec<f64> = include_str!("reference/panel/predictions.csv")
+        .lines()
+        .skip(1)
+        .map(|line| line.split(',').nth(4).unwrap().parse().unwrap())
+        .collect();
+    assert_eq!(got.len(), wanted.len());
+    assert!(got.iter().zip(wanted).all(|(got, want)| (got - want).abs() < 1e-8));
+}
+
+#[wasm_bindgen_test]
+fn a_refusal_crosses_the_protocol_and_the_worker_carries_on() {
+    let (mut engine, good) = (Engine::default(), starts::opening());
+    let bad = good.edited([("/runs/0/split/train", json!(5000))]).unwrap();
+    assert_eq!(ask(&mut engine, &bad, &PlanRuns {}, None).unwrap_err().path, "/runs/0/split/train");
+    assert!(
+        ask(&mut engine, &good, &Write { table: Table::Splits, known: Vec::new() }, None)
+            .unwrap()
+            .starts_with(b"run,split,role")
+    );
+}
