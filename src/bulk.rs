@@ -4,6 +4,10 @@ use bytemuck::Pod;
 use serde::{Deserialize, Deserializer, Serializer};
 use serde_bytes::ByteBuf;
 
+/// A vector that is sent that way wherever it stands.
+#[derive(Clone, Debug, Default, serde::Serialize, Deserialize)]
+pub struct Numbers(#[serde(with = "self")] pub Vec<f64>);
+
 pub fn serialize<T: Pod, S: Serializer>(values: &[T], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_bytes(bytemuck::cast_slice(values))
 }

@@ -17,7 +17,7 @@
 //! | `worker` | The tasks that the page hands out, and the worker's loop |
 //! | `app` | The page |
 
-mod bulk;
+pub mod bulk;
 pub mod random;
 pub mod refusal;
 pub mod setting;

@@ -25,6 +25,10 @@ impl Seed {
         purpose.bytes().fold(self, |seed, letter| seed.child(letter.into()))
     }
 
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
     pub fn stream(self) -> Stream {
         Stream::seed_from_u64(self.0)
     }

@@ -9,7 +9,17 @@ pub struct Kind {
     pub name: &'static str,
     pub label: &'static str,
     pub help: &'static str,
+    pub choices: &'static [Choice],
     pub settings: &'static [Setting],
+}
+
+/// A setting with a few named values.
+#[derive(Debug, PartialEq)]
+pub struct Choice {
+    pub key: &'static str,
+    pub label: &'static str,
+    /// `(the value as JSON, its label)`, the default first.
+    pub options: &'static [(&'static str, &'static str)],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -12,8 +12,7 @@ use serde_json::json;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 fn ask<T: Task>(engine: &mut Engine, experiment: &Experiment, task: &T, parcel: Option<Parcel>) -> Result<T::Output> {
-    let request =
-        Request { task: T::NAME.into(), input: Packed::new(task), subject: experiment.to_value().to_string(), parcel };
+    let request = Request { parcel, ..Request::new(T::NAME, task, experiment.to_value().to_string()) };
     engine.answer(Packed::new(&request).unpack()?)?.unpack()
 }
 

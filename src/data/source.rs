@@ -2,6 +2,7 @@
 
 use super::examples::Example;
 use super::simulate::World;
+use super::{Column, Frame};
 use crate::refusal::{Refusal, Result};
 use crate::setting::{Setting, is_default};
 use crate::time::Frequency;
@@ -167,6 +168,11 @@ impl Data {
     /// The example that stands for the `index`th file, if one does.
     pub fn example_at(&self, index: usize) -> Option<&'static Example> {
         Example::named(self.example.as_ref().filter(|_| index == 0)?).ok()
+    }
+
+    /// How many of the frame's periods late `column` is. Converting it from another frequency has already made it wait.
+    pub fn lateness(&self, column: &Column, frame: &Frame) -> usize {
+        if column.frequency == frame.calendar.frequency() { self.delay_of(&column.name) } else { 0 }
     }
 
     pub fn delay_of(&self, column: &str) -> usize {

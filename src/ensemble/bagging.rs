@@ -1,12 +1,12 @@
 //! The average of one learner fitted on bootstrap resamples of the training window.
 
-use super::blend::Blend;
-use crate::model::{Learner, Model, Work};
+use super::{Blend, MEMBERS};
+use crate::model::{Context, Learner, Lineup, Member, Model, Work};
 use crate::random::Seed;
 use crate::refusal::Result;
 use crate::resample::{Block, Bootstrap, Sampler, counts};
 use crate::sample::Train;
-use crate::setting::{Kind, Setting};
+use crate::setting::Kind;
 use crate::stats::defined;
 use serde::{Deserialize, Serialize};
 
@@ -29,9 +29,8 @@ impl<L> Bagging<L> {
         name: "bagging",
         label: "Bagging",
         help: "Fits the model on many resamples of the training window and averages them.",
-        settings: &[Setting::whole("members", "Members", 1, 2000)
-            .usually_up_to(200.0)
-            .help("How many fitted copies are averaged.")],
+        choices: &[],
+        settings: &[MEMBERS],
     };
 }
 
@@ -50,17 +49,27 @@ pub fn resample<'a>(train: &Train<'a>, sampler: Sampler, seed: Seed, member: usi
 }
 
 impl<L: Learner> Learner for Bagging<L> {
-    fn fit(&self, train: &Train, seed: Seed) -> Result<Box<dyn Model>> {
-        let sampler = sampler(self.bootstrap, train);
-        let fit = |member| self.model.fit(&resample(train, sampler, seed, member).1, seed.child(member).named("fit"));
-        let members = (0..self.members).map(fit).collect::<Result<_>>().map_err(|refusal| refusal.at("/model"))?;
-        Ok(Box::new(Blend(members)))
+    fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>> {
+        Blend::fit(self, train, context)
+    }
+
+    fn lineup<'a>(&'a self, train: &Train<'a>, context: Context<'a>) -> Result<Option<Lineup<'a>>> {
+        let (sampler, train) = (sampler(self.bootstrap, train), train.clone());
+        let member = move |index| {
+            let drawn = resample(&train, sampler, context.seed, index).1;
+            Member {
+                learner: &*self.model,
+                train: drawn,
+                context: Context { seed: context.seed.child(index).named("fit"), ..context },
+                path: "/model".into(),
+            }
+        };
+        Ok(Some(Lineup { count: self.members, member: Box::new(member) }))
     }
 
     fn cost(&self, work: Work) -> f64 {
         const SHARE_DRAWN: f64 = 0.64;
-        let rows = work.rows * SHARE_DRAWN;
-        self.members as f64 * (10.0 * work.rows + self.model.cost(Work { rows, new_rows: rows, ..work }))
+        self.members as f64 * (10.0 * work.rows + self.model.cost(work.afresh(SHARE_DRAWN)))
     }
 
     fn check(&self, largest: Work) -> Result<()> {

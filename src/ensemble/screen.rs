@@ -1,7 +1,6 @@
 //! Keeps the features that look best, then fits a model on those.
 
-use crate::model::{Learner, Model, Work};
-use crate::random::Seed;
+use crate::model::{Context, Learner, Lineup, Model, Work};
 use crate::refusal::Result;
 use crate::sample::Train;
 use crate::setting::{Kind, Setting};
@@ -26,6 +25,7 @@ impl<L> Screen<L> {
         name: "screen",
         label: "Feature screening",
         help: "Keeps the features most correlated with the label in the training window.",
+        choices: &[],
         settings: &[Setting::whole("keep", "Keep", 1, 2000)
             .usually_up_to(30.0)
             .help("How many features pass the screen.")],
@@ -51,8 +51,12 @@ impl<L> Screen<L> {
 }
 
 impl<L: Learner> Learner for Screen<L> {
-    fn fit(&self, train: &Train, seed: Seed) -> Result<Box<dyn Model>> {
-        self.model.fit(&train.keeping(&self.passing(train)), seed).map_err(|refusal| refusal.at("/model"))
+    fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>> {
+        self.model.fit(&train.keeping(&self.passing(train)), context).map_err(|refusal| refusal.at("/model"))
+    }
+
+    fn lineup<'a>(&'a self, train: &Train<'a>, context: Context<'a>) -> Result<Option<Lineup<'a>>> {
+        self.model.lineup(&train.keeping(&self.passing(train)), context).map_err(|refusal| refusal.at("/model"))
     }
 
     fn cost(&self, work: Work) -> f64 {

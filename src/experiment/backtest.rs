@@ -1,14 +1,16 @@
 //! One run: a fit and its forecasts for each split.
 
 use super::prepared::{Flaws, Source};
-use super::{Leak, ModelSpec, Run, Session};
+use super::selection::Records;
+use super::{Leak, ModelSpec, Part, Run, Session};
+use crate::ensemble::Blend;
+use crate::ensemble::select::Choice;
+use crate::model::memo::Reuse;
 use crate::model::report::Report;
-use crate::model::{Learner, Model};
-use crate::random::Seed;
+use crate::model::{Context, Learner, Model};
 use crate::refusal::{Refusal, Result};
-use crate::sample::{Forecasts, Holdout, Sample, Train};
+use crate::sample::{Fingerprint, Forecasts, Holdout, Sample, Train};
 use crate::split::{Split, Splits, Splitter};
-use crate::time::Periods;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::rc::Rc;
@@ -23,14 +25,22 @@ pub struct Backtest<'a> {
     pub(super) point_in_time: bool,
     /// The rows that are forecast.
     pub(super) tests: Rc<Sample>,
+    pub(super) records: Records,
+    /// Of the learner, and then of each of its candidates.
+    prints: Vec<Fingerprint>,
 }
 
-/// A model with the rows that it was fitted on.
-pub struct Fit {
+/// A split with the rows that it may train on.
+#[derive(Clone)]
+pub struct Window {
     pub index: usize,
     pub split: Split,
+    pub(super) sample: Rc<Sample>,
+}
+
+pub struct Fit {
+    pub window: Window,
     pub model: Box<dyn Model>,
-    sample: Rc<Sample>,
 }
 
 /// Forecasts of the test rows and, if asked for, of the same dates in fresh draws of the world.
@@ -38,20 +48,52 @@ pub struct Fit {
 pub struct Tested {
     pub claimed: Forecasts,
     pub fresh: Forecasts,
+    /// By split, if the model is a `select`.
+    pub choices: Vec<(usize, Choice)>,
+    pub reuse: Reuse,
 }
 
-impl Fit {
+impl Tested {
+    /// Takes in the result of the run's next part.
+    pub fn absorb(&mut self, part: &Part, more: Self) {
+        for (all, new) in [(&mut self.claimed, &more.claimed), (&mut self.fresh, &more.fresh)] {
+            let continues = part.members.as_ref().is_some_and(|(members, _)| members.start > 0);
+            if !continues {
+                all.append(new);
+            }
+            let first = all.len() - new.len();
+            let own = &mut all.predicted[first..];
+            if continues {
+                own.iter_mut().zip(&new.predicted).for_each(|(sum, more)| *sum += more);
+            }
+            if let Some((_, count)) = part.members.as_ref().filter(|(members, count)| members.end == *count) {
+                own.iter_mut().for_each(|sum| *sum /= *count as f64);
+            }
+        }
+        self.choices.extend(more.choices);
+        self.reuse += more.reuse;
+    }
+}
+
+impl Window {
     pub fn train(&self) -> Train<'_> {
         Train::new(&self.sample, self.split.train.clone())
     }
+}
 
+impl Fit {
     pub fn report(&self) -> Report {
-        Report::of(&*self.model, &self.train(), self.index)
+        Report::of(&*self.model, &self.window.train(), self.window.index)
     }
 
-    fn forecast(&self, sample: &Sample, baseline: f64, into: &mut Forecasts) {
-        let holdout = Holdout::new(sample, &self.split.test);
-        holdout.settle(self.model.forecast(holdout.rows()), baseline, self.index, into);
+    /// Of its test dates in each of `samples`, which follow each other on one long line of dates.
+    pub(super) fn forecast(&self, samples: &[Rc<Sample>], into: &mut Forecasts) {
+        let baseline = self.window.train().mean_label();
+        for (draw, sample) in samples.iter().enumerate() {
+            let (holdout, first) = (Holdout::new(sample, &self.window.split.test), into.len());
+            holdout.settle(self.model.forecast(holdout.rows()), baseline, self.window.index, into);
+            into.period[first..].iter_mut().for_each(|period| *period += (draw * sample.period_count()) as u32);
+        }
     }
 }
 
@@ -72,6 +114,13 @@ impl Session {
         let latest = self.sample(Source::Latest, run.flaws())?;
         let learner =
             run.learner(&Train::new(&latest, latest.everything())).map_err(|refusal| here(refusal.at("/model")))?;
+        let candidates = learner.select().into_iter().flat_map(|select| &select.models);
+        let prints = [&learner]
+            .into_iter()
+            .chain(candidates)
+            .map(|model| Fingerprint::of(&(model, self.experiment.trade.position)))
+            .collect();
+        let tests = self.sample(source, run.flaws())?;
         Ok(Backtest {
             session: self,
             index,
@@ -79,7 +128,9 @@ impl Session {
             splits,
             learner,
             point_in_time,
-            tests: self.sample(source, run.flaws())?,
+            tests,
+            records: Records::default(),
+            prints,
         })
     }
 }
@@ -89,82 +140,150 @@ impl Backtest<'_> {
         refusal.at(&format!("/runs/{}{part}", self.index))
     }
 
-    /// The rows that `split` may train on. `None` if it has no training row or no test row, and so is skipped.
-    pub(super) fn training(&self, split: &Split) -> Result<Option<Rc<Sample>>> {
-        if self.tests.row_count(&split.test) == 0 {
-            return Ok(None);
-        }
+    /// `None` if the split has no training row or no test row, and so is skipped, or if it does not exist.
+    pub fn window(&self, index: usize) -> Result<Option<Window>> {
+        let split = (index < self.splits.count()).then(|| self.splits.get(index));
+        let Some(split) = split.filter(|split| self.tests.row_count(&split.test) > 0) else { return Ok(None) };
         let source = if self.point_in_time { self.session.known_in(split.test.hull().start) } else { Source::Latest };
-        Ok(Some(self.session.sample(source, self.run.flaws())?).filter(|sample| sample.row_count(&split.train) > 0))
+        let sample = self.session.sample(source, self.run.flaws())?;
+        Ok((sample.row_count(&split.train) > 0).then_some(Window { index, split, sample }))
     }
 
-    /// It leaves the run out, so that runs which differ in one thing make the same random draws.
-    pub(super) fn seed(&self, split: usize) -> Seed {
-        self.session.seed().named("fit").child(split)
+    pub(super) fn windows(&self, splits: impl Iterator<Item = usize>) -> impl Iterator<Item = Result<Window>> {
+        splits.filter_map(|index| self.window(index).transpose())
     }
 
-    fn fit_on(&self, sample: Rc<Sample>, split: Split, index: usize) -> Result<Fit> {
-        let model = self.learner.fit(&Train::new(&sample, split.train.clone()), self.seed(index));
-        Ok(Fit { index, split, model: model.map_err(|refusal| self.refuse("/model", refusal))?, sample })
+    /// Its seed leaves the run out, so that runs which differ in one thing make the same random draws.
+    pub(super) fn context(&self, window: &Window) -> Context<'_> {
+        let root = self.session.seed();
+        Context {
+            seed: root.named("fit").child(window.index),
+            root,
+            scoring: self.session.scoring(),
+            memo: &self.session.memo,
+            on_loss: &|_| (),
+        }
     }
 
-    /// `None` for a split that is skipped or does not exist.
+    /// The run's model or one of its candidates, with the rows that it may see and the path of its settings.
+    pub(super) fn entrant<'w>(
+        &self,
+        window: &'w Window,
+        candidate: Option<usize>,
+    ) -> Result<(&ModelSpec, Train<'w>, String)> {
+        let train = self.learner.view(&window.train()).map_err(|refusal| self.refuse("/model", refusal))?;
+        let Some((index, model)) = candidate.and_then(|index| Some((index, self.learner.select()?.models.get(index)?)))
+        else {
+            return Ok((&self.learner, train, "/model".into()));
+        };
+        let path = format!("/model/models/{index}");
+        Ok((model, model.view(&train).map_err(|refusal| self.refuse(&path, refusal))?, path))
+    }
+
+    /// With `members`, only the sum of those.
+    pub(super) fn fit_in(
+        &self,
+        window: &Window,
+        candidate: Option<usize>,
+        members: Option<Range<usize>>,
+    ) -> Result<Box<dyn Model>> {
+        let ((learner, train, path), context) = (self.entrant(window, candidate)?, self.context(window));
+        let fit = || match members
+            .map(|members| Ok(learner.lineup(&train, context)?.zip(Some(members))))
+            .transpose()?
+            .flatten()
+        {
+            Some((lineup, members)) => Ok(Box::new(Blend::sum_of(&lineup, members)?) as Box<dyn Model>),
+            None => learner.fit(&train, context),
+        };
+        fit().map_err(|refusal| self.refuse(&path, refusal))
+    }
+
+    pub(super) fn fit_chosen(&self, window: Window) -> Result<Fit> {
+        Ok(Fit { model: self.fit_in(&window, self.choice(&window)?.map(|choice| choice.chosen), None)?, window })
+    }
+
     pub fn fit(&self, index: usize) -> Result<Option<Fit>> {
-        let Some(split) = (index < self.splits.count()).then(|| self.splits.get(index)) else { return Ok(None) };
-        self.training(&split)?.map(|sample| self.fit_on(sample, split, index)).transpose()
+        self.window(index)?.map(|window| self.fit_chosen(window)).transpose()
     }
 
     pub fn fits(&self, splits: impl Iterator<Item = usize>) -> impl Iterator<Item = Result<Fit>> {
         splits.filter_map(|index| self.fit(index).transpose())
     }
 
-    pub fn test(&self, splits: Range<usize>, with_truth: bool) -> Result<Tested> {
-        let fresh = if with_truth { self.fresh_samples()? } else { Vec::new() };
-        let (periods, mut tested) = (self.session.recipe().calendar().len(), Tested::default());
-        for fit in self.fits(splits) {
-            let fit = fit?;
-            let baseline = fit.train().mean_label();
-            fit.forecast(&self.tests, baseline, &mut tested.claimed);
-            for (draw, sample) in fresh.iter().enumerate() {
-                let first = tested.fresh.len();
-                fit.forecast(sample, baseline, &mut tested.fresh);
-                // The draws follow each other on one long line of dates.
-                tested.fresh.period[first..].iter_mut().for_each(|period| *period += (draw * periods) as u32);
-            }
-        }
-        if tested.claimed.predicted.iter().any(|forecast| !forecast.is_finite()) {
+    /// Forecasts the window's test rows, unless the same model has met the same rows before.
+    pub(super) fn forecast(
+        &self,
+        window: &Window,
+        candidate: Option<usize>,
+        members: Option<Range<usize>>,
+        into: &mut Forecasts,
+    ) -> Result<()> {
+        let (train, holdout) = (self.entrant(window, candidate)?.1, Holdout::new(&self.tests, &window.split.test));
+        let rows = train.fingerprint().zip(Holdout::fingerprint(&self.tests, train.columns(), &window.split.test));
+        let model = self.prints[candidate.map_or(0, |index| index + 1)].and(self.context(window).seed.bits());
+        let key = rows.map(|(seen, tested)| {
+            model.and(seen.0).and(tested.0).and(members.as_ref().map_or(0, |members| members.end as u64))
+        });
+        let predicted = self
+            .session
+            .memo
+            .remember(key, || Ok(self.fit_in(window, candidate, members)?.forecast(holdout.rows())))?;
+        if predicted.iter().any(|forecast| !forecast.is_finite()) {
             let message = "The forecasts overflow, because the data holds numbers that are too large or too far apart. Rescale the columns.";
             return Err(self.refuse("/model", Refusal::new(message)));
         }
-        Ok(tested)
+        holdout.settle(predicted, train.mean_label(), window.index, into);
+        Ok(())
+    }
+
+    pub fn test(&self, part: &Part, with_truth: bool) -> Result<Tested> {
+        let fresh = if with_truth { self.fresh_samples()? } else { Vec::new() };
+        let (members, mut tested) = (part.members.as_ref().map(|(members, _)| members), Tested::default());
+        self.session.memo.take_reuse();
+        for window in self.windows(part.splits.clone()) {
+            let window = window?;
+            let choice = self.choice(&window)?;
+            let candidate = choice.as_ref().map(|choice| choice.chosen);
+            tested.choices.extend(choice.map(|choice| (window.index, choice)));
+            if fresh.is_empty() {
+                self.forecast(&window, candidate, members.cloned(), &mut tested.claimed)?;
+            } else {
+                let fit = Fit { model: self.fit_in(&window, candidate, members.cloned())?, window };
+                fit.forecast(std::slice::from_ref(&self.tests), &mut tested.claimed);
+                fit.forecast(&fresh, &mut tested.fresh);
+            }
+        }
+        Ok(Tested { reuse: self.session.memo.take_reuse(), ..tested })
     }
 
     pub fn test_all(&self, with_truth: bool) -> Result<Tested> {
-        self.test(0..self.splits.count(), with_truth)
+        self.test(&Part { splits: 0..self.splits.count(), members: None }, with_truth)
     }
 
-    /// Enough new draws of the world for a steady truth. Each model meets its own test dates in them, so a
-    /// changing rule is as it was then. They never look ahead: that is what a model would face in real use.
+    /// Each model meets its own test dates in these, so a changing rule is as it was then.
     fn fresh_samples(&self) -> Result<Vec<Rc<Sample>>> {
-        const WANTED_ROWS: usize = 10_000;
-        const MOST_VALUES: u64 = 1_500_000;
-        let Some(world) = &self.session.experiment.data.generate else { return Ok(Vec::new()) };
-        let rows: usize = self.splits.iter().map(|split| self.tests.row_count(&split.test)).sum();
-        let draws = WANTED_ROWS.div_ceil(rows.max(1)).min((MOST_VALUES / world.size().values()) as usize).max(1);
-        (1..=draws).map(|draw| self.session.sample(Source::Fresh(draw), Flaws::default())).collect()
+        const MOST_FORECASTS: usize = 100_000;
+        let forecasts = self.splits.iter().map(|split| self.tests.row_count(&split.test)).sum::<usize>().max(1);
+        let distinct = forecasts.min(self.tests.row_count(&self.tests.everything()));
+        // Overlapping labels tell less each.
+        let wanted: usize = if self.session.recipe().reach.horizon > 4 { 20_000 } else { 10_000 };
+        self.session.fresh_samples(wanted.div_ceil(distinct).min(MOST_FORECASTS / forecasts))
     }
 
-    /// After a walk-forward: each entity's open forecast, from the learner fitted on everything known.
-    pub fn today(&self) -> Result<Forecasts> {
+    /// After a walk-forward: each entity's open forecast, from the learner fitted on everything known, and its choice.
+    pub fn today(&self) -> Result<(Forecasts, Option<Choice>)> {
         let mut forecasts = Forecasts::default();
-        if matches!(self.run.split, Splitter::WalkForward(_)) {
-            let sample = self.session.sample(Source::Latest, self.run.flaws())?;
-            // Even a run that looks ahead has no future to look at today.
-            let open = self.session.recipe().open_rows(&self.session.cells(Source::Latest, Flaws::default())?);
-            let (train, test): (Periods, Periods) = (sample.everything(), open.everything());
-            let fit = self.fit_on(sample, Split { train, test, ..Split::default() }, self.splits.count())?;
-            fit.forecast(&open, fit.train().mean_label(), &mut forecasts);
+        if !matches!(self.run.split, Splitter::WalkForward(_)) {
+            return Ok((forecasts, None));
         }
-        Ok(forecasts)
+        let sample = self.session.sample(Source::Latest, self.run.flaws())?;
+        // Even a run that looks ahead has no future to look at today.
+        let open = self.session.recipe().open_rows(&self.session.cells(Source::Latest, Flaws::default())?);
+        let split = Split { train: sample.everything(), test: open.everything(), ..Split::default() };
+        let window = Window { index: self.splits.count(), split, sample };
+        let choice = self.choice(&window)?;
+        self.fit_chosen(window)?.forecast(&[open.into()], &mut forecasts);
+        Ok((forecasts, choice))
     }
 }

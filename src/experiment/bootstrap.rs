@@ -39,6 +39,7 @@ impl BootstrapStudy {
         name: "bootstrap",
         label: "Bootstrap of a statistic",
         help: "Resamples one column to see how sure a statistic is.",
+        choices: &[],
         settings: &[
             BLOCK,
             Setting::whole("resamples", "Resamples", 1, 200_000)

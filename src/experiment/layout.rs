@@ -2,12 +2,13 @@
 
 use super::{Experiment, Session};
 use crate::data::summary::Summary;
+use crate::ensemble::inner_splits;
 use crate::random::Seed;
 use crate::refusal::Result;
 use crate::sample::{Feature, Form};
 use crate::score::Scoring;
-use crate::split::Splits;
 use crate::split::overlap::Reach;
+use crate::split::{Split, Splits};
 use crate::time::{Calendar, Period};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -37,6 +38,17 @@ impl Layout {
     /// `None` if the run's windows do not fit these rows.
     pub fn splits(&self, experiment: &Experiment, run: usize) -> Option<Splits> {
         experiment.runs.get(run)?.splits(self.span.clone(), self.reach.overlap(), Seed::new(experiment.seed)).ok()
+    }
+
+    /// How the run's model cuts the training window of `split`, if it does.
+    pub fn inner_splits(&self, experiment: &Experiment, run: usize, split: &Split) -> Option<Splits> {
+        inner_splits(
+            &experiment.runs.get(run)?.model.inner_splitter()?,
+            &split.train,
+            self.reach.overlap(),
+            Seed::new(experiment.seed),
+        )
+        .ok()
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &[f64]> {

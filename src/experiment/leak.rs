@@ -2,6 +2,7 @@
 
 use super::prepared::Flaws;
 use super::{Family, ModelSpec, Run, Session, propose, settings};
+use crate::model::Learner;
 use crate::random::Seed;
 use crate::refusal::{Fix, Refusal, Result};
 use crate::sample::Train;
@@ -18,11 +19,20 @@ pub enum Leak {
     CentredMean,
     PurgeOneSide,
     RevisedData,
+    SelectOnTest,
+    StackInSample,
 }
 
 impl Leak {
-    pub const ALL: [Self; 5] =
-        [Self::ScreenOnAll, Self::ScaleOnAll, Self::CentredMean, Self::PurgeOneSide, Self::RevisedData];
+    pub const ALL: [Self; 7] = [
+        Self::ScreenOnAll,
+        Self::ScaleOnAll,
+        Self::CentredMean,
+        Self::PurgeOneSide,
+        Self::RevisedData,
+        Self::SelectOnTest,
+        Self::StackInSample,
+    ];
 
     pub fn label(self) -> &'static str {
         self.words().0
@@ -39,6 +49,8 @@ impl Leak {
             Self::ScaleOnAll => "It takes a model that depends on scale, such as ridge or nearest neighbours.",
             Self::CentredMean => "It takes a feature that is a mean, sum or gap over a window.",
             Self::PurgeOneSide => "It takes a k-fold or combinatorial split, and labels that overlap.",
+            Self::SelectOnTest => "It takes a model that chooses among candidates, and a test that changes the winner.",
+            Self::StackInSample => "It takes a stack.",
             Self::RevisedData => "It takes data with vintages, and a split that walks forward.",
         }
     }
@@ -51,6 +63,10 @@ impl Leak {
                 ("Centred windows", "Rolling means and sums are centred, so half of each window lies in the future.")
             }
             Self::PurgeOneSide => ("Purge one side only", "The training rows just after a test block are kept."),
+            Self::SelectOnTest => ("Select on the test", "The period that is tested also helps to choose the model."),
+            Self::StackInSample => {
+                ("Stack in sample", "A stack weighs its models by how well they fit the rows that they trained on.")
+            }
             Self::RevisedData => ("Revised data", "Today's figures stand in for those that were known at the time."),
         }
     }
@@ -77,23 +93,26 @@ impl Run {
         Flaws { centred_windows: self.has(Leak::CentredMean), scaled_on_all: self.has(Leak::ScaleOnAll) }
     }
 
-    /// The model to fit. Under `screen-on-all`, its screens have already chosen, on every row.
+    /// The model to fit, with the leaks that lie inside it.
     pub(super) fn learner(&self, everything: &Train) -> Result<ModelSpec> {
-        if self.has(Leak::ScreenOnAll) { screened_on(everything, &self.model) } else { Ok(self.model.clone()) }
+        let mut model = self.model.clone();
+        self.spoil(&mut model, self.has(Leak::ScreenOnAll).then_some(everything))?;
+        Ok(model)
     }
-}
 
-fn screened_on(everything: &Train, model: &ModelSpec) -> Result<ModelSpec> {
-    let (mut model, everything) = (model.clone(), model.narrowed(everything)?);
-    let mut passed = everything.clone();
-    if let Family::Screen(screen) = &model.family {
-        passed = everything.keeping(&screen.passing(&everything));
-        model.features = Some(passed.columns().iter().map(|&column| passed.name(column).into()).collect());
+    /// Screens that are given `everything` choose on it, before any split is made.
+    fn spoil(&self, model: &mut ModelSpec, everything: Option<&Train>) -> Result<()> {
+        let mut passed = everything.map(|everything| model.view(everything)).transpose()?;
+        match (&mut model.family, &mut passed) {
+            (Family::Screen(screen), Some(passed)) => {
+                *passed = passed.keeping(&screen.passing(passed));
+                model.features = Some(passed.columns().iter().map(|&column| passed.name(column).into()).collect());
+            }
+            (Family::Stack(stack), _) => stack.in_sample = self.has(Leak::StackInSample),
+            _ => {}
+        }
+        model.members_mut().iter_mut().try_for_each(|member| self.spoil(member, passed.as_ref()))
     }
-    for member in model.members_mut() {
-        *member = screened_on(&passed, member)?;
-    }
-    Ok(model)
 }
 
 /// Something that must be said wherever a run's figures appear.

@@ -1,11 +1,14 @@
 //! Every kind of model that an experiment can name.
 
-use crate::ensemble::{Bagging, Screen};
-use crate::model::{Knn, Last, Learner, Mean, Model, Ols, Ridge, Work};
-use crate::random::Seed;
+use crate::ensemble::select::Rule;
+use crate::ensemble::{Average, Bagging, Boosting, Committee, FoldEnsemble, Screen, Select, Stack};
+use crate::model::{
+    Context, ElasticNet, Knn, Last, Learner, Lineup, Mean, Model, Network, NonNegative, Ols, Ridge, Tree, Work,
+};
 use crate::refusal::Result;
 use crate::sample::Train;
 use crate::setting::{is_default, kinds};
+use crate::split::{KFold, Splitter};
 use serde::{Deserialize, Serialize};
 
 kinds! {
@@ -14,16 +17,26 @@ kinds! {
         "last" => Last(Last),
         "ols" => Ols(Ols),
         "ridge" => Ridge(Ridge),
+        "elastic-net" => ElasticNet(ElasticNet),
+        "non-negative" => NonNegative(NonNegative),
         "knn" => Knn(Knn),
+        "tree" => Tree(Tree),
+        "network" => Network(Network),
+        "committee" => Committee(Committee<ModelSpec>),
+        "fold-ensemble" => FoldEnsemble(FoldEnsemble<ModelSpec>),
         "bagging" => Bagging(Bagging<ModelSpec>),
+        "average" => Average(Average<ModelSpec>),
+        "stack" => Stack(Stack<ModelSpec>),
+        "boosting" => Boosting(Boosting<ModelSpec>),
         "screen" => Screen(Screen<ModelSpec>),
+        "select" => Select(Select<ModelSpec>),
     }
 }
 
 impl Family {
     /// Whether models of this kind are made of other models.
     pub fn is_ensemble(kind: &str) -> bool {
-        ["bagging", "screen"].contains(&kind)
+        ["committee", "fold-ensemble", "bagging", "average", "stack", "boosting", "screen", "select"].contains(&kind)
     }
 }
 
@@ -37,31 +50,70 @@ pub struct ModelSpec {
 }
 
 impl ModelSpec {
-    /// The bagging that resamples the whole training window, if there is one.
+    /// The models directly inside this one that see the same features.
+    pub(super) fn members_mut(&mut self) -> &mut [Self] {
+        match &mut self.family {
+            Family::Bagging(Bagging { model, .. })
+            | Family::Committee(Committee { model, .. })
+            | Family::FoldEnsemble(FoldEnsemble { model, .. })
+            | Family::Screen(Screen { model, .. })
+            | Family::Boosting(Boosting { model: Some(model), .. }) => std::slice::from_mut(model),
+            Family::Average(Average { models })
+            | Family::Stack(Stack { models, .. })
+            | Family::Select(Select { models, .. }) => models,
+            _ => &mut [],
+        }
+    }
+
+    /// The first single model inside all its ensembles.
+    #[must_use]
+    pub fn innermost(&self) -> Self {
+        let mut own = self.clone();
+        match (own.members_mut().first().map(Self::innermost), &self.family) {
+            (Some(inner), _) => inner,
+            (None, Family::Boosting(_)) => Self { family: Family::Tree(Tree::default()), ..own },
+            (None, _) => own,
+        }
+    }
+
+    /// What is fitted on the whole training window, once any screening is done.
+    pub fn outermost(&self) -> &Family {
+        if let Family::Screen(screen) = &self.family { screen.model.outermost() } else { &self.family }
+    }
+
     pub fn bagging(&self) -> Option<&Bagging<Self>> {
-        match &self.family {
-            Family::Bagging(bagging) => Some(bagging),
-            Family::Screen(screen) => screen.model.bagging(),
+        if let Family::Bagging(bagging) = self.outermost() { Some(bagging) } else { None }
+    }
+
+    pub fn select(&self) -> Option<&Select<Self>> {
+        if let Family::Select(select) = &self.family { Some(select) } else { None }
+    }
+
+    pub fn early_stopping(&self) -> f64 {
+        match self.outermost() {
+            Family::Boosting(Boosting { early_stopping, .. }) | Family::Network(Network { early_stopping, .. }) => {
+                *early_stopping
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// How it cuts its training window, if it does.
+    pub fn inner_splitter(&self) -> Option<Splitter> {
+        match self.outermost() {
+            Family::Stack(stack) => Some(stack.split.clone()),
+            Family::Select(select) => select.split.clone().filter(|_| select.rule == Rule::Revalidate),
+            Family::FoldEnsemble(ensemble) => {
+                Some(Splitter::KFold(KFold { folds: ensemble.folds, purge: None, embargo: 0 }))
+            }
             _ => None,
         }
-    }
-
-    /// The models directly inside this one that see the same features.
-    pub(super) fn members_mut(&mut self) -> Vec<&mut Self> {
-        match &mut self.family {
-            Family::Bagging(Bagging { model, .. }) | Family::Screen(Screen { model, .. }) => vec![model],
-            _ => Vec::new(),
-        }
-    }
-
-    pub fn narrowed<'a>(&self, train: &Train<'a>) -> Result<Train<'a>> {
-        self.features.as_ref().map_or_else(|| Ok(train.clone()), |names| train.with_features(names))
     }
 }
 
 impl Learner for ModelSpec {
-    fn fit(&self, train: &Train, seed: Seed) -> Result<Box<dyn Model>> {
-        self.family.fit(&self.narrowed(train)?, seed)
+    fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>> {
+        self.family.fit(&self.view(train)?, context)
     }
 
     fn cost(&self, work: Work) -> f64 {
@@ -71,5 +123,13 @@ impl Learner for ModelSpec {
 
     fn check(&self, largest: Work) -> Result<()> {
         self.family.check(largest)
+    }
+
+    fn view<'a>(&self, train: &Train<'a>) -> Result<Train<'a>> {
+        self.features.as_ref().map_or_else(|| Ok(train.clone()), |names| train.with_features(names))
+    }
+
+    fn lineup<'a>(&'a self, train: &Train<'a>, context: Context<'a>) -> Result<Option<Lineup<'a>>> {
+        self.family.lineup(&self.view(train)?, context)
     }
 }

@@ -1,7 +1,10 @@
 //! The saved experiment, its limits, running it, and its result tables.
 
+pub mod anatomy;
 mod backtest;
 pub mod bootstrap;
+pub mod compose;
+pub mod decomposition;
 pub mod describe;
 mod layout;
 mod leak;
@@ -11,18 +14,19 @@ mod plan;
 mod prepared;
 pub mod propose;
 pub mod results;
+pub mod selection;
 pub mod settings;
-mod sheet;
 mod spec;
 pub mod starts;
 pub mod study;
 pub mod tables;
+pub mod vintages;
 
-pub use backtest::{Backtest, Fit, Tested};
+pub use backtest::{Backtest, Fit, Tested, Window};
 pub use layout::Layout;
 pub use leak::{Leak, Mark};
 pub use learner::{Family, ModelSpec};
 pub use plan::{Part, Plan};
 pub use prepared::Session;
-pub use sheet::values_csv;
 pub use spec::{Experiment, Run};
+pub use tables::values_csv;

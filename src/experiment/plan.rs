@@ -1,7 +1,8 @@
 //! What a run will involve, found before any model is fitted.
 
-use super::{Backtest, Mark};
+use super::{Backtest, Mark, Window};
 use crate::data::summary::Vintages;
+use crate::ensemble::Blend;
 use crate::model::{Learner, Work};
 use crate::refusal::{Refusal, Result};
 use crate::words::{counted, grouped, quoted};
@@ -24,6 +25,8 @@ pub struct Plan {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Part {
     pub splits: Range<usize>,
+    /// For one long split of an average: some of its members, and how many there are.
+    pub members: Option<(Range<usize>, usize)>,
 }
 
 impl Plan {
@@ -39,8 +42,8 @@ impl Backtest<'_> {
         const MOST_TASKS: f64 = 2000.0;
         let features = self.session.recipe().features.len() as f64;
         let (mut skipped, mut costs, mut largest, mut forecasts) = (Vec::new(), Vec::new(), Work::default(), 0);
-        for (index, split) in self.splits.iter().enumerate() {
-            let Some(sample) = self.training(&split)? else {
+        for index in 0..self.splits.count() {
+            let Some(Window { split, sample, .. }) = self.window(index)? else {
                 skipped.push(index as u32);
                 costs.push(0.0);
                 continue;
@@ -66,15 +69,37 @@ impl Backtest<'_> {
         self.learner.check(largest).map_err(|refusal| self.refuse("/model", refusal))?;
 
         let total: f64 = costs.iter().sum();
-        let (mut parts, mut first, mut load) = (Vec::new(), 0, 0.0);
-        for (index, cost) in costs.iter().enumerate() {
+        let (mut parts, mut first, mut load, size) = (Vec::new(), 0, 0.0, TASK_NANOSECONDS.max(total / MOST_TASKS));
+        for (index, &cost) in costs.iter().enumerate() {
             load += cost;
-            if load >= TASK_NANOSECONDS.max(total / MOST_TASKS) || index + 1 == costs.len() {
-                parts.push(Part { splits: first..index + 1 });
-                (first, load) = (index + 1, 0.0);
+            let shares = if cost > 8.0 * size { self.shares(index)? } else { Vec::new() };
+            if !shares.is_empty() {
+                parts.extend(
+                    (first < index).then_some(Part { splits: first..index, members: None }).into_iter().chain(shares),
+                );
+            } else if load >= size || index + 1 == costs.len() {
+                parts.push(Part { splits: first..index + 1, members: None });
+            } else {
+                continue;
             }
+            (first, load) = (index + 1, 0.0);
         }
         Ok(Plan { splits: costs.len(), skipped, marks: self.session.marks(self.index)?, parts, seconds: total / 1e9 })
+    }
+
+    /// A part for each group of the split's members. None, unless its model is an average.
+    fn shares(&self, split: usize) -> Result<Vec<Part>> {
+        let Some(window) = self.window(split)? else { return Ok(Vec::new()) };
+        let lineup = self
+            .learner
+            .lineup(&window.train(), self.context(&window))
+            .map_err(|refusal| self.refuse("/model", refusal))?;
+        let count = lineup.map_or(0, |lineup| lineup.count);
+        let group = Blend::group_size(count).max(1);
+        Ok((0..count)
+            .step_by(group)
+            .map(|first| Part { splits: split..split + 1, members: Some((first..count.min(first + group), count)) })
+            .collect())
     }
 
     fn why_nothing_is_left(&self) -> Refusal {

@@ -2,19 +2,28 @@
 
 use super::Experiment;
 use crate::data::History;
+use crate::model::memo::Memo;
 use crate::random::Seed;
 use crate::refusal::{Refusal, Result};
 use crate::sample::{Actual, Cells, Recipe, Sample, Windows};
 use crate::score::Scoring;
 use crate::time::{Moment, Period};
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
 pub struct Session {
     pub experiment: Experiment,
+    /// It is handed on from one session to the next, since its keys say what each result saw.
+    pub memo: Rc<Memo>,
     pub(super) prepared: Rc<Prepared>,
+}
+
+/// For each cell, its label as it first could be computed, and how many releases that took.
+pub(super) struct FirstReleases {
+    pub labels: Vec<f64>,
+    pub releases: Vec<usize>,
 }
 
 pub(super) struct Prepared {
@@ -26,6 +35,7 @@ pub(super) struct Prepared {
     /// Kept apart from the others, which come and go.
     latest: Rc<Sample>,
     samples: RefCell<BTreeMap<(Source, Flaws), Rc<Sample>>>,
+    first_releases: OnceCell<FirstReleases>,
 }
 
 /// Which data a sample is computed from.
@@ -38,7 +48,7 @@ pub(super) enum Source {
     RealTime,
     /// The latest features beside the outcome that is scored.
     Revised,
-    /// Another draw of a generated world.
+    /// Another draw of a generated world, as a model would face it in real use.
     Fresh(usize),
 }
 
@@ -52,7 +62,8 @@ pub(super) struct Flaws {
 impl Session {
     /// `files` is what the experiment's files were read as. Generated data needs none.
     pub fn open(experiment: Experiment, files: Option<Rc<History>>, previous: Option<&Self>) -> Result<Self> {
-        let same_data = previous.filter(|Self { experiment: old, prepared }| {
+        let memo = previous.map(|old| old.memo.clone()).unwrap_or_default();
+        let same_data = previous.filter(|Self { experiment: old, prepared, .. }| {
             old.data == experiment.data
                 && if experiment.data.generate.is_some() {
                     old.seed == experiment.seed
@@ -63,7 +74,7 @@ impl Session {
         let same_rows = same_data
             .filter(|old| old.experiment.target == experiment.target && old.experiment.features == experiment.features);
         if let Some(old) = same_rows {
-            return Ok(Self { experiment, prepared: old.prepared.clone() });
+            return Ok(Self { experiment, memo, prepared: old.prepared.clone() });
         }
         let history = match (same_data, &experiment.data.generate) {
             (Some(old), _) => old.prepared.history.clone(),
@@ -72,7 +83,7 @@ impl Session {
                 files.ok_or_else(|| Refusal::new("The experiment's file has not been read.").at("/data"))?
             }
         };
-        Ok(Self { prepared: Rc::new(Prepared::new(history, &experiment)?), experiment })
+        Ok(Self { prepared: Rc::new(Prepared::new(history, &experiment)?), experiment, memo })
     }
 
     /// A variant of this experiment on the same files.
@@ -89,7 +100,7 @@ impl Session {
     }
 
     pub fn scoring(&self) -> Scoring {
-        self.prepared.scoring
+        Scoring { position: self.experiment.trade.position, ..self.prepared.scoring }
     }
 
     pub fn seed(&self) -> Seed {
@@ -129,29 +140,45 @@ impl Session {
         Ok(sample)
     }
 
+    /// Up to `wanted` new draws of a generated world, as many as are quick to make. Real data has none.
+    pub(super) fn fresh_samples(&self, wanted: usize) -> Result<Vec<Rc<Sample>>> {
+        const MOST_VALUES: u64 = 1_500_000;
+        let Some(world) = &self.experiment.data.generate else { return Ok(Vec::new()) };
+        let each = world.size().values() * (1 + self.recipe().releases.len() as u64 / 8);
+        (1..=wanted.min((MOST_VALUES / each) as usize).max(1))
+            .map(|draw| self.sample(Source::Fresh(draw), Flaws::default()))
+            .collect()
+    }
+
     pub(super) fn cells(&self, source: Source, flaws: Flaws) -> Result<Cells> {
-        let (history, recipe) = (self.history(), self.recipe());
-        let windows = if flaws.centred_windows { Windows::Centred } else { Windows::Trailing };
         match (source, &self.experiment.data.generate) {
-            (Source::Fresh(draw), Some(world)) => recipe.cells(world.draw(self.seed(), draw).latest(), windows),
-            (Source::Latest | Source::Fresh(_), _) => recipe.cells(history.latest(), windows),
-            (Source::Vintage(count), _) => {
-                let release = count.checked_sub(1).map_or(Moment(i64::MIN), |last| recipe.releases[last]);
-                recipe.cells(history.as_of(release), windows)
+            (Source::Fresh(draw), Some(world)) => {
+                let source = if self.recipe().releases.is_empty() { Source::Latest } else { Source::RealTime };
+                self.cells_of(&world.draw(self.seed(), draw), source, flaws)
             }
-            (Source::Revised, _) => {
-                let mut cells = self.cells(Source::Latest, flaws)?;
+            _ => self.cells_of(self.history(), source, flaws),
+        }
+    }
+
+    fn cells_of(&self, history: &History, source: Source, flaws: Flaws) -> Result<Cells> {
+        let (recipe, windows) =
+            (self.recipe(), if flaws.centred_windows { Windows::Centred } else { Windows::Trailing });
+        match source {
+            Source::Latest | Source::Fresh(_) => recipe.cells(history.latest(), windows),
+            Source::Vintage(count) => recipe.cells(history.as_of(self.release(count)), windows),
+            Source::Revised => {
+                let mut cells = recipe.cells(history.latest(), windows)?;
                 if recipe.target.actual == Actual::First {
-                    cells.labels = self.first_releases(cells.labels)?;
+                    cells.labels = self.first_releases_of(history)?.labels;
                 }
                 Ok(cells)
             }
-            (Source::RealTime, _) => {
-                let mut cells = self.cells(Source::Revised, flaws)?;
+            Source::RealTime => {
+                let mut cells = self.cells_of(history, Source::Revised, flaws)?;
                 let periods: Vec<_> =
                     (0..recipe.calendar().len()).map(|period| (self.known_in(period), period)).collect();
                 for alike in periods.chunk_by(|a, b| a.0 == b.0) {
-                    let known = self.cells(alike[0].0, flaws)?;
+                    let known = self.cells_of(history, alike[0].0, flaws)?;
                     alike.iter().for_each(|&(_, period)| recipe.copy_known(period, &known, &mut cells));
                 }
                 Ok(cells)
@@ -159,13 +186,34 @@ impl Session {
         }
     }
 
-    /// Each label as it first could be computed.
-    fn first_releases(&self, mut labels: Vec<f64>) -> Result<Vec<f64>> {
-        for &release in self.recipe().releases.iter().rev() {
-            let then = self.recipe().labels(self.history().as_of(release))?;
-            labels.iter_mut().zip(then).filter(|(_, then)| then.is_finite()).for_each(|(label, then)| *label = then);
+    /// The moment by which so many releases had come out.
+    fn release(&self, count: usize) -> Moment {
+        count.checked_sub(1).map_or(Moment(i64::MIN), |last| self.recipe().releases[last])
+    }
+
+    pub(super) fn first_releases(&self) -> Result<&FirstReleases> {
+        if let Some(known) = self.prepared.first_releases.get() {
+            return Ok(known);
         }
-        Ok(labels)
+        self.first_releases_of(self.history()).map(|found| self.prepared.first_releases.get_or_init(|| found))
+    }
+
+    fn first_releases_of(&self, history: &History) -> Result<FirstReleases> {
+        let recipe = self.recipe();
+        let labels = recipe.labels(history.latest())?;
+        let mut first = FirstReleases { releases: vec![0; labels.len()], labels };
+        let is_revised = history.column(&recipe.target.column)?.vintages().is_some();
+        for count in (1..=recipe.releases.len()).rev().filter(|_| is_revised) {
+            for (cell, then) in recipe
+                .labels(history.as_of(self.release(count)))?
+                .into_iter()
+                .enumerate()
+                .filter(|(_, then)| then.is_finite())
+            {
+                (first.labels[cell], first.releases[cell]) = (then, count);
+            }
+        }
+        Ok(first)
     }
 }
 
@@ -180,8 +228,17 @@ impl Prepared {
             is_level: !changes_sign || latest.target_persists(),
             labels_per_year: recipe.calendar().periods_per_year().map_or(1.0, |periods| periods / horizon as f64),
             horizon,
+            position: Default::default(),
         };
         let span = recipe.usable_span(&cells, &latest)?;
-        Ok(Self { history, recipe, span, scoring, latest: Rc::new(latest), samples: RefCell::default() })
+        Ok(Self {
+            history,
+            recipe,
+            span,
+            scoring,
+            latest: Rc::new(latest),
+            samples: RefCell::default(),
+            first_releases: OnceCell::new(),
+        })
     }
 }

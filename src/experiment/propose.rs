@@ -61,9 +61,19 @@ pub fn about(data: Data, summary: &Summary, column: &Profile, seed: u32) -> Expe
             ..walk
         };
     }
-    let model = ModelSpec { family: Family::Ols(Ols {}), features: None };
+    let model = ModelSpec { family: Family::Ols(Ols::default()), features: None };
     let runs = vec![Run { name: "A".into(), split: Splitter::WalkForward(walk), model, leaks: Vec::new() }];
-    Experiment { version: Experiment::VERSION, seed, data, target, features, runs, metric: None, study: None }
+    Experiment {
+        version: Experiment::VERSION,
+        seed,
+        data,
+        target,
+        features,
+        runs,
+        trade: Default::default(),
+        metric: None,
+        study: None,
+    }
 }
 
 fn varies(column: &Profile) -> bool {
@@ -192,7 +202,7 @@ fn walk_forward(periods: usize, overlap: usize) -> WalkForward {
 }
 
 /// To two significant digits, and at least 1.
-fn round_down(number: usize) -> usize {
+pub(super) fn round_down(number: usize) -> usize {
     let unit = 10_usize.pow(number.max(10).ilog10() - 1);
     (number / unit * unit).max(1)
 }
@@ -205,11 +215,6 @@ pub fn splitter(kind: &str, periods: usize, overlap: usize) -> Value {
         "combinatorial" => json!({ "kind": kind, "groups": 6, "test_groups": 2 }),
         _ => json!({ "kind": kind, "folds": 5 }),
     }
-}
-
-/// An ensemble of this `kind` around the model `inner`.
-pub fn wrapped(kind: &str, inner: Value) -> Value {
-    json!({ "kind": kind, "model": inner })
 }
 
 /// `experiment` forecasting `column` instead. The old target's own history gives way to the new one's.

@@ -5,8 +5,8 @@ use crate::ensemble::bagging;
 use crate::model::report::{Term, estimates};
 use crate::refusal::Result;
 use crate::resample::{Block, Bootstrap};
-use crate::sample::{Forecasts, Train};
-use crate::score::{Forecaster, Ledger, Paired, Scores, Uncertainty};
+use crate::sample::Forecasts;
+use crate::score::{Account, Forecaster, Ledger, Paired, Scores, Uncertainty};
 use crate::split::Splitter;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -21,8 +21,8 @@ pub struct Scorecard {
 /// A run's result over time and over its splits.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Breakdown {
-    pub profit: Vec<(u32, f64)>,
-    pub always_long_profit: Vec<(u32, f64)>,
+    pub account: Account,
+    pub always_long: Account,
     /// By first split. Where there are very many, neighbours are pooled.
     pub by_split: Vec<(usize, Scores)>,
     pub splits_per_group: usize,
@@ -33,7 +33,7 @@ pub struct Breakdown {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Path {
     pub scores: Scores,
-    pub profit: Vec<(u32, f64)>,
+    pub account: Account,
 }
 
 /// What the members of one split drew from its training periods.
@@ -58,6 +58,10 @@ impl Session {
         }
     }
 
+    pub fn account(&self, forecasts: &Forecasts, rows: impl Iterator<Item = usize>, forecaster: Forecaster) -> Account {
+        self.experiment.trade.account(forecasts, rows, forecaster, self.scoring())
+    }
+
     pub fn uncertainty(&self, forecasts: &Forecasts) -> Uncertainty {
         Ledger::new(forecasts, self.scoring()).uncertainty(self.seed().named("intervals"))
     }
@@ -66,11 +70,16 @@ impl Session {
         Paired::new(runs, self.scoring(), self.seed().named("intervals"))
     }
 
-    /// A run's `forecasts` against those of its twin without `leak`.
+    /// The run with `leak` against the run without it. `forecasts` are of whichever the run is.
     pub fn cost_of(&self, leak: Leak, run: usize, forecasts: &Forecasts) -> Result<Paired> {
-        let mut honest = self.experiment.clone();
-        honest.runs[run] = honest.runs[run].twin(leak);
-        Ok(self.paired([forecasts, &self.varied(honest)?.backtest(run)?.test_all(false)?.claimed]))
+        let (mut other, leaks) = (self.experiment.clone(), self.experiment.runs[run].has(leak));
+        if leaks {
+            other.runs[run] = other.runs[run].twin(leak)
+        } else {
+            other.runs[run].leaks.push(leak)
+        }
+        let twin = self.varied(other)?.backtest(run)?.test_all(false)?.claimed;
+        Ok(self.paired(if leaks { [forecasts, &twin] } else { [&twin, forecasts] }))
     }
 }
 
@@ -84,8 +93,8 @@ impl Backtest<'_> {
             (!rows.is_empty()).then(|| (first, ledger(rows, Forecaster::Model).scores()))
         };
         Breakdown {
-            profit: ledger(0..forecasts.len(), Forecaster::Model).cumulative_profit(),
-            always_long_profit: ledger(0..forecasts.len(), Forecaster::AlwaysLong).cumulative_profit(),
+            account: self.session.account(forecasts, 0..forecasts.len(), Forecaster::Model),
+            always_long: self.session.account(forecasts, 0..forecasts.len(), Forecaster::AlwaysLong),
             by_split: (0..self.splits.count()).step_by(splits_per_group).filter_map(group).collect(),
             splits_per_group,
             paths: self.paths(forecasts).take(MOST_GROUPS).collect(),
@@ -103,29 +112,31 @@ impl Backtest<'_> {
                     .rows_of(split)
                     .filter(move |&row| block.contains(&(forecasts.period[row] as usize - span.start)))
             });
-            let ledger = Ledger::of_rows(forecasts, rows, Forecaster::Model, self.session.scoring());
-            Path { scores: ledger.scores(), profit: ledger.cumulative_profit() }
+            let rows = rows.collect_vec();
+            let scores =
+                Ledger::of_rows(forecasts, rows.iter().copied(), Forecaster::Model, self.session.scoring()).scores();
+            Path { scores, account: self.session.account(forecasts, rows.into_iter(), Forecaster::Model) }
         })
     }
 
     /// The estimates of each of `splits` that was fitted.
     pub fn estimates(&self, splits: &[usize]) -> Result<Vec<(usize, Vec<Term>)>> {
-        self.fits(splits.iter().copied()).map_ok(|fit| (fit.index, estimates(&*fit.model, &fit.train()))).collect()
+        self.fits(splits.iter().copied())
+            .map_ok(|fit| (fit.window.index, estimates(&*fit.model, &fit.window.train())))
+            .collect()
     }
 
     /// What `member` drew in `split`, or would draw if the model were bagged.
     pub fn resample(&self, split: usize, member: usize) -> Result<Option<Resample>> {
-        let periods = self.splits.get(split.min(self.splits.count() - 1));
-        let Some(sample) = self.training(&periods)? else { return Ok(None) };
+        let Some(window) = self.window(split)? else { return Ok(None) };
         let bagging = self.learner.bagging();
-        let (train, bootstrap) =
-            (Train::new(&sample, periods.train), bagging.map(|bagging| bagging.bootstrap).unwrap_or_default());
+        let (train, bootstrap) = (window.train(), bagging.map(|bagging| bagging.bootstrap).unwrap_or_default());
         let sampler = bagging::sampler(bootstrap, &train);
         Ok(Some(Resample {
             split,
             bootstrap,
             block: sampler.block(),
-            blocks: bagging::resample(&train, sampler, self.seed(split), member).0,
+            blocks: bagging::resample(&train, sampler, self.context(&window).seed, member).0,
             labels: train.label_series(),
         }))
     }

@@ -116,6 +116,7 @@ pub fn numeric(experiment: &Value) -> Result<Vec<Placed>> {
     }
     nodes.iter().for_each(|node| place(&node.path, node.kind.label, node.kind.settings));
     place("/target", "Target", &[Target::HORIZON, Target::DELAY]);
+    place("/trade", "Trade", &[crate::score::Trade::COST]);
     place("/data", "Data", &[Data::CARRY_FORWARD]);
     for index in 0..length(experiment, "/features") {
         let feature = &experiment["features"][index];

@@ -3,7 +3,7 @@ use super::{Leak, ModelSpec, settings};
 use crate::data::source::Data;
 use crate::refusal::{Refusal, Result};
 use crate::sample::{Feature, Target};
-use crate::score::Metric;
+use crate::score::{Metric, Trade};
 use crate::setting::is_default;
 use crate::split::Splitter;
 use crate::words::{grouped, quoted};
@@ -23,6 +23,8 @@ pub struct Experiment {
     #[serde(default)]
     pub features: Vec<Feature>,
     pub runs: Vec<Run>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trade: Trade,
     /// The score to lead with. Left out, it suits the target.
     #[serde(default, skip_serializing_if = "is_default")]
     pub metric: Option<Metric>,

@@ -1,6 +1,7 @@
 //! Work beyond single runs. Many worlds and sweeps are both a list of trials.
 
 use super::bootstrap::BootstrapStudy;
+use super::decomposition::BiasVariance;
 use super::{Experiment, Mark, Session, settings};
 use crate::refusal::{Refusal, Result};
 use crate::score::{Ledger, PerMetric, Scores};
@@ -14,6 +15,7 @@ kinds! {
         "worlds" => Worlds(Worlds),
         "sweep" => Sweep(Sweep),
         "bootstrap" => Bootstrap(BootstrapStudy),
+        "bias-variance" => BiasVariance(BiasVariance),
     }
 }
 
@@ -46,10 +48,10 @@ pub struct Claim {
 
 const MOST_TRIALS: usize = 5000;
 
-fn needs_generated_data(experiment: &Experiment) -> Result<()> {
+pub(super) fn needs_generated_data(experiment: &Experiment) -> Result<()> {
     match experiment.data.generate {
         Some(_) => Ok(()),
-        None => Err(Refusal::new("Real data has only one history. Many worlds need generated data.")),
+        None => Err(Refusal::new("Real data has only one history. This study needs generated data.")),
     }
 }
 
@@ -72,6 +74,7 @@ impl Worlds {
         name: "worlds",
         label: "Many worlds",
         help: "Repeats the experiment with other seeds.",
+        choices: &[],
         settings: &[Setting::whole("count", "Worlds", 1, MOST_TRIALS as u32)
             .usually_up_to(400.0)
             .help("How many seeds are tried.")],
@@ -139,6 +142,7 @@ impl Sweep {
         name: "sweep",
         label: "Sweep",
         help: "Repeats the experiment with other values of one setting.",
+        choices: &[],
         settings: &[Setting::whole("worlds", "Worlds", 1, 1000)
             .usually_up_to(40.0)
             .help("How many seeds each value is tried with.")],
@@ -188,7 +192,8 @@ impl Variant {
 
 impl Session {
     pub fn trial(&self, variant: &Variant) -> Result<Vec<Claim>> {
-        let session = self.varied(variant.applied_to(&self.experiment)?)?;
+        // Other worlds would only crowd out what is worth keeping.
+        let session = Session { memo: Default::default(), ..self.varied(variant.applied_to(&self.experiment)?)? };
         let claim = |run| {
             let backtest = session.backtest(run)?;
             let marks = backtest.plan()?.marks;

@@ -1,7 +1,6 @@
 //! The mean label of the nearest training rows.
 
-use super::{Learner, Model, Work};
-use crate::random::Seed;
+use super::{Context, Learner, Model, Work};
 use crate::refusal::{Refusal, Result};
 use crate::sample::{Rows, Scale, Train};
 use crate::setting::{Kind, Setting};
@@ -29,6 +28,7 @@ impl Knn {
         name: "knn",
         label: "Nearest neighbours",
         help: "Finds the most similar training rows and repeats what followed them.",
+        choices: &[],
         settings: &[Setting::whole("k", "Neighbours", 1, 100_000)
             .usually_up_to(50.0)
             .help("How many similar rows are averaged.")],
@@ -41,7 +41,7 @@ const LANES: usize = 4;
 const BOX: usize = 8 * LANES;
 
 impl Learner for Knn {
-    fn fit(&self, train: &Train, _: Seed) -> Result<Box<dyn Model>> {
+    fn fit(&self, train: &Train, _: Context) -> Result<Box<dyn Model>> {
         let (scales, mut design) = (train.scales(), train.design());
         design.standardise(&scales);
         let features = (0..scales.len()).map(|position| design.feature(position)).collect_vec();
@@ -194,6 +194,6 @@ impl Model for Neighbours {
             }
             sum / count
         };
-        rows.features().map(forecast).collect()
+        rows.map(forecast)
     }
 }

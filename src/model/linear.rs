@@ -1,31 +1,42 @@
 //! Least squares, plain and with a ridge penalty.
 
 use super::factor::Factor;
-use super::{Learner, Line, Model, Work};
-use crate::random::Seed;
+use super::{Context, Learner, Line, Model, Work};
 use crate::refusal::Result;
-use crate::sample::{Rows, Train};
-use crate::setting::{Kind, Scale, Setting};
+use crate::sample::{Moments, Rows, Train};
+use crate::setting::{Choice, Kind, Scale, Setting};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Ols {}
+#[serde(default, deny_unknown_fields)]
+pub struct Ols {
+    #[serde(skip_serializing_if = "Clone::clone")]
+    intercept: bool,
+}
+
+impl Default for Ols {
+    fn default() -> Self {
+        Self { intercept: true }
+    }
+}
 
 impl Ols {
     pub const KIND: Kind = Kind {
         name: "ols",
         label: "Linear regression",
         help: "The straight line with the least squared error.",
+        choices: &[Choice { key: "intercept", label: "Intercept", options: &[("true", "Fitted"), ("false", "None")] }],
         settings: &[],
     };
 }
 
 impl Learner for Ols {
-    fn fit(&self, train: &Train, seed: Seed) -> Result<Box<dyn Model>> {
-        Ridge { alpha: 0.0 }.fit(train, seed)
+    fn fit(&self, train: &Train, _: Context) -> Result<Box<dyn Model>> {
+        let moments = train.moments();
+        let (model, factor) = Linear::solve(train, &if self.intercept { moments } else { moments.about_zero() }, 0.0);
+        Ok(Box::new(Linear { factor: self.intercept.then_some(factor), ..model }))
     }
 
     fn cost(&self, work: Work) -> f64 {
@@ -51,6 +62,7 @@ impl Ridge {
         name: "ridge",
         label: "Ridge regression",
         help: "A regression whose slopes are pulled towards zero.",
+        choices: &[],
         settings: &[Setting::new("alpha", "Penalty", 0.0, 1e12, Scale::Ratio(0.01))
             .usually_up_to(1e5)
             .help("How hard the slopes are pulled.")],
@@ -58,28 +70,12 @@ impl Ridge {
 }
 
 impl Learner for Ridge {
-    fn fit(&self, train: &Train, _: Seed) -> Result<Box<dyn Model>> {
-        let moments = train.moments();
-        // Penalising standardised slopes is the same as weighing each penalty by its feature's variance.
-        let penalty = |position| self.alpha * train.scale(position, moments.spread(position)).sd.powi(2);
-        let penalties = (0..train.columns().len()).map(penalty).collect_vec();
-        let factor = Factor::from_moments(&moments, &penalties)
-            .unwrap_or_else(|| Factor::from_rows(&train.design(), &moments, &penalties));
-        let term = |(&position, slope): (&usize, f64)| Slope {
-            column: train.columns()[position],
-            mean: moments.means()[position],
-            slope,
-        };
-        Ok(Box::new(Linear {
-            mean_label: moments.means()[penalties.len()],
-            slopes: factor.kept.iter().zip(factor.slopes()).map(term).collect(),
-            columns: train.columns().clone(),
-            factor: (self.alpha == 0.0).then_some(factor),
-        }))
+    fn fit(&self, train: &Train, _: Context) -> Result<Box<dyn Model>> {
+        Ok(Box::new(Linear::solve(train, &train.moments(), self.alpha).0))
     }
 
     fn cost(&self, work: Work) -> f64 {
-        Ols {}.cost(work)
+        Ols::default().cost(work)
     }
 }
 
@@ -91,6 +87,28 @@ pub struct Linear {
     pub(super) columns: Rc<[usize]>,
     /// Only without a penalty, where standard errors follow from it.
     pub(super) factor: Option<Factor>,
+    pub(super) converged: Option<bool>,
+}
+
+impl Linear {
+    /// `slopes` are by position among the features in view.
+    pub(super) fn new(train: &Train, moments: &Moments, slopes: impl Iterator<Item = (usize, f64)>) -> Self {
+        let (columns, means) = (train.columns().clone(), moments.means());
+        let slopes =
+            slopes.map(|(position, slope)| Slope { column: columns[position], mean: means[position], slope }).collect();
+        Self { mean_label: means[columns.len()], slopes, columns, factor: None, converged: None }
+    }
+
+    fn solve(train: &Train, moments: &Moments, alpha: f64) -> (Self, Factor) {
+        // Penalising standardised slopes is the same as weighing each penalty by its feature's variance.
+        let penalty = |position| {
+            if alpha > 0.0 { alpha * train.scale(position, moments.spread(position)).sd.powi(2) } else { 0.0 }
+        };
+        let penalties = (0..train.columns().len()).map(penalty).collect_vec();
+        let factor = Factor::from_moments(moments, &penalties)
+            .unwrap_or_else(|| Factor::from_rows(&train.design(), moments, &penalties));
+        (Self::new(train, moments, factor.kept.iter().copied().zip(factor.slopes())), factor)
+    }
 }
 
 pub(super) struct Slope {
@@ -104,7 +122,7 @@ impl Model for Linear {
         let forecast = |row: &[f64]| {
             self.slopes.iter().fold(self.mean_label, |sum, term| sum + term.slope * (row[term.column] - term.mean))
         };
-        rows.features().map(forecast).collect()
+        rows.map(forecast)
     }
 
     fn line(&self) -> Option<Line> {
@@ -114,6 +132,10 @@ impl Model for Linear {
             intercept: self.slopes.iter().fold(self.mean_label, |sum, term| sum - term.slope * term.mean),
             slopes: self.columns.iter().map(slope).collect(),
         })
+    }
+
+    fn converged(&self) -> Option<bool> {
+        self.converged
     }
 
     fn least_squares(&self) -> Option<&Linear> {

@@ -1,23 +1,34 @@
 //! Learners, and the models that they fit. One file per family.
 
+mod elastic_net;
 mod factor;
 mod knn;
 mod linear;
+pub mod memo;
 mod naive;
+mod network;
+mod non_negative;
 pub mod report;
 mod robust;
+mod tree;
 
+pub use elastic_net::ElasticNet;
 pub use knn::Knn;
 pub use linear::{Linear, Ols, Ridge};
 pub use naive::{Last, Mean};
+pub use network::Network;
+pub use non_negative::NonNegative;
+pub use tree::Tree;
 
 use crate::random::Seed;
 use crate::refusal::Result;
 use crate::sample::{Rows, Train};
+use crate::score::Scoring;
+use memo::Memo;
 
 /// Settings that can be fitted. Whatever a model learns comes from its `Train`, which is never empty.
 pub trait Learner {
-    fn fit(&self, train: &Train, seed: Seed) -> Result<Box<dyn Model>>;
+    fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>>;
 
     /// Roughly how many nanoseconds a fit and its forecasts take. It sizes tasks and warns of long waits.
     fn cost(&self, work: Work) -> f64;
@@ -26,6 +37,55 @@ pub trait Learner {
     fn check(&self, _largest: Work) -> Result<()> {
         Ok(())
     }
+
+    /// The part of `train` that it will look at.
+    fn view<'a>(&self, train: &Train<'a>) -> Result<Train<'a>> {
+        Ok(train.clone())
+    }
+
+    /// Its members, if it is their plain average. They can then be fitted apart, on any worker.
+    fn lineup<'a>(&'a self, _: &Train<'a>, _: Context<'a>) -> Result<Option<Lineup<'a>>> {
+        Ok(None)
+    }
+}
+
+/// All that a fit gets apart from its data.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub seed: Seed,
+    /// The experiment's own seed, for draws that must be the same in every split.
+    pub root: Seed,
+    pub scoring: Scoring,
+    pub memo: &'a Memo,
+    /// Told a network's loss after each epoch.
+    pub on_loss: &'a dyn Fn(f64),
+}
+
+impl Context<'_> {
+    /// For the `index`th member.
+    #[must_use]
+    pub fn child(self, index: usize) -> Self {
+        Self { seed: self.seed.child(index), ..self }
+    }
+}
+
+pub struct Lineup<'a> {
+    pub count: usize,
+    pub member: Box<dyn Fn(usize) -> Member<'a> + 'a>,
+}
+
+pub struct Member<'a> {
+    pub learner: &'a dyn Learner,
+    pub train: Train<'a>,
+    pub context: Context<'a>,
+    /// Where its settings lie inside the ensemble's.
+    pub path: String,
+}
+
+impl Member<'_> {
+    pub fn fit(&self) -> Result<Box<dyn Model>> {
+        self.learner.fit(&self.train, self.context).map_err(|refusal| refusal.at(&self.path))
+    }
 }
 
 /// The size of one fit.
@@ -33,10 +93,18 @@ pub trait Learner {
 pub struct Work {
     pub rows: f64,
     pub periods: f64,
-    /// Rows that the running sums have not seen in the fit before.
+    /// Rows that the fit before did not have.
     pub new_rows: f64,
     pub features: f64,
     pub forecasts: f64,
+}
+
+impl Work {
+    /// On this share of the rows, with nothing to reuse.
+    #[must_use]
+    pub fn afresh(self, share: f64) -> Self {
+        Self { rows: self.rows * share, periods: self.periods * share, new_rows: self.rows * share, ..self }
+    }
 }
 
 pub trait Model {
@@ -52,10 +120,32 @@ pub trait Model {
         None
     }
 
-    /// Whether an iterative fit reached its tolerance.
+    /// Whether an iterative fit came to rest.
     fn converged(&self) -> Option<bool> {
         None
     }
+
+    /// The models that it is made of.
+    fn members(&self) -> &[Box<dyn Model>] {
+        &[]
+    }
+
+    /// How their forecasts become its own.
+    fn combination(&self) -> Combination<'_> {
+        Combination::Mean
+    }
+}
+
+pub enum Combination<'a> {
+    Mean,
+    /// By a model whose features are the members' forecasts.
+    Learned(&'a dyn Model),
+    /// `start` plus `rate` times each of the first `kept`.
+    Rounds {
+        start: f64,
+        rate: f64,
+        kept: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,6 @@
 //! Forecasts that use no feature.
 
-use super::{Learner, Model, Ols, Work};
-use crate::random::Seed;
+use super::{Context, Learner, Model, Ols, Work};
 use crate::refusal::Result;
 use crate::sample::{Rows, Train};
 use crate::setting::Kind;
@@ -17,17 +16,18 @@ impl Mean {
         name: "mean",
         label: "Training mean",
         help: "Always forecasts the average training label.",
+        choices: &[],
         settings: &[],
     };
 }
 
 impl Learner for Mean {
-    fn fit(&self, train: &Train, seed: Seed) -> Result<Box<dyn Model>> {
-        Ols {}.fit(&train.keeping(&[]), seed)
+    fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>> {
+        Ols::default().fit(&train.keeping(&[]), context)
     }
 
     fn cost(&self, work: Work) -> f64 {
-        Ols {}.cost(Work { features: 0.0, ..work })
+        Ols::default().cost(Work { features: 0.0, ..work })
     }
 }
 
@@ -36,12 +36,17 @@ impl Learner for Mean {
 pub struct Last {}
 
 impl Last {
-    pub const KIND: Kind =
-        Kind { name: "last", label: "Last label", help: "Repeats each entity's last training label.", settings: &[] };
+    pub const KIND: Kind = Kind {
+        name: "last",
+        label: "Last label",
+        help: "Repeats each entity's last training label.",
+        choices: &[],
+        settings: &[],
+    };
 }
 
 impl Learner for Last {
-    fn fit(&self, train: &Train, _: Seed) -> Result<Box<dyn Model>> {
+    fn fit(&self, train: &Train, _: Context) -> Result<Box<dyn Model>> {
         Ok(Box::new(LastLabels { by_entity: train.last_labels(), mean: train.mean_label() }))
     }
 

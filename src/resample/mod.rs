@@ -43,24 +43,28 @@ impl Scheme {
             name: "iid",
             label: "Single periods (i.i.d.)",
             help: "Draws periods one by one, which destroys their order.",
+            choices: &[],
             settings: &[],
         },
         &Kind {
             name: "moving",
             label: "Moving blocks",
             help: "Draws blocks of one length. The two ends are drawn less often.",
+            choices: &[],
             settings: &[BLOCK],
         },
         &Kind {
             name: "circular",
             label: "Circular blocks",
             help: "Draws blocks of one length, which wrap round the end.",
+            choices: &[],
             settings: &[BLOCK],
         },
         &Kind {
             name: "stationary",
             label: "Stationary blocks",
             help: "Draws blocks of random length, which wrap round the end.",
+            choices: &[],
             settings: &[BLOCK],
         },
     ];

@@ -73,6 +73,11 @@ impl Grid {
         kept
     }
 
+    pub fn cell(&self, period: Period, entity: usize) -> usize {
+        let (span, first) = &self.spans[entity];
+        first + period - span.start
+    }
+
     pub fn cells_of(&self, period: Period) -> impl Iterator<Item = usize> + '_ {
         self.spans
             .iter()

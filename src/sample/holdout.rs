@@ -1,46 +1,71 @@
-use super::{Forecasts, Sample};
+use super::train::Labels;
+use super::{Fingerprint, Forecasts, Sample};
 use crate::time::Periods;
 use ndarray::ArrayView2;
 use std::ops::Range;
 
 /// Rows to forecast. A model is handed only their [`Rows`], which have no labels.
 pub struct Holdout<'a> {
-    sample: &'a Sample,
+    labels: Labels<'a>,
     rows: Rows<'a>,
 }
 
 /// Features without outcomes.
 pub struct Rows<'a> {
-    features: ArrayView2<'a, f64>,
+    features: &'a [f64],
+    width: usize,
     entities: &'a [u32],
     ranges: Vec<Range<usize>>,
 }
 
 impl<'a> Holdout<'a> {
     pub fn new(sample: &'a Sample, periods: &Periods) -> Self {
-        let ranges = periods.stretches().iter().map(|stretch| sample.rows(stretch)).collect();
-        Self { sample, rows: Rows { features: sample.features.view(), entities: &sample.entities, ranges } }
+        Self::of(Labels::of(sample), periods.stretches().iter().map(|stretch| sample.rows(stretch)).collect())
+    }
+
+    pub(super) fn of(labels: Labels<'a>, ranges: Vec<Range<usize>>) -> Self {
+        Self { rows: Rows { ranges, ..Rows::new(labels.sample.features.view(), &labels.sample.entities) }, labels }
+    }
+
+    /// Of what a model that uses `columns` sees in these `periods`.
+    pub fn fingerprint(sample: &Sample, columns: &[usize], periods: &Periods) -> Option<Fingerprint> {
+        sample.fingerprint(columns, periods, false)
     }
 
     pub fn rows(&self) -> &Rows<'a> {
         &self.rows
     }
 
+    pub(super) fn labels(&self) -> Vec<f64> {
+        self.rows.ranges.iter().flat_map(|range| self.labels.at(range.clone())).copied().collect()
+    }
+
     /// Sets `predicted` beside what happened. `baseline` is the split's mean training label.
     pub fn settle(&self, predicted: Vec<f64>, baseline: f64, split: usize, into: &mut Forecasts) {
+        let sample = self.labels.sample;
         into.predicted.extend(predicted);
         into.split.resize(into.predicted.len(), split as u32);
         into.baseline.resize(into.predicted.len(), baseline);
         for range in &self.rows.ranges {
-            into.period.extend(&self.sample.periods[range.clone()]);
-            into.entity.extend(&self.sample.entities[range.clone()]);
-            into.actual.extend(&self.sample.labels[range.clone()]);
-            into.unchanged.extend(&self.sample.unchanged[range.clone()]);
+            into.period.extend(&sample.periods[range.clone()]);
+            into.entity.extend(&sample.entities[range.clone()]);
+            into.actual.extend(self.labels.at(range.clone()));
+            into.unchanged.extend(&sample.unchanged[range.clone()]);
         }
     }
 }
 
 impl<'a> Rows<'a> {
+    /// `features` has a row for each of `entities`.
+    pub fn new(features: ArrayView2<'a, f64>, entities: &'a [u32]) -> Self {
+        Self {
+            width: features.ncols(),
+            features: features.to_slice().unwrap_or_default(),
+            entities,
+            ranges: std::iter::once(0..entities.len()).collect(),
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.ranges.iter().map(Range::len).sum()
     }
@@ -51,8 +76,16 @@ impl<'a> Rows<'a> {
 
     /// Each row's values of all the experiment's features.
     pub fn features(&self) -> impl Iterator<Item = &'a [f64]> + '_ {
-        let (all, width) = (self.features.to_slice().unwrap_or_default(), self.features.ncols());
-        self.ranges.iter().flat_map(Range::clone).map(move |row| &all[row * width..][..width])
+        self.ranges.iter().flat_map(Range::clone).map(|row| &self.features[row * self.width..][..self.width])
+    }
+
+    /// A forecast of each row from its features.
+    pub fn map(&self, mut forecast: impl FnMut(&[f64]) -> f64) -> Vec<f64> {
+        let mut forecasts = Vec::with_capacity(self.len());
+        for range in &self.ranges {
+            forecasts.extend(range.clone().map(|row| forecast(&self.features[row * self.width..][..self.width])));
+        }
+        forecasts
     }
 
     pub fn entities(&self) -> impl Iterator<Item = u32> + '_ {

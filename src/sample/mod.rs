@@ -1,5 +1,7 @@
 //! Targets and features, made from a snapshot, and the only views of them that models get.
 
+mod bins;
+mod fingerprint;
 mod forecasts;
 mod grid;
 mod holdout;
@@ -11,10 +13,12 @@ mod series;
 mod spec;
 mod train;
 
+pub use bins::Bins;
+pub use fingerprint::Fingerprint;
 pub use forecasts::Forecasts;
 pub use holdout::{Holdout, Rows};
 pub use moments::Moments;
 pub use recipe::{Cells, Recipe, Windows};
 pub use rows::Sample;
 pub use spec::{Across, Actual, Feature, Form, Target, Transform};
-pub use train::{Design, Scale, Train};
+pub use train::{Design, EARLY_STOPPING, Scale, Train};

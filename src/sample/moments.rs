@@ -41,6 +41,34 @@ impl Moments {
         self
     }
 
+    /// Measured from zero and not from the means, for a fit without an intercept.
+    #[must_use]
+    pub fn about_zero(mut self) -> Self {
+        let (means, weight) = (vec![0.0; self.means.len()], self.weight);
+        let old = std::mem::replace(&mut self.means, means);
+        let pairs = (0..old.len()).flat_map(|row| (0..=row).map(move |column| (row, column)));
+        self.products
+            .iter_mut()
+            .zip(pairs)
+            .for_each(|(product, (row, column))| *product += weight * old[row] * old[column]);
+        self
+    }
+
+    /// Of these `variables` alone, in this order.
+    #[must_use]
+    pub fn of(&self, variables: &[usize]) -> Self {
+        let row = |index: usize| {
+            variables[..=index]
+                .iter()
+                .map(move |&other| self.products(other.max(variables[index]))[other.min(variables[index])])
+        };
+        Self {
+            weight: self.weight,
+            means: variables.iter().map(|&variable| self.means[variable]).collect(),
+            products: (0..variables.len()).flat_map(row).collect(),
+        }
+    }
+
     pub fn weight(&self) -> f64 {
         self.weight
     }

@@ -44,10 +44,7 @@ impl Recipe {
     const MOST_VALUES: u64 = 60_000_000;
 
     pub fn new(history: &History, data: &Data, target: &Target, features: &[Feature]) -> Result<Self> {
-        // Converting a column to another frequency has already made it wait.
-        let lateness = |column: &Column| {
-            if column.frequency == history.frame.calendar.frequency() { data.delay_of(&column.name) } else { 0 }
-        };
+        let lateness = |column: &Column| data.lateness(column, &history.frame);
         let outcome = history.column(&target.column).map_err(|refusal| refusal.at("/target/column"))?;
         check_target(history, outcome, target).map_err(|refusal| refusal.at("/target"))?;
         let (horizon, delay) = (target.horizon.unwrap_or(1), target.delay.unwrap_or(lateness(outcome)));
@@ -90,6 +87,11 @@ impl Recipe {
 
     pub fn calendar(&self) -> &Calendar {
         &self.grid.calendar
+    }
+
+    /// Where a row's values lie in [`Cells`].
+    pub fn cell(&self, period: Period, entity: usize) -> usize {
+        self.grid.cell(period, entity)
     }
 
     /// A column that is added up holds flows, such as returns. Repeating one would invent money.

@@ -1,3 +1,4 @@
+use super::fingerprint::Prints;
 use super::running::RunningSums;
 use super::{Cells, Scale, Train};
 use crate::split::overlap::Reach;
@@ -18,6 +19,7 @@ pub struct Sample {
     /// Each period's first row, then the number of rows.
     starts: Vec<u32>,
     pub(super) sums: RunningSums,
+    pub(super) prints: Prints,
     /// Set only by the deliberate leak of scaling on all rows.
     pub(super) fixed_scales: Option<Vec<Scale>>,
 }
@@ -44,6 +46,7 @@ impl Sample {
             entities: rows.iter().map(|&(_, entity, _)| entity as u32).collect(),
             entity_count: rows.iter().map(|&(_, entity, _)| entity + 1).max().unwrap_or(0),
             periods: rows.iter().map(|&(period, _, _)| period as u32).collect(),
+            prints: Prints::new(names.len()),
             names,
             reach,
             starts,
@@ -55,6 +58,10 @@ impl Sample {
     /// From the first period with a row to the last.
     pub fn span(&self) -> Option<Range<Period>> {
         Some(*self.periods.first()? as Period..*self.periods.last()? as Period + 1)
+    }
+
+    pub fn period_count(&self) -> usize {
+        self.starts.len() - 1
     }
 
     pub fn everything(&self) -> Periods {

@@ -41,7 +41,9 @@ impl RunningSums {
         let cursors = by_columns.get_mut(columns).expect("inserted above");
         let mut point = vec![0.0; columns.len() + 1];
         let mut add = |moments: &mut Moments, period: Period| {
-            sample.rows(&(period..period + 1)).for_each(|row| sample.add_row(moments, columns, row, 1.0, &mut point));
+            sample
+                .rows(&(period..period + 1))
+                .for_each(|row| sample.add_row(moments, columns, row, (sample.labels[row], 1.0), &mut point));
         };
         let anchored = sample.rows(&(0..window.start)).is_empty();
         let cut = if anchored { window.start } else { roundest(window) };
@@ -93,10 +95,17 @@ impl Cursor {
 
 impl Sample {
     /// `point` is room for the row's values.
-    pub(super) fn add_row(&self, moments: &mut Moments, columns: &[usize], row: usize, weight: f64, point: &mut [f64]) {
+    pub(super) fn add_row(
+        &self,
+        moments: &mut Moments,
+        columns: &[usize],
+        row: usize,
+        (label, weight): (f64, f64),
+        point: &mut [f64],
+    ) {
         let features = self.features.row(row);
         point.iter_mut().zip(columns).for_each(|(value, &column)| *value = features[column]);
-        point[columns.len()] = self.labels[row];
+        point[columns.len()] = label;
         moments.add(point, weight);
     }
 }

@@ -1,12 +1,15 @@
-use super::{Holdout, Moments, Sample};
+use super::{Bins, Cells, Fingerprint, Forecasts, Holdout, Moments, Rows, Sample};
 use crate::refusal::{Refusal, Result};
+use crate::setting::{self, Setting};
 use crate::split::overlap::Reach;
 use crate::stats::Spread;
 use crate::time::{Period, Periods};
 use crate::words::{listed, quoted};
 use itertools::Itertools;
 use ndarray::Array2;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 /// All that a learner may see. It is a cheap view, and can only be narrowed or reweighted.
@@ -17,6 +20,40 @@ pub struct Train<'a> {
     /// How often a resample drew each period, from the period given onwards.
     weights: Option<(Period, Rc<[f64]>)>,
     columns: Rc<[usize]>,
+    labels: Labels<'a>,
+    /// Shared by every view of the same periods.
+    bins: Rc<RefCell<Option<Binned>>>,
+}
+
+/// With the number of bins and the columns that they were made for.
+type Binned = (usize, Rc<[usize]>, Rc<Bins>);
+
+pub const EARLY_STOPPING: Setting = Setting::new("early_stopping", "Stop early", 0.0, 0.9, setting::Scale::Step(0.05))
+    .usually_up_to(0.5)
+    .help("The share of the window, at its end, that is kept back to say when to stop. 0 never stops.");
+
+/// A sample's labels, or what is left of them from the row given onwards.
+#[derive(Clone)]
+pub(super) struct Labels<'a> {
+    pub sample: &'a Sample,
+    residuals: Option<(usize, Rc<[f64]>)>,
+}
+
+impl<'a> Labels<'a> {
+    pub fn of(sample: &'a Sample) -> Self {
+        Self { sample, residuals: None }
+    }
+
+    pub fn at(&self, rows: Range<usize>) -> &[f64] {
+        self.residuals.as_ref().map_or_else(
+            || &self.sample.labels[rows.clone()],
+            |(first, left)| &left[rows.start - first..rows.end - first],
+        )
+    }
+
+    fn get(&self, row: usize) -> f64 {
+        self.at(row..row + 1)[0]
+    }
 }
 
 /// Standardises one feature.
@@ -49,7 +86,14 @@ pub struct Design {
 
 impl<'a> Train<'a> {
     pub fn new(sample: &'a Sample, periods: Periods) -> Self {
-        Self { sample, periods, weights: None, columns: (0..sample.names.len()).collect() }
+        Self {
+            sample,
+            periods,
+            weights: None,
+            columns: (0..sample.names.len()).collect(),
+            labels: Labels::of(sample),
+            bins: Rc::default(),
+        }
     }
 
     pub fn periods(&self) -> &Periods {
@@ -73,8 +117,18 @@ impl<'a> Train<'a> {
         self.rows().next().is_none()
     }
 
-    pub fn is_weighted(&self) -> bool {
-        self.weights.is_some()
+    /// Whether its rows are the sample's own, neither resampled nor relabelled.
+    fn is_plain(&self) -> bool {
+        self.weights.is_none() && self.labels.residuals.is_none()
+    }
+
+    pub fn fingerprint(&self) -> Option<Fingerprint> {
+        self.sample.fingerprint(&self.columns, &self.periods, true).filter(|_| self.is_plain())
+    }
+
+    /// The periods that a resample did not leave out.
+    pub fn drawn_periods(&self) -> Periods {
+        self.periods.iter().filter(|&period| self.weight(period) > 0.0).collect()
     }
 
     fn weight(&self, period: Period) -> f64 {
@@ -89,12 +143,111 @@ impl<'a> Train<'a> {
     /// Only those of its periods that are among `periods`.
     #[must_use]
     pub fn within(&self, periods: &Periods) -> Self {
-        Self { periods: periods.without(&periods.without(&self.periods)), ..self.clone() }
+        Self { periods: periods.without(&periods.without(&self.periods)), bins: Rc::default(), ..self.clone() }
     }
 
-    /// Its own rows, to be forecast.
+    /// The part to fit on and, for a `share` above zero, the purged end of the window that says when to stop.
+    pub fn stopping_early(&self, share: f64) -> Result<(Self, Option<Self>)> {
+        if share == 0.0 {
+            return Ok((self.clone(), None));
+        }
+        let (count, purge) = (self.periods.len(), self.reach().overlap());
+        let kept_back = ((share * count as f64 - 1e-9).ceil() as usize).max(1);
+        let [earlier, later] = [0..count.saturating_sub(kept_back + purge), count - kept_back..count]
+            .map(|part| self.within(&self.periods.at(&part.into())));
+        if earlier.is_empty() {
+            let message = format!(
+                "Keeping back {kept_back} of {count} periods, with a purge of {purge}, leaves nothing to fit on. Keep back less."
+            );
+            return Err(Refusal::new(message).at("/early_stopping"));
+        }
+        // A resample may have drawn nothing from the end.
+        Ok(if later.is_empty() { (self.clone(), None) } else { (earlier, Some(later)) })
+    }
+
+    /// Its own rows, to be forecast. A period that was drawn twice is there twice.
     pub fn holdout(&self) -> Holdout<'a> {
-        Holdout::new(self.sample, &self.periods)
+        let copies =
+            |period: Period| std::iter::repeat_n(self.sample.rows(&(period..period + 1)), self.weight(period) as usize);
+        if self.weights.is_some() {
+            Holdout::of(self.labels.clone(), self.periods.iter().flat_map(copies).collect())
+        } else {
+            self.each_once()
+        }
+    }
+
+    fn each_once(&self) -> Holdout<'a> {
+        Holdout::of(
+            self.labels.clone(),
+            self.periods.stretches().iter().map(|stretch| self.sample.rows(stretch)).collect(),
+        )
+    }
+
+    /// Of the rows of [`Self::holdout`].
+    pub fn labels(&self) -> Vec<f64> {
+        self.holdout().labels()
+    }
+
+    pub fn first_label(&self) -> f64 {
+        self.rows().next().map_or(0.0, |(row, _)| self.labels.get(row))
+    }
+
+    /// Of `forecasts` for the rows of [`Self::holdout`].
+    pub fn squared_error(&self, forecasts: &[f64]) -> f64 {
+        self.labels().iter().zip(forecasts).map(|(label, forecast)| (label - forecast).powi(2)).sum()
+    }
+
+    /// Of every row in its periods, in the order of [`Self::bins`].
+    pub fn labels_and_weights(&self) -> (Vec<f64>, Vec<f64>) {
+        let labels = self.each_once().labels();
+        let periods =
+            self.periods.stretches().iter().flat_map(|stretch| &self.sample.periods[self.sample.rows(stretch)]);
+        let weights = if self.weights.is_some() {
+            periods.map(|&period| self.weight(period as Period)).collect()
+        } else {
+            vec![1.0; labels.len()]
+        };
+        (labels, weights)
+    }
+
+    /// Up to `most` for each feature, from the window as it was before any resampling.
+    pub fn bins(&self, most: usize) -> Rc<Bins> {
+        let mut shared = self.bins.borrow_mut();
+        shared.take_if(|(count, columns, _)| *count != most || *columns != self.columns);
+        let build =
+            || (most, self.columns.clone(), Rc::new(Bins::new(&Self { weights: None, ..self.clone() }.design(), most)));
+        shared.get_or_insert_with(build).2.clone()
+    }
+
+    /// With what is left of each label after `rate` times its `forecast`.
+    #[must_use]
+    pub fn less(&self, forecast: impl FnOnce(&Rows) -> Vec<f64>, rate: f64) -> Self {
+        let all = self.sample.rows(&self.periods.hull());
+        let (mut left, forecasts) = (self.labels.at(all.clone()).to_vec(), forecast(self.each_once().rows()));
+        let mut forecasts = forecasts.iter();
+        for rows in self.periods.stretches().iter().map(|stretch| self.sample.rows(stretch)) {
+            left[rows.start - all.start..rows.end - all.start]
+                .iter_mut()
+                .zip(&mut forecasts)
+                .for_each(|(label, forecast)| *label -= rate * forecast);
+        }
+        Self { labels: Labels { sample: self.sample, residuals: Some((all.start, left.into())) }, ..self.clone() }
+    }
+
+    /// A sample whose features are several models' `forecasts` of the same rows.
+    pub fn restated(&self, forecasts: &[Forecasts]) -> Sample {
+        let first = &forecasts[0];
+        let cells = Cells {
+            labels: first.actual.clone(),
+            unchanged: first.unchanged.clone(),
+            features: forecasts.iter().map(|own| own.predicted.clone()).collect(),
+        };
+        let rows = (0..first.len())
+            .map(|row| (first.period[row] as Period, first.entity[row] as usize, row))
+            .sorted()
+            .collect_vec();
+        let names = (1..=forecasts.len()).map(|number| format!("model {number}")).collect();
+        Sample::gather(&cells, &rows, names, self.periods.hull().end, self.reach())
     }
 
     /// With each period, in order, counted `counts` times.
@@ -133,10 +286,11 @@ impl<'a> Train<'a> {
     /// Of the features in view, and last the label.
     pub fn moments(&self) -> Moments {
         let mut moments = Moments::empty(self.columns.len() + 1);
-        if self.is_weighted() {
+        if !self.is_plain() {
             let mut point = vec![0.0; self.columns.len() + 1];
-            self.rows()
-                .for_each(|(row, weight)| self.sample.add_row(&mut moments, &self.columns, row, weight, &mut point));
+            self.rows().for_each(|(row, weight)| {
+                self.sample.add_row(&mut moments, &self.columns, row, (self.labels.get(row), weight), &mut point)
+            });
             return moments;
         }
         let stretches = self.periods.stretches().iter();
@@ -151,7 +305,7 @@ impl<'a> Train<'a> {
 
     /// The mean label of each period. Missing where it has no row.
     pub fn label_series(&self) -> Vec<f64> {
-        let labels = |period| &self.sample.labels[self.sample.rows(&(period..period + 1))];
+        let labels = |period| self.labels.at(self.sample.rows(&(period..period + 1)));
         self.periods.iter().map(|period| crate::stats::mean(labels(period)).unwrap_or(f64::NAN)).collect()
     }
 
@@ -159,7 +313,7 @@ impl<'a> Train<'a> {
     pub fn last_labels(&self) -> BTreeMap<u32, f64> {
         let mut last = BTreeMap::new();
         for (row, _) in self.rows().rev() {
-            last.entry(self.sample.entities[row]).or_insert(self.sample.labels[row]);
+            last.entry(self.sample.entities[row]).or_insert(self.labels.get(row));
             if last.len() == self.sample.entity_count {
                 break;
             }
@@ -188,7 +342,7 @@ impl<'a> Train<'a> {
         let value = |(position, index): (usize, usize)| self.sample.features[[rows[index], self.columns[position]]];
         Design {
             features: Array2::from_shape_fn((self.columns.len(), rows.len()), value),
-            labels: rows.iter().map(|&row| self.sample.labels[row]).collect(),
+            labels: rows.iter().map(|&row| self.labels.get(row)).collect(),
             entities: rows.iter().map(|&row| self.sample.entities[row]).collect(),
             periods: rows.iter().map(|&row| self.sample.periods[row]).collect(),
             weights,

@@ -1,5 +1,5 @@
-use super::tally::{Outcome, Tally};
-use super::{Metric, Scores};
+use super::tally::{Outcome, TERMS, Tally};
+use super::{Metric, Position, Scores};
 use crate::sample::Forecasts;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,7 @@ pub struct Scoring {
     pub labels_per_year: f64,
     /// The number of neighbouring dates whose labels share a period.
     pub horizon: usize,
+    pub position: Position,
 }
 
 impl Scoring {
@@ -38,6 +39,45 @@ pub enum Forecaster {
     AlwaysLong,
 }
 
+impl Forecaster {
+    pub(super) fn outcome(self, forecasts: &Forecasts, row: usize) -> Outcome {
+        let (baseline, predicted) = (forecasts.baseline[row], forecasts.predicted[row]);
+        let predicted = [predicted, baseline, 1.0][self as usize];
+        Outcome { predicted, actual: forecasts.actual[row], baseline, unchanged: forecasts.unchanged[row] }
+    }
+}
+
+/// Scores that grow a split at a time, as a validation's do.
+#[derive(Clone, Copy, Default)]
+pub struct Total(Tally);
+
+impl Total {
+    /// Adds `rows`, which are in order of time. `origin` is some label, and the same each time.
+    pub fn add(&mut self, forecasts: &Forecasts, rows: impl Iterator<Item = usize>, origin: f64, scoring: Scoring) {
+        for (_, date) in &rows.chunk_by(|&row| forecasts.period[row]) {
+            let tally = Tally::of_date(
+                date.map(|row| Forecaster::Model.outcome(forecasts, row)),
+                [origin; 2],
+                scoring.position,
+            );
+            self.0 = [self.0, tally].iter().sum();
+        }
+    }
+
+    /// Whether the target ever changes sign is known only in hindsight, so that blanks nothing here.
+    pub fn score(&self, metric: Metric, scoring: Scoring) -> Option<f64> {
+        self.0.score(metric, Scoring { changes_sign: true, is_level: true, ..scoring })
+    }
+
+    pub fn terms(self) -> [f64; TERMS] {
+        self.0.terms()
+    }
+
+    pub fn from_terms(terms: &[f64]) -> Self {
+        Self(terms.try_into().map(Tally::from_terms).unwrap_or_default())
+    }
+}
+
 /// Test rows tallied by date, in order of time.
 pub struct Ledger {
     /// Each holds `dates_per_entry` dates, so that a million dates stay light.
@@ -45,8 +85,6 @@ pub struct Ledger {
     pub(super) dates_per_entry: usize,
     pub(super) scoring: Scoring,
     forecaster: Forecaster,
-    /// The last period of each entry.
-    ends: Vec<u32>,
 }
 
 impl Ledger {
@@ -61,30 +99,20 @@ impl Ledger {
         scoring: Scoring,
     ) -> Self {
         const MOST_ENTRIES: usize = 4000;
-        let outcome = |row: usize| Outcome {
-            predicted: match forecaster {
-                Forecaster::Model => forecasts.predicted[row],
-                Forecaster::TrainingMean => forecasts.baseline[row],
-                Forecaster::AlwaysLong => 1.0,
-            },
-            actual: forecasts.actual[row],
-            baseline: forecasts.baseline[row],
-            unchanged: forecasts.unchanged[row],
-        };
+        let outcome = |row: usize| forecaster.outcome(forecasts, row);
         let rows = rows.sorted_by_key(|&row| forecasts.period[row]).collect_vec();
+        let origin = rows.first().map(|&row| outcome(row)).map_or([0.0; 2], |first| [first.predicted, first.actual]);
         let dates = || rows.chunk_by(|&a, &b| forecasts.period[a] == forecasts.period[b]);
         let dates_per_entry = dates().count().div_ceil(MOST_ENTRIES).max(1);
-        let (mut entries, mut ends) = (Vec::<Tally>::new(), Vec::new());
+        let mut entries = Vec::<Tally>::new();
         for (index, date) in dates().enumerate() {
-            let mut tally = Tally::of_date(date.iter().map(|&row| outcome(row)), outcome(rows[0]));
-            if index % dates_per_entry > 0 {
-                tally = entries.pop().iter().chain([&tally]).sum();
-                ends.pop();
+            let tally = Tally::of_date(date.iter().map(|&row| outcome(row)), origin, scoring.position);
+            match entries.last_mut().filter(|_| index % dates_per_entry > 0) {
+                Some(entry) => *entry = [*entry, tally].iter().sum(),
+                None => entries.push(tally),
             }
-            entries.push(tally);
-            ends.push(forecasts.period[date[0]]);
         }
-        Self { entries, dates_per_entry, scoring, forecaster, ends }
+        Self { entries, dates_per_entry, scoring, forecaster }
     }
 
     pub fn scores(&self) -> Scores {
@@ -93,15 +121,5 @@ impl Ledger {
         let applies =
             |metric: Metric| self.forecaster != Forecaster::AlwaysLong || metric.is_share() || metric == Metric::Sharpe;
         Scores::from_fn(|metric| total.score(metric, self.scoring).filter(|_| applies(metric)))
-    }
-
-    /// `(period, profit so far)` from holding the forecast's sign. Each date stakes one horizon's
-    /// share of the capital, because its position overlaps the next ones.
-    pub fn cumulative_profit(&self) -> Vec<(u32, f64)> {
-        let add = |total: &mut f64, (&period, entry): (&u32, &Tally)| {
-            *total += entry.profit / self.scoring.horizon as f64;
-            Some((period, *total))
-        };
-        self.ends.iter().zip(&self.entries).scan(0.0, add).collect()
     }
 }

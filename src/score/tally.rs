@@ -1,6 +1,6 @@
 //! Sums over whole dates from which every metric follows, so that any set of dates is scored by addition.
 
-use super::{Metric, Scoring};
+use super::{Metric, Position, Scoring};
 use crate::stats::defined;
 use bytemuck::{Pod, Zeroable};
 
@@ -41,13 +41,13 @@ pub struct Outcome {
     pub unchanged: f64,
 }
 
-fn sign(value: f64) -> f64 {
+pub fn sign(value: f64) -> f64 {
     f64::from(i8::from(value > 0.0) - i8::from(value < 0.0))
 }
 
 impl Tally {
-    /// One date's rows. `origin` is the same for all the tallies that will be added together.
-    pub fn of_date(rows: impl Iterator<Item = Outcome>, origin: Outcome) -> Self {
+    /// One date's rows. `origin`, a forecast and an outcome, is the same for all the tallies that will be added together.
+    pub fn of_date(rows: impl Iterator<Item = Outcome>, origin: [f64; 2], position: Position) -> Self {
         let mut sum = Self::default();
         for Outcome { predicted, actual, baseline, unchanged } in rows {
             let (error, hit) = (actual - predicted, (1.0 + sign(predicted) * sign(actual)) / 2.0);
@@ -66,9 +66,9 @@ impl Tally {
                 sum.unchanged_squared_error += (actual - unchanged).powi(2);
             }
             add(&mut sum.raw, [predicted * actual, predicted * predicted, actual * actual]);
-            let (p, y) = (predicted - origin.predicted, actual - origin.actual);
+            let (p, y) = (predicted - origin[0], actual - origin[1]);
             add(&mut sum.shifted, [p * y, p * p, y * y, p, y]);
-            sum.profit += sign(predicted) * actual;
+            sum.profit += position.of(predicted) * actual;
         }
         sum.dates = 1.0;
         sum.profit /= sum.rows;

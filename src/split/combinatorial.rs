@@ -32,6 +32,7 @@ impl Combinatorial {
         name: "combinatorial",
         label: "Combinatorial",
         help: "Test every choice of blocks, which gives several whole backtests.",
+        choices: &[],
         settings: &[
             Setting::whole("groups", "Groups", 2, 100).usually_up_to(12.0).help("Blocks that time is cut into."),
             Setting::whole("test_groups", "Tested", 1, 99).usually_up_to(5.0).help("Blocks in each test set."),

@@ -22,6 +22,7 @@ impl Holdout {
         name: "holdout",
         label: "Hold-out",
         help: "Train once, and test on the last stretch.",
+        choices: &[],
         settings: &[PURGE, TEST],
     };
 }

@@ -26,6 +26,7 @@ impl KFold {
         name: "k-fold",
         label: "Purged k-fold",
         help: "Test each block of time with a model trained on the others.",
+        choices: &[],
         settings: &[FOLDS, PURGE, EMBARGO],
     };
 }

@@ -31,6 +31,18 @@ kinds! {
 }
 
 impl Splitter {
+    /// Roughly how many splits it makes of so many `periods`.
+    pub fn rough_count(&self, periods: usize) -> f64 {
+        match self {
+            Self::WalkForward(walk) => (periods.saturating_sub(walk.train) / walk.test + 1) as f64,
+            Self::Holdout(_) => 1.0,
+            Self::KFold(KFold { folds, .. }) | Self::Shuffled(Shuffled { folds }) => *folds as f64,
+            Self::Combinatorial(scheme) => (0..scheme.test_groups)
+                .map(|taken| scheme.groups.saturating_sub(taken) as f64 / (taken + 1) as f64)
+                .product(),
+        }
+    }
+
     /// Roughly the fewest periods that one of its splits trains on, for sizing an inner split.
     pub fn least_training(&self, periods: usize) -> usize {
         match self {

@@ -24,6 +24,7 @@ impl Shuffled {
         name: "shuffled",
         label: "Shuffled k-fold (leaks)",
         help: "Deal the periods into folds at random, as if their order meant nothing.",
+        choices: &[],
         settings: &[FOLDS],
     };
 }

@@ -28,6 +28,7 @@ impl WalkForward {
         name: "walk-forward",
         label: "Walk-forward",
         help: "Train on the past, test on what came next, move on.",
+        choices: &[],
         settings: &[
             Setting::whole("train", "Train", 1, LONGEST).help("Periods that the model learns from."),
             PURGE,

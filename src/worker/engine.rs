@@ -1,20 +1,28 @@
 //! The worker that computes. It keeps its data and its last session, since the next task usually wants both.
 
-use super::protocol::{Packed, Request, serve};
+use super::protocol::{Learned, Packed, Reply, Request, send, serve};
 use super::tasks::perform;
 use crate::data::History;
 use crate::experiment::{Experiment, Session};
+use crate::model::memo::Memo;
 use crate::refusal::Result;
 use std::rc::Rc;
 
 pub fn main() {
     let mut engine = Engine::default();
-    serve(move |request| engine.answer(request));
+    serve(move |request| {
+        let (answer, news) = (engine.answer(request), engine.memo.take_news());
+        if news.size() > 0 {
+            send(&Reply::Learned(Learned { entries: Packed::new(&news), size: news.size() }));
+        }
+        answer
+    });
 }
 
 #[derive(Default)]
 pub struct Engine {
     files: Option<Rc<History>>,
+    memo: Rc<Memo>,
     /// With the text that it was opened from.
     session: Option<(String, Session)>,
 }
@@ -23,10 +31,11 @@ impl Engine {
     pub fn answer(&mut self, request: Request) -> Result<Packed> {
         if let Some(parcel) = request.parcel {
             // The old data goes first, to make room.
-            *self = Self::default();
+            (self.files, self.session) = (None, None);
             self.files = Some(Rc::new(parcel.unpack()?));
         }
-        let session = match self.session.take() {
+        request.known.into_iter().flat_map(Packed::unpack).for_each(|entries| self.memo.learn(&entries));
+        let mut session = match self.session.take() {
             Some((text, session)) if text == request.subject => session,
             other => Session::open(
                 Experiment::from_bytes(request.subject.as_bytes())?,
@@ -34,6 +43,7 @@ impl Engine {
                 other.as_ref().map(|(_, session)| session),
             )?,
         };
+        session.memo = self.memo.clone();
         perform(&request.task, request.input, &self.session.insert((request.subject, session)).1)
     }
 }

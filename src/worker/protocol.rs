@@ -33,6 +33,22 @@ pub struct Request {
     pub subject: String,
     /// Sent only if the worker does not have it yet.
     pub parcel: Option<Parcel>,
+    /// Results that other workers have found, or that were kept from an earlier visit.
+    pub known: Vec<Packed>,
+}
+
+impl Request {
+    pub fn new(task: &str, input: &impl Serialize, subject: String) -> Self {
+        Self { task: task.into(), input: Packed::new(input), subject, parcel: None, known: Vec::new() }
+    }
+}
+
+/// Results that are worth passing on.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Learned {
+    pub entries: Packed,
+    /// In numbers of eight bytes.
+    pub size: usize,
 }
 
 /// A history as the page holds it: packed, so that it costs the page's thread nothing.
@@ -61,6 +77,7 @@ impl Parcel {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Progress(f64),
+    Learned(Learned),
     Done(Packed),
     Refused(Refusal),
 }

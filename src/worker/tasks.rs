@@ -1,10 +1,16 @@
 //! Everything that the page can ask of the engine. Each task is short, and names what it gives back.
 
-use super::protocol::Packed;
+use super::protocol::{Packed, Reply, send};
+use crate::bulk::Numbers;
+use crate::ensemble::select::Choice;
+use crate::experiment::anatomy::{Company, Members, Rounds};
 use crate::experiment::bootstrap::{BootstrapStudy, OneDraw, Outline};
+use crate::experiment::decomposition::{BiasVariance, Decomposition};
 use crate::experiment::results::{Breakdown, Resample, Scorecard};
+use crate::experiment::selection::{Track, Validation};
 use crate::experiment::study::{Claim, Variant};
 use crate::experiment::tables::Table;
+use crate::experiment::vintages::{Known, Releases};
 use crate::experiment::{Layout, Leak, Part, Plan, Session, Tested};
 use crate::model::report::{Report, Term};
 use crate::refusal::{Refusal, Result};
@@ -21,9 +27,6 @@ pub trait Task: Serialize {
     const NAME: &'static str;
     type Output: DeserializeOwned;
 }
-
-#[derive(Serialize, Deserialize)]
-pub struct Numbers(#[serde(with = "crate::bulk")] pub Vec<f64>);
 
 macro_rules! tasks {
     ($session:ident; $($name:ident { $($field:ident: $type:ty),* } -> $output:ty = $work:expr;)*) => {
@@ -54,16 +57,26 @@ tasks! {
     session;
     Describe {} -> Layout = session.layout()?;
     PlanRuns {} -> Vec<Plan> = (0..session.experiment.runs.len()).map(|run| session.backtest(run)?.plan()).collect::<Result<_>>()?;
-    Test { run: usize, part: Part, with_truth: bool } -> Tested = session.backtest(run)?.test(part.splits, with_truth)?;
+    Test { run: usize, part: Part, with_truth: bool } -> Tested = session.backtest(run)?.test(&part, with_truth)?;
     Score { forecasts: Arc<Forecasts> } -> Scorecard = session.scorecard(&forecasts);
     Doubt { forecasts: Arc<Forecasts> } -> Uncertainty = session.uncertainty(&forecasts);
     Pair { first: Arc<Forecasts>, second: Arc<Forecasts> } -> Paired = session.paired([&first, &second]);
     CostOf { leak: Leak, run: usize, forecasts: Arc<Forecasts> } -> Paired = session.cost_of(leak, run, &forecasts)?;
     BreakDown { run: usize, forecasts: Arc<Forecasts> } -> Breakdown = session.backtest(run)?.breakdown(&forecasts);
-    Today { run: usize } -> Forecasts = session.backtest(run)?.today()?;
+    Today { run: usize } -> (Forecasts, Option<Choice>) = session.backtest(run)?.today()?;
     Inspect { run: usize, split: usize } -> Option<Arc<Report>> = session.backtest(run)?.fit(split)?.map(|fit| fit.report().into());
     Estimate { run: usize, splits: Vec<usize> } -> Vec<(usize, Vec<Term>)> = session.backtest(run)?.estimates(&splits)?;
     Draw { run: usize, split: usize, member: usize } -> Option<Resample> = session.backtest(run)?.resample(split, member)?;
+    TakeApart { run: usize, split: usize } -> Option<Members> = session.backtest(run)?.members(split)?;
+    Watch { run: usize, split: usize, member: usize } -> bool = session.backtest(run)?.watch(split, member, &|loss| send(&Reply::Progress(loss))).is_ok();
+    Accompany { run: usize, splits: Vec<usize> } -> Company = session.backtest(run)?.company(&splits)?;
+    Boost { run: usize, split: usize } -> Option<Rounds> = session.backtest(run)?.rounds(split)?;
+    Decompose { run: usize, study: BiasVariance } -> Option<Decomposition> = session.backtest(run)?.decomposition(&study)?;
+    TrackCandidate { run: usize, candidate: usize } -> Track = session.backtest(run)?.track(candidate)?;
+    Validate { run: usize, split: usize, wanted: Range<usize> } -> Vec<Validation> = session.backtest(run)?.validations(split, wanted)?;
+    InspectValidation { run: usize, split: usize, index: usize, candidate: usize } -> Option<Arc<Report>> = session.backtest(run)?.validation_report(split, index, candidate)?;
+    ListReleases { column: String, entity: usize } -> Releases = session.releases(&column, entity)?;
+    ListKnown { as_of: usize, revised: bool } -> Known = session.known(as_of, revised)?;
     Trial { variant: Variant } -> Vec<Claim> = session.trial(&variant)?;
     OutlineScheme { study: BootstrapStudy, scheme: Scheme } -> Outline = session.resampling(&study, scheme)?.outline();
     DrawOne { study: BootstrapStudy, index: usize } -> OneDraw = session.resampling(&study, study.scheme)?.one(index);

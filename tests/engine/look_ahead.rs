@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use hindsight::data::simulate::World;
-use hindsight::experiment::{Family, Session};
+use hindsight::experiment::{Family, Part, Session};
 use hindsight::random::Seed;
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -16,7 +16,31 @@ pub fn learners() -> Vec<Value> {
     let (ols, knn) = (json!({ "kind": "ols" }), json!({ "kind": "knn", "k": 3 }));
     let bagged = |kind: &str, model: &Value| json!({ "kind": "bagging", "members": 3, "bootstrap": { "kind": kind }, "model": model });
     let screened = |model: Value| json!({ "kind": "screen", "keep": 2, "model": model });
+    let tree = json!({ "kind": "tree", "depth": 3, "feature_share": 0.5, "bins": 8 });
+    let network = json!({ "kind": "network", "layers": [4], "epochs": 3, "early_stopping": 0.2 });
+    let boosted = json!({ "kind": "boosting", "rounds": 4, "early_stopping": 0.25 });
+    let stacked = |split: Value, models: Value| json!({ "kind": "stack", "split": split, "models": models });
+    let chosen = |metric: &str, split: Value, models: Value| json!({ "kind": "select", "metric": metric, "split": split, "models": models });
+    let folds = json!({ "kind": "k-fold", "folds": 3 });
     vec![
+        json!({ "kind": "elastic-net", "alpha": 0.05 }),
+        json!({ "kind": "non-negative" }),
+        json!({ "kind": "committee", "members": 2, "model": network }),
+        json!({ "kind": "fold-ensemble", "folds": 3, "model": tree }),
+        json!({ "kind": "fold-ensemble", "folds": 3, "train_on": "one-fold", "model": boosted }),
+        json!({ "kind": "average", "models": [ols, bagged("moving", &network), bagged("iid", &tree)] }),
+        json!({ "kind": "boosting", "rounds": 2, "model": stacked(folds.clone(), json!([ols, tree])) }),
+        with(stacked(anchored(30, 15), json!([knn, boosted])), "combiner", tree.clone()),
+        chosen(
+            "sharpe",
+            anchored(40, 4),
+            json!([ols, bagged("stationary", &tree), stacked(holdout(20), json!([ols]))]),
+        ),
+        with(chosen("hit_ratio", anchored(40, 4), json!([ols, knn])), "features", json!(["level", "sum"])),
+        bagged("circular", &chosen("rmse", folds, json!([ols, knn]))),
+        tree,
+        network,
+        boosted,
         json!({ "kind": "mean" }),
         json!({ "kind": "last" }),
         json!({ "kind": "ridge", "alpha": 30 }),
@@ -72,7 +96,7 @@ fn forecasts_until(spec: &Value, seed: u32, cut: usize, draw: usize) -> Vec<Vec<
 }
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded(16))]
 
     #[test]
     fn the_future_changes_no_earlier_forecast(
@@ -127,7 +151,9 @@ fn the_order_and_grouping_of_tasks_changes_nothing() {
             let backtest = pieces.backtest(run).unwrap();
             let backwards = (0..backtest.splits.count())
                 .rev()
-                .map(|split| backtest.test(split..split + 1, false).unwrap().claimed.predicted)
+                .map(|split| {
+                    backtest.test(&Part { splits: split..split + 1, members: None }, false).unwrap().claimed.predicted
+                })
                 .collect_vec();
             assert_eq!(backwards.into_iter().rev().flatten().collect_vec(), forecasts(&whole, run).predicted);
         }

@@ -2,6 +2,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod command;
+mod ensembles;
 mod experiments;
 mod files;
 mod joining;
@@ -9,6 +10,7 @@ mod lessons;
 mod look_ahead;
 mod luck;
 mod models;
+mod point_in_time;
 mod reference;
 mod resampling;
 mod samples;

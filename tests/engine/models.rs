@@ -84,7 +84,7 @@ fn the_scaler_sees_only_the_training_rows() {
         let session =
             session(as_is(&["x"], holdout(1), ols()), &numbered(&[("x", &[1.0, 2.0, 3.0, tested]), ("y", &[1.0; 4])]))
                 .unwrap();
-        assert_eq!(session.backtest(0).unwrap().fit(0).unwrap().unwrap().train().scales()[0].mean, 2.0);
+        assert_eq!(session.backtest(0).unwrap().window(0).unwrap().unwrap().train().scales()[0].mean, 2.0);
     }
 }
 
@@ -132,7 +132,7 @@ proptest! {
         let (columns, labels) = ([0, 1, 2].map(column), (0..150).map(|row| f64::from(row * row % 97)).collect_vec());
         let csv = numbered(&[("a", &columns[0]), ("b", &columns[1]), ("c", &columns[2]), ("y", &labels)]);
         let session = session(as_is(&["a", "b", "c"], holdout(20), json!({ "kind": "knn", "k": k })), &csv).unwrap();
-        let scales = session.backtest(0).unwrap().fit(0).unwrap().unwrap().train().scales();
+        let scales = session.backtest(0).unwrap().window(0).unwrap().unwrap().train().scales();
         for (tested, got) in (130..).zip(forecasts(&session, 0).predicted) {
             let distance = |row: usize| columns.iter().zip(&scales).map(|(values, scale)| (scale.apply(values[row]) - scale.apply(values[tested])).powi(2)).sum::<f64>();
             // The sort is stable, so ties go to the earlier row.

@@ -52,4 +52,4 @@ macro_rules! cases {
     )*};
 }
 
-cases!(walk_forward features panel collinear k_fold uk_vintages);
+cases!(walk_forward features panel collinear k_fold models nested vintages uk_vintages);

@@ -16,7 +16,11 @@ fn scores(predicted: &[f64], actual: &[f64]) -> Scores {
         unchanged: zeros,
         ..Forecasts::default()
     };
-    Ledger::new(&forecasts, Scoring { changes_sign: true, is_level: false, labels_per_year: 1.0, horizon: 1 }).scores()
+    Ledger::new(
+        &forecasts,
+        Scoring { changes_sign: true, is_level: false, labels_per_year: 1.0, horizon: 1, position: Default::default() },
+    )
+    .scores()
 }
 
 #[test]

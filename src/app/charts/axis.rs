@@ -55,6 +55,8 @@ enum Scale {
     Shares,
     /// Values are periods.
     Dates(Arc<Layout>),
+    /// Values are 0, −1, −2 and so on, from the top down.
+    Names(Vec<String>),
     Hidden,
 }
 
@@ -84,6 +86,15 @@ impl Axis {
             .between(-0.5, layout.calendar.len() as f64 - 0.5)
     }
 
+    pub fn names(label: &str, names: Vec<String>) -> Self {
+        let count = names.len() as f64;
+        Self { scale: Scale::Names(names), ..Self::numbers(label) }.between(0.5 - count, 0.5)
+    }
+
+    pub fn is_dates(&self) -> bool {
+        matches!(self.scale, Scale::Dates(_))
+    }
+
     pub fn hidden() -> Self {
         Self { scale: Scale::Hidden, ..Self::numbers("") }
     }
@@ -105,7 +116,7 @@ impl Axis {
             Scale::Dates(layout) => layout.calendar.spoken(value.round() as usize),
             Scale::Shares => format::percent(value, 1),
             Scale::Counts => format!("{} {value:.0}", self.label.to_lowercase()),
-            Scale::Numbers | Scale::Hidden => format::number(value),
+            Scale::Numbers | Scale::Names(_) | Scale::Hidden => format::number(value),
         }
     }
 
@@ -124,7 +135,19 @@ impl Axis {
         };
         match &self.scale {
             Scale::Hidden => Vec::new(),
-            Scale::Dates(layout) => date_ticks(&layout.calendar, extent, pixels),
+            Scale::Names(names) => {
+                let short = |name: &String| name.replace("Market ", "M").chars().take(7).collect();
+                names
+                    .iter()
+                    .zip(0..)
+                    .step_by((13.0 * names.len() as f64 / pixels).ceil() as usize)
+                    .map(|(name, place)| (-f64::from(place), short(name)))
+                    .collect()
+            }
+            // Labels that lie above each other need less room than those side by side.
+            Scale::Dates(layout) => {
+                date_ticks(&layout.calendar, extent, pixels * if spacing < 50.0 { 1.3 } else { 1.0 })
+            }
             Scale::Counts => values
                 .into_iter()
                 .filter(|value| (value - value.round()).abs() < 1e-9)

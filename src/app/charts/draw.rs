@@ -36,7 +36,13 @@ impl Frame {
         Self {
             x: plot.x.extent(values(0)),
             y: plot.y.extent(values(1)),
-            left: if plot.y.is_hidden() { 4.0 } else { LEFT },
+            left: if plot.y.is_hidden() {
+                4.0
+            } else if plot.y.is_dates() {
+                LEFT + 24.0
+            } else {
+                LEFT
+            },
             right: width - RIGHT,
             top: 8.0,
             bottom: plot.height

@@ -131,6 +131,14 @@ impl Layer {
         Self::new(Shape::Line, ink, 1.5, thinned(points.into_iter().collect_vec().into_iter(), MOST_POINTS))
     }
 
+    /// One of several lines, with a dot on each point while they are few. Each point has what choosing it picks.
+    pub fn series(index: usize, name: &str, points: Vec<(usize, Point)>) -> [Self; 2] {
+        let (ink, step) = (Ink::Series(index), points.len().div_ceil(MOST_POINTS / 2).max(1));
+        let (picks, points): (Vec<_>, Vec<_>) = points.into_iter().step_by(step).unzip();
+        let dots = Self::dots(ink, points.iter().copied().filter(|_| points.len() <= 40)).sized(2.5);
+        [Self { dashed: index % 2 == 1, ..Self::line(ink, points).named(name).picking(picks) }, dots]
+    }
+
     pub fn dots(ink: Ink, points: impl IntoIterator<Item = Point>) -> Self {
         Self::new(Shape::Dots, ink, 3.0, points.into_iter().collect())
     }

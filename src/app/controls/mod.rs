@@ -1,13 +1,15 @@
 //! Controls and tables that know nothing of any one view.
 
 mod choice;
+mod lists;
 mod problem;
 mod slider;
 mod stepper;
 mod table;
 
 pub use choice::{Choices, Segmented, Select, Switch, choices_of};
+pub use lists::{Chips, NumberList};
 pub use problem::{FixButton, Problem, Problems};
 pub use slider::SettingSlider;
-pub use stepper::Stepper;
+pub use stepper::{DateSlider, Stepper};
 pub use table::{DataTable, Rows};

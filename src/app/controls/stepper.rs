@@ -44,3 +44,31 @@ pub fn Stepper(
         </div>
     }
 }
+
+/// Drags through `count` dated things.
+#[component]
+pub fn DateSlider(
+    label: &'static str,
+    #[prop(into)] index: Signal<usize>,
+    #[prop(into)] count: Signal<usize>,
+    date: Signal<Option<String>>,
+    #[prop(into)] on_change: Callback<(usize,)>,
+) -> impl IntoView {
+    let last = move || count.get().saturating_sub(1);
+    view! {
+        <div class="slider test dated">
+            <span class="name">{label}</span>
+            <input
+                type="range"
+                aria-label=label
+                aria-valuetext=date
+                min="0"
+                max=last
+                style=move || format!("--filled:{}%", 100.0 * index.get() as f64 / last().max(1) as f64)
+                prop:value=move || index.get().min(last())
+                on:input=move |event| on_change.run((event_target_value(&event).parse().unwrap_or(0),))
+            />
+            <span class="note">{date}</span>
+        </div>
+    }
+}

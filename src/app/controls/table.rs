@@ -9,16 +9,32 @@ pub struct Rows {
     count: usize,
     row: Arc<dyn Fn(usize) -> Vec<String> + Send + Sync>,
     marked: Option<usize>,
+    /// The columns whose cells are buttons.
+    opening: Vec<usize>,
 }
 
 impl Rows {
     pub fn lazy(header: &[&str], count: usize, row: impl Fn(usize) -> Vec<String> + Send + Sync + 'static) -> Self {
-        Self { header: header.iter().map(|&name| name.into()).collect(), count, row: Arc::new(row), marked: None }
+        Self {
+            header: header.iter().map(|&name| name.into()).collect(),
+            count,
+            row: Arc::new(row),
+            marked: None,
+            opening: Vec::new(),
+        }
     }
 
     pub fn new(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
         let rows: Vec<_> = rows.into_iter().collect();
         Self::lazy(header, rows.len(), move |index| rows[index].clone())
+    }
+
+    pub fn counting(self, count: usize) -> Self {
+        Self { count, ..self }
+    }
+
+    pub fn opening(self, columns: &[usize]) -> Self {
+        Self { opening: columns.into(), ..self }
     }
 
     pub fn marking(self, marked: Option<usize>) -> Self {
@@ -32,31 +48,43 @@ pub fn DataTable(
     label: &'static str,
     #[prop(into)] rows: Signal<Option<Rows>>,
     #[prop(into, default = false.into())] stale: Signal<bool>,
+    #[prop(default = 20)] page_size: usize,
+    /// Told the row and column of a cell that is opened.
+    #[prop(optional)]
+    on_open: Option<Callback<(usize, usize)>>,
 ) -> impl IntoView {
-    const PAGE: usize = 20;
-    let page = RwSignal::new(0_usize);
+    // The page that was turned to, and the mark at the time. When the mark moves, the page follows it.
+    let turned = RwSignal::new(None::<(usize, Option<usize>)>);
     move || {
-        let Rows { header, count, row, marked } = rows.get()?;
-        let current = page.get().min(count.saturating_sub(1) / PAGE);
-        let shown = current * PAGE..count.min((current + 1) * PAGE);
-        let cell = |(column, (text, _)): (usize, (String, &String))| {
+        let Rows { header, count, row, marked, opening } = rows.get()?;
+        let wanted =
+            turned.get().filter(|&(_, then)| then == marked).map_or(marked.unwrap_or(0) / page_size, |(page, _)| page);
+        let (current, turn) =
+            (wanted.min(count.saturating_sub(1) / page_size), move |page| turned.set(Some((page, marked))));
+        let shown = current * page_size..count.min((current + 1) * page_size);
+        let first = header.iter().position(|name| !name.is_empty());
+        let cell = |index: usize, column: usize, text: String| {
             let (text, small) = text.split_once('\n').map_or((text.as_str(), None), |(text, small)| {
                 (text, Some(view! { <small>{small.to_owned()}</small> }))
             });
-            if column == 0 {
-                view! { <th scope="row">{text.to_owned()}{small}</th> }.into_any()
-            } else {
-                view! { <td>{text.to_owned()}{small}</td> }.into_any()
+            match on_open.filter(|_| opening.contains(&column) && !text.is_empty()) {
+                Some(open) => view! { <td><button class="cell" on:click=move |_| open.run((index, column))>{text.to_owned()}</button></td> }.into_any(),
+                None if Some(column) == first => view! { <th scope="row">{text.to_owned()}{small}</th> }.into_any(),
+                None => view! { <td>{text.to_owned()}{small}</td> }.into_any(),
             }
         };
-        let line = |index| view! { <tr class:marked=marked == Some(index)>{row(index).into_iter().zip(&header).filter(|(_, name)| !name.is_empty()).enumerate().map(cell).collect_view()}</tr> };
-        let pager = (count > PAGE).then(|| {
+        let line = |index| {
+            let cells =
+                row(index).into_iter().take(header.len()).enumerate().filter(|(column, _)| !header[*column].is_empty());
+            view! { <tr class:marked=marked == Some(index)>{cells.map(|(column, text)| cell(index, column, text)).collect_view()}</tr> }
+        };
+        let pager = (count > page_size).then(|| {
             let at_end = shown.end == count;
             view! {
                 <div class="stepper">
                     <span class="note">{format!("Rows {} to {} of {}", grouped(shown.start + 1), grouped(shown.end), grouped(count))}</span>
-                    <button aria-label="Earlier rows" disabled=current == 0 on:click=move |_| page.set(current - 1)>"‹"</button>
-                    <button aria-label="Later rows" disabled=at_end on:click=move |_| page.set(current + 1)>"›"</button>
+                    <button aria-label="Earlier rows" disabled=current == 0 on:click=move |_| turn(current - 1)>"‹"</button>
+                    <button aria-label="Later rows" disabled=at_end on:click=move |_| turn(current + 1)>"›"</button>
                 </div>
             }
         });

@@ -1,6 +1,7 @@
 //! The one place that fetches anything: the workers' programs and the examples.
 
 use crate::refusal::{Refusal, Result};
+use crate::sample::Fingerprint;
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared};
 use js_sys::{Array, WebAssembly};
@@ -60,7 +61,15 @@ impl Program {
         let (glue, wasm) =
             futures::future::try_join(fetch(&format!("{name}.js")), fetch(&format!("{name}_bg.wasm"))).await?;
         let attempt = async {
-            let module = JsFuture::from(WebAssembly::compile(&JsFuture::from(wasm.array_buffer()).await?)).await?;
+            let bytes = JsFuture::from(wasm.array_buffer()).await?;
+            let compiling = JsFuture::from(WebAssembly::compile(&bytes));
+            if self == Self::Engine {
+                super::relay::restore(
+                    Fingerprint::default().and_bytes(&js_sys::Uint8Array::new(&bytes).to_vec()).0.to_string(),
+                )
+                .await;
+            }
+            let module = compiling.await?;
             let options = BlobPropertyBag::new();
             options.set_type("text/javascript");
             let script = Blob::new_with_blob_sequence_and_options(

@@ -2,6 +2,7 @@
 
 pub mod assets;
 pub mod pool;
+mod relay;
 pub mod storage;
 
 use leptos::prelude::*;

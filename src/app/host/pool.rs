@@ -1,7 +1,7 @@
 //! The workers and the queue of tasks. Dropping a task's future withdraws it.
 
 use super::assets::{Compiled, Program};
-use super::now;
+use super::{now, relay};
 use crate::refusal::{Refusal, Result};
 use crate::worker::protocol::{Packed, Parcel, Reply, Request};
 use futures::channel::oneshot;
@@ -48,6 +48,8 @@ struct Seat {
     program: Program,
     worker: Worker,
     parcel: Option<String>,
+    /// The last batch of results that it has been told of.
+    told: u64,
     running: Option<Running>,
     _listener: Closure<dyn Fn(Event)>,
 }
@@ -140,6 +142,7 @@ impl Pool {
             program: compiled.program,
             worker,
             parcel: None,
+            told: 0,
             running: None,
             _listener: listener,
         });
@@ -154,6 +157,7 @@ impl Pool {
             Some(Reply::Progress(share)) => {
                 return seat.running.iter().flat_map(|task| &task.on_progress).for_each(|report| report(share));
             }
+            Some(Reply::Learned(learned)) => return relay::add(id, learned),
             Some(Reply::Done(output)) => Some(Ok(output)),
             Some(Reply::Refused(refusal)) => Some(Err(refusal)),
             None => None,
@@ -174,6 +178,9 @@ impl Seat {
     fn start(&mut self, Waiting { mut order, answer, .. }: Waiting) {
         if let Some((name, parcel)) = order.parcel.filter(|(name, _)| self.parcel.as_ref() != Some(name)) {
             (self.parcel, order.request.parcel) = (Some(name), Some(parcel));
+        }
+        if self.program == Program::Engine {
+            order.request.known = relay::news_for(self.id, &mut self.told);
         }
         if self.worker.post_message(&Packed::new(&order.request).0).is_ok() {
             self.running = Some(Running { since: now(), answer, on_progress: order.on_progress });

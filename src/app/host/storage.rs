@@ -1,44 +1,49 @@
-//! Uploads, kept in this browser by file name.
+//! What is kept in this browser.
 
 use idb::{Database, DatabaseEvent, Factory, ObjectStore, ObjectStoreParams, Transaction, TransactionMode};
 use wasm_bindgen::prelude::*;
-use web_sys::Blob;
 
-const STORE: &str = "uploads";
+#[derive(Clone, Copy)]
+pub enum Store {
+    /// Blobs, by file name.
+    Uploads,
+    /// Finished results, which can always be computed again.
+    Results,
+}
 
-async fn open(mode: TransactionMode) -> Result<(Transaction, ObjectStore), idb::Error> {
+const NAMES: [&str; 2] = ["uploads", "results"];
+
+async fn open(store: Store, mode: TransactionMode) -> Result<(Transaction, ObjectStore), idb::Error> {
     let mut request = Factory::new()?.open("hindsight", Some(1))?;
     request.on_upgrade_needed(|event| {
-        drop(event.database().and_then(|database| database.create_object_store(STORE, ObjectStoreParams::new())))
+        drop(NAMES.map(|name| {
+            event.database().and_then(|database| database.create_object_store(name, ObjectStoreParams::new()))
+        }))
     });
-    let database: Database = request.await?;
-    let transaction = database.transaction(&[STORE], mode)?;
-    let store = transaction.object_store(STORE)?;
+    let (database, name): (Database, _) = (request.await?, NAMES[store as usize]);
+    let transaction = database.transaction(&[name], mode)?;
+    let store = transaction.object_store(name)?;
     // It closes once the transaction is over.
     database.close();
     Ok((transaction, store))
 }
 
 /// Empty if the browser forbids storage.
-pub async fn all() -> Vec<(String, Blob)> {
+pub async fn all(store: Store) -> Vec<(String, JsValue)> {
     let attempt = async {
-        let (_transaction, store) = open(TransactionMode::ReadOnly).await?;
-        let (names, blobs) = (store.get_all_keys(None, None)?.await?, store.get_all(None, None)?.await?);
-        Ok(names
-            .into_iter()
-            .zip(blobs)
-            .filter_map(|(name, blob)| Some((name.as_string()?, blob.dyn_into().ok()?)))
-            .collect())
+        let (_transaction, store) = open(store, TransactionMode::ReadOnly).await?;
+        let (keys, values) = (store.get_all_keys(None, None)?.await?, store.get_all(None, None)?.await?);
+        Ok(keys.into_iter().zip(values).filter_map(|(key, value)| Some((key.as_string()?, value))).collect())
     };
     attempt.await.unwrap_or_else(|_: idb::Error| Vec::new())
 }
 
-/// Stores `contents`, or with `None` removes the file. Says whether that worked.
-pub async fn write(name: &str, contents: Option<&Blob>) -> bool {
+/// Stores `value`, or with `None` removes what is there. Says whether that worked.
+pub async fn write(store: Store, key: &str, value: Option<&JsValue>) -> bool {
     let attempt = async {
-        let ((transaction, store), key) = (open(TransactionMode::ReadWrite).await?, JsValue::from(name));
-        match contents {
-            Some(blob) => drop(store.put(blob, Some(&key))?),
+        let ((transaction, store), key) = (open(store, TransactionMode::ReadWrite).await?, JsValue::from(key));
+        match value {
+            Some(value) => drop(store.put(value, Some(&key))?),
             None => drop(store.delete(key)?),
         }
         transaction.await

@@ -49,11 +49,12 @@ async fn save_table(lab: Lab, table: Table) -> Result<(), Refusal> {
     let outcome = lab.results.settled().await.ok_or_else(|| Refusal::new("There is no result to download yet."))?;
     let verdicts = lab.results.verdicts.peek().filter(|verdicts| std::sync::Arc::ptr_eq(&verdicts.0, &outcome));
     let fresh = |run: usize| verdicts.as_ref().map(|verdicts| (*verdicts.1[run].fresh).clone()).unwrap_or_default();
-    let known = outcome
-        .runs
-        .iter()
-        .enumerate()
-        .map(|(run, result)| Tested { claimed: (*result.scored.forecasts).clone(), fresh: fresh(run) });
+    let known = outcome.runs.iter().enumerate().map(|(run, result)| Tested {
+        claimed: (*result.scored.forecasts).clone(),
+        fresh: fresh(run),
+        choices: result.scored.choices.clone(),
+        ..Tested::default()
+    });
     let csv = outcome.engine.ask(Priority::Forecasts, &Write { table, known: known.collect() }).await?;
     download(&format!("{}.csv", key_of(&table)), &host::blob(&csv));
     Ok(())

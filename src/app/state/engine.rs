@@ -4,9 +4,10 @@ use crate::app::state::library::Files;
 use crate::data::History;
 use crate::experiment::Experiment;
 use crate::refusal::Result;
-use crate::worker::protocol::{Packed, Parcel, Request};
+use crate::worker::protocol::{Parcel, Request};
 use crate::worker::tasks::Task;
 use itertools::Itertools;
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// The workers, as seen by one experiment.
@@ -42,12 +43,28 @@ impl Engine {
         Ok(Self { text: experiment.to_value().to_string().into(), experiment, files, parcel })
     }
 
-    pub fn ask<T: Task>(&self, priority: Priority, task: &T) -> impl Future<Output = Result<T::Output>> + use<T> {
-        let request =
-            Request { task: T::NAME.into(), input: Packed::new(task), subject: self.text.to_string(), parcel: None };
-        let order =
-            Order { program: Program::Engine, priority, request, parcel: self.parcel.clone(), on_progress: None };
+    fn send<T: Task>(
+        &self,
+        priority: Priority,
+        task: &T,
+        on_progress: Option<Rc<dyn Fn(f64)>>,
+    ) -> impl Future<Output = Result<T::Output>> + use<T> {
+        let request = Request::new(T::NAME, task, self.text.to_string());
+        let order = Order { program: Program::Engine, priority, request, parcel: self.parcel.clone(), on_progress };
         async { pool::submit(order).await?.unpack() }
+    }
+
+    pub fn ask<T: Task>(&self, priority: Priority, task: &T) -> impl Future<Output = Result<T::Output>> + use<T> {
+        self.send(priority, task, None)
+    }
+
+    /// `on_progress` hears what the task reports while it runs.
+    pub fn watch<T: Task>(
+        &self,
+        task: &T,
+        on_progress: Rc<dyn Fn(f64)>,
+    ) -> impl Future<Output = Result<T::Output>> + use<T> {
+        self.send(Priority::Details, task, Some(on_progress))
     }
 
     pub fn detail<T: Task>(&self, task: &T) -> impl Future<Output = Result<T::Output>> + use<T> {

@@ -18,7 +18,9 @@ pub enum Tab {
     Forecasts,
     Scores,
     Resamples,
+    Ensemble,
     Coefficients,
+    PointInTime,
     Data,
 }
 

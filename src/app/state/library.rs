@@ -1,9 +1,10 @@
 //! The user's uploads, and what they were read as.
 
 use super::work;
+use crate::app::host;
 use crate::app::host::assets::{self, Program};
 use crate::app::host::pool::{self, Order, Priority};
-use crate::app::host::{self, storage};
+use crate::app::host::storage::{self, Store};
 use crate::data::source::Data;
 use crate::refusal::{Refusal, Result};
 use crate::words::quoted;
@@ -13,6 +14,7 @@ use futures::future::{LocalBoxFuture, Shared};
 use leptos::prelude::*;
 use std::rc::Rc;
 use std::sync::Arc;
+use wasm_bindgen::JsCast;
 use web_sys::Blob;
 
 #[derive(Clone)]
@@ -62,9 +64,9 @@ impl Library {
             restored: StoredValue::new_local(None),
         };
         let restore = async move {
-            let stored = storage::all().await.into_iter().map(|(name, contents)| Upload {
+            let stored = storage::all(Store::Uploads).await.into_iter().map(|(name, contents)| Upload {
                 name,
-                contents,
+                contents: contents.unchecked_into(),
                 kept: true,
                 id: library.next_id(),
             });
@@ -103,7 +105,7 @@ impl Library {
         stored.write().retain(|other| other.name != upload.name);
         stored.write().push(upload.clone());
         work::spawn(async move {
-            if !storage::write(&upload.name, Some(&upload.contents)).await {
+            if !storage::write(Store::Uploads, &upload.name, Some(&upload.contents)).await {
                 stored.write().iter_mut().filter(|other| other.id == upload.id).for_each(|other| other.kept = false);
             }
         });
@@ -111,7 +113,7 @@ impl Library {
 
     pub fn remove(self, name: String) {
         self.uploads.write().retain(|upload| upload.name != name);
-        work::spawn(async move { storage::write(&name, None).map(drop).await });
+        work::spawn(async move { storage::write(Store::Uploads, &name, None).map(drop).await });
     }
 
     /// Changes when a file that `data` names arrives, goes or is replaced.
@@ -137,12 +139,7 @@ impl Library {
         progress.set(Some(0.0));
         let (blobs, _) = futures::future::try_join(self.blobs(data), Program::Reader.load()).await?;
         host::mark("reading");
-        let request = Request {
-            task: String::new(),
-            input: Packed::new(&blobs),
-            subject: serde_json::json!(key.0).to_string(),
-            parcel: None,
-        };
+        let request = Request::new("Read", &blobs, serde_json::json!(key.0).to_string());
         let on_progress: Rc<dyn Fn(f64)> =
             Rc::new(move |share| progress.update(|shown| *shown = shown.and(Some(share))));
         let order = Order {

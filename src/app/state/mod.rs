@@ -16,8 +16,10 @@ pub use engine::Engine;
 pub use focus::{Focus, Tab};
 pub use results::{Outcome, Results, RunResult, Status, Verdict};
 
+use crate::ensemble::select::Choice;
+use crate::experiment::compose::Room;
 use crate::experiment::{Experiment, Layout, Run};
-use crate::score::Metric;
+use crate::score::{Forecaster, Ledger, Metric, Scores, Scoring};
 use crate::split::Splits;
 use crate::time::Period;
 use leptos::prelude::*;
@@ -75,6 +77,25 @@ impl Lab {
         self.focus.run.get().min(self.draft.get().runs.len() - 1)
     }
 
+    /// The window that the splitter or model at `path` works in. All but a run's own splitter lie in a training window.
+    pub fn room(self, path: &str) -> Room {
+        let rows = self
+            .results
+            .rows
+            .get()
+            .map(|(_, layout)| (layout.span.len(), layout.reach.overlap(), layout.entities.len() > 1));
+        let (periods, overlap, is_panel) = rows.unwrap_or((100, 0, false));
+        Room {
+            periods: if path.contains("/model") {
+                self.draft.get().runs[self.run()].split.least_training(periods)
+            } else {
+                periods
+            },
+            overlap,
+            is_panel,
+        }
+    }
+
     /// The split in focus, among `count`. Until one is chosen, it is one from the middle.
     pub fn split_among(self, count: usize) -> usize {
         self.focus.split.get().unwrap_or(count / 2).min(count.saturating_sub(1))
@@ -100,6 +121,30 @@ impl Shown {
 
     pub fn splits(&self) -> Option<Splits> {
         self.layout().splits(self.outcome.experiment(), self.index)
+    }
+
+    pub fn choice(&self, split: usize) -> Option<&Choice> {
+        let choices = &self.result().scored.choices;
+        choices.binary_search_by_key(&split, |(own, _)| *own).ok().map(|index| &choices[index].1)
+    }
+
+    /// The winners' average validation score.
+    pub fn validated(&self) -> Option<f64> {
+        let scores: Vec<f64> =
+            self.result().scored.choices.iter().filter_map(|(_, choice)| choice.scores[choice.chosen]).collect();
+        crate::stats::mean(&scores)
+    }
+
+    /// Of one split's few rows.
+    pub fn scores_of(&self, split: usize) -> Scores {
+        let (forecasts, position) = (&self.result().scored.forecasts, self.outcome.experiment().trade.position);
+        Ledger::of_rows(
+            forecasts,
+            forecasts.rows_of(split),
+            Forecaster::Model,
+            Scoring { position, ..self.layout().scoring },
+        )
+        .scores()
     }
 
     pub fn engine(&self) -> &Engine {

@@ -6,13 +6,16 @@ use super::{Draft, Engine};
 use crate::app::host::pool::{self, Priority};
 use crate::app::host::{self, now};
 use crate::data::summary::Summary;
+use crate::ensemble::select::Choice;
 use crate::experiment::results::Scorecard;
 use crate::experiment::study::Study;
-use crate::experiment::{Experiment, Layout, Plan, Run, describe};
+use crate::experiment::{Experiment, Layout, Part, Plan, Run, Tested, describe};
+use crate::model::memo::Reuse;
 use crate::refusal::{Refusal, Result};
 use crate::sample::Forecasts;
 use crate::score::{Metric, Scores, Uncertainty};
 use crate::worker::tasks::{Describe, Doubt, PlanRuns, Score, Test};
+use futures::FutureExt;
 use futures::future::try_join_all;
 use futures::stream::{self, Stream, StreamExt};
 use leptos::prelude::*;
@@ -36,6 +39,9 @@ pub struct RunResult {
 pub struct Scored {
     pub forecasts: Arc<Forecasts>,
     pub card: Scorecard,
+    /// By split, if the model is a `select`.
+    pub choices: Vec<(usize, Choice)>,
+    pub reuse: Reuse,
     verdict: OnceLock<Verdict>,
 }
 
@@ -96,11 +102,11 @@ impl Outcome {
             return Ok(known.clone());
         }
         let truth = async {
-            let (mut fresh, mut parts) = (Forecasts::default(), parts(&self.engine, run, plan, true));
-            while let Some(part) = parts.next().await {
-                fresh.append(&part?);
+            let (mut tested, mut parts) = (Tested::default(), parts(&self.engine, run, plan, true));
+            while let Some((part, more)) = parts.next().await {
+                tested.absorb(part, more?);
             }
-            let fresh = Arc::new(fresh);
+            let fresh = Arc::new(tested.fresh);
             Ok((self.engine.detail(&Score { forecasts: fresh.clone() }).await?.model, fresh))
         };
         let (uncertainty, (truth, fresh)) =
@@ -120,14 +126,13 @@ fn parts<'a>(
     run: usize,
     plan: &'a Plan,
     with_truth: bool,
-) -> impl Stream<Item = Result<Forecasts>> + Unpin + 'a {
+) -> impl Stream<Item = (&'a Part, Result<Tested>)> + Unpin + 'a {
     let priority = if with_truth { Priority::Details } else { Priority::Forecasts };
     let wanted = plan.parts.iter().filter(move |_| !with_truth || engine.experiment.data.generate.is_some());
-    let tasks =
-        stream::iter(wanted).map(move |part| engine.ask(priority, &Test { run, part: part.clone(), with_truth }));
-    tasks
-        .buffered(4 * pool::size())
-        .map(move |tested| tested.map(|tested| if with_truth { tested.fresh } else { tested.claimed }))
+    let test = move |part: &'a Part| {
+        engine.ask(priority, &Test { run, part: part.clone(), with_truth }).map(move |tested| (part, tested))
+    };
+    stream::iter(wanted).map(test).buffered(4 * pool::size())
 }
 
 impl Results {
@@ -208,7 +213,9 @@ impl Results {
         let plans = engine.ask(Priority::First, &PlanRuns {}).await?;
         self.refusal.set(None);
 
-        let previous = self.outcome.get_untracked().filter(|old| old.engine.has_same_rows(&engine));
+        let previous = self.outcome.get_untracked().filter(|old| {
+            old.engine.has_same_rows(&engine) && old.experiment().trade.position == engine.experiment.trade.position
+        });
         let known: Vec<_> = engine.experiment.runs.iter().map(|run| previous.as_ref()?.scored(run)).collect();
         let to_do = || plans.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(plan, _)| plan);
         let (tasks, work) =
@@ -257,20 +264,25 @@ impl Results {
     /// Each part adds `share` to the progress, and now and then the score so far is shown.
     async fn score(self, engine: &Engine, run: usize, plan: &Plan, share: f64, metric: Metric) -> Result<Arc<Scored>> {
         const GLIMPSE_MS: f64 = 1000.0;
-        let (mut forecasts, mut glimpsed, mut parts) =
-            (Arc::new(Forecasts::default()), now(), parts(engine, run, plan, false));
-        while let Some(part) = parts.next().await {
-            Arc::make_mut(&mut forecasts).append(&part?);
-            let mut glimpse = None;
-            if run == 0 && now() - glimpsed > GLIMPSE_MS {
-                glimpse = engine.ask(Priority::First, &Score { forecasts: forecasts.clone() }).await?.model.get(metric);
+        let (mut tested, mut glimpsed, mut parts) = (Tested::default(), now(), parts(engine, run, plan, false));
+        while let Some((part, more)) = parts.next().await {
+            tested.absorb(part, more?);
+            let (mut glimpse, is_whole) =
+                (None, part.members.as_ref().is_none_or(|(members, count)| members.end == *count));
+            if run == 0 && is_whole && now() - glimpsed > GLIMPSE_MS {
+                glimpse = engine
+                    .ask(Priority::First, &Score { forecasts: tested.claimed.clone().into() })
+                    .await?
+                    .model
+                    .get(metric);
                 glimpsed = now();
             }
             if let Status::Running { done, so_far, .. } = &mut *self.status.write() {
                 (*done, *so_far) = (*done + share, glimpse.map(|score| (metric, score)).or(*so_far));
             }
         }
+        let forecasts = Arc::new(tested.claimed);
         let card = engine.ask(Priority::First, &Score { forecasts: forecasts.clone() }).await?;
-        Ok(Arc::new(Scored { forecasts, card, verdict: OnceLock::new() }))
+        Ok(Arc::new(Scored { forecasts, card, choices: tested.choices, reuse: tested.reuse, verdict: OnceLock::new() }))
     }
 }

@@ -5,9 +5,10 @@
 
 mod panel;
 mod returns;
+mod revised;
 mod signal;
 
-use super::{Column, Frame, History};
+use super::{Column, Frame, History, Revisions};
 use crate::random::Seed;
 use crate::refusal::{Refusal, Result};
 use crate::setting::{Scale, Setting, kinds};
@@ -26,6 +27,7 @@ kinds! {
         "regimes" => Regimes(signal::Regimes),
         "volatile" => Volatile(returns::Volatile),
         "panel" => Panel(panel::Panel),
+        "macro" => Macro(revised::Revised),
     }
 }
 
@@ -34,6 +36,11 @@ pub trait Process {
 
     /// One entity's returns, given its features.
     fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64>;
+
+    /// Each figure that is published for x1, with how many periods late it comes. None, if x1 is known at once.
+    fn releases(&self, _features: &[Vec<f64>], _: Luck) -> Vec<(usize, Vec<f64>)> {
+        Vec::new()
+    }
 
     /// One line on what can be predicted here.
     fn predictable(&self) -> String;
@@ -72,6 +79,8 @@ pub struct Luck {
     common: Seed,
     /// Shared by all draws of one world, so that regimes switch on the same dates in each.
     fate: Seed,
+    /// Multiplies every shock to the returns. With 0, what is left is their expected value.
+    loudness: f64,
 }
 
 const PERIODS: Setting =
@@ -101,7 +110,17 @@ impl World {
 
     /// Draw 0 is the world that the user sees. Later draws are fresh samples of the same process.
     pub fn draw(&self, seed: Seed, draw: usize) -> History {
-        let size = self.size();
+        self.history(seed, draw, 1.0)
+    }
+
+    /// The same draw, with each return replaced by what could be expected of it a period earlier.
+    pub fn without_shocks(&self, seed: Seed, draw: usize) -> History {
+        self.history(seed, draw, 0.0)
+    }
+
+    fn history(&self, seed: Seed, draw: usize, loudness: f64) -> History {
+        let (size, mut listed) = (self.size(), Vec::new());
+        let frame = frame(size);
         let shocks = seed.named("world").child(draw);
         let mut columns = vec![Vec::new(); size.features + 2];
         for entity in 0..size.entities {
@@ -109,7 +128,12 @@ impl World {
             let features: Vec<Vec<f64>> = (0..size.features)
                 .map(|index| autoregressive(own.child(index), size.periods, size.persistence))
                 .collect();
-            let luck = Luck { own: own.named("returns"), common: shocks.named("common"), fate: seed.named("fate") };
+            let luck =
+                Luck { own: own.named("returns"), common: shocks.named("common"), fate: seed.named("fate"), loudness };
+            for (late, values) in self.releases(&features, luck) {
+                let releases = (late..size.periods).map(|period| frame.calendar.end(period).midnight());
+                listed.extend(itertools::izip!(releases, frame.rows(entity).map(|row| row as u32), values));
+            }
             let returns = self.returns(&features, luck);
             let prices = compounded(&returns);
             for (column, values) in columns.iter_mut().zip([returns, prices].into_iter().chain(features)) {
@@ -117,8 +141,14 @@ impl World {
             }
         }
         let names = ["ret".to_owned(), "price".to_owned()].into_iter().chain((1..).map(|index| format!("x{index}")));
-        let columns = names.zip(columns).map(|(name, values)| Column::plain(name, size.frequency, values));
-        History { frame: frame(size), columns: columns.collect() }
+        let mut columns: Vec<_> =
+            names.zip(columns).map(|(name, values)| Column::plain(name, size.frequency, values)).collect();
+        if !listed.is_empty() {
+            let revisions = Revisions::new(listed, frame.row_count());
+            (columns[2].values, columns[2].revisions) =
+                (revisions.as_of(Moment(i64::MAX), frame.row_count()), Some(revisions));
+        }
+        History { frame, columns }
     }
 }
 
@@ -156,9 +186,10 @@ fn autoregressive(seed: Seed, periods: usize, phi: f64) -> Vec<f64> {
 }
 
 /// Returns that are `expected` from the period before, plus normal noise.
-fn driven(periods: usize, noise: f64, seed: Seed, expected: impl Fn(usize) -> f64) -> Vec<f64> {
-    let with_noise = |(period, shock): (usize, f64)| period.checked_sub(1).map_or(0.0, &expected) + noise * shock;
-    (0..periods).zip(normals(seed)).map(with_noise).collect()
+fn driven(periods: usize, noise: f64, luck: Luck, expected: impl Fn(usize) -> f64) -> Vec<f64> {
+    let with_noise =
+        |(period, shock): (usize, f64)| period.checked_sub(1).map_or(0.0, &expected) + luck.loudness * noise * shock;
+    (0..periods).zip(normals(luck.own)).map(with_noise).collect()
 }
 
 fn percent_explained(signal: f64, noise: f64) -> String {

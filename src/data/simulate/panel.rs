@@ -27,6 +27,7 @@ impl Panel {
         name: "panel",
         label: "Markets with a common shock",
         help: "A monthly panel in which x1 drives each market's next return.",
+        choices: &[],
         settings: &[
             Setting::whole("periods", "Months", 10, 12_000).usually_up_to(600.0).help("How long the panel is."),
             Setting::whole("markets", "Markets", 2, 2000).usually_up_to(40.0).help("How many series there are."),
@@ -50,8 +51,11 @@ impl Process for Panel {
 
     fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64> {
         let expected = |period: usize| features.first().map_or(0.0, |first| self.signal * first[period]);
-        let own = driven(self.periods, (1.0 - self.common).sqrt(), luck.own, expected);
-        own.iter().zip(normals(luck.common)).map(|(own, shock)| own + self.common.sqrt() * shock).collect()
+        let own = driven(self.periods, (1.0 - self.common).sqrt(), luck, expected);
+        own.iter()
+            .zip(normals(luck.common))
+            .map(|(own, shock)| own + luck.loudness * self.common.sqrt() * shock)
+            .collect()
     }
 
     fn predictable(&self) -> String {

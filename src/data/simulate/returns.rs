@@ -24,6 +24,7 @@ impl RandomWalk {
         name: "random-walk",
         label: "Random walk",
         help: "Each return is a fresh coin toss.",
+        choices: &[],
         settings: &[
             PERIODS,
             Setting::new("drift", "Drift", -0.3, 0.3, Scale::Step(0.01))
@@ -38,7 +39,7 @@ impl Process for RandomWalk {
     }
 
     fn returns(&self, _: &[Vec<f64>], luck: Luck) -> Vec<f64> {
-        normals(luck.own).take(self.periods).map(|shock| self.drift + shock).collect()
+        normals(luck.own).take(self.periods).map(|shock| self.drift + luck.loudness * shock).collect()
     }
 
     fn predictable(&self) -> String {
@@ -68,6 +69,7 @@ impl Ar {
         name: "ar",
         label: "Returns with memory (AR)",
         help: "Each return keeps a share of the one before.",
+        choices: &[],
         settings: &[
             PERIODS,
             Setting::new("phi", "Memory", -0.99, 0.99, Scale::Step(0.01))
@@ -87,7 +89,11 @@ impl Process for Ar {
 
     fn returns(&self, _: &[Vec<f64>], luck: Luck) -> Vec<f64> {
         let remembered = autoregressive(luck.own, self.periods, self.phi);
-        remembered.iter().zip(normals(luck.common)).map(|(part, shock)| self.size * part + self.noise * shock).collect()
+        let expected = [0.0].iter().chain(&remembered).map(|last| self.size * self.phi * last);
+        let with_shocks = |(expected, part, shock): (f64, &f64, f64)| {
+            expected + luck.loudness * (self.size * part + self.noise * shock - expected)
+        };
+        itertools::izip!(expected, &remembered, normals(luck.common)).map(with_shocks).collect()
     }
 
     fn predictable(&self) -> String {
@@ -120,6 +126,7 @@ impl Volatile {
         name: "volatile",
         label: "Calm and stormy spells",
         help: "Clustered volatility with fat tails.",
+        choices: &[],
         settings: &[
             PERIODS,
             Setting::new("clustering", "Clustering", 0.0, 0.99, Scale::Step(0.01)).help("How long a storm lingers."),
@@ -143,7 +150,7 @@ impl Process for Volatile {
             let value = variance.sqrt() * unit * shock;
             let recent = SHARE_FROM_LAST_RETURN * value * value + (1.0 - SHARE_FROM_LAST_RETURN) * *variance;
             *variance = 1.0 - self.clustering + self.clustering * recent;
-            Some(value)
+            Some(luck.loudness * value)
         };
         luck.own.stream().sample_iter(shocks).scan(1.0, step).take(self.periods).collect()
     }

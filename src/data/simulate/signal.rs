@@ -36,6 +36,7 @@ impl Linear {
         name: "linear",
         label: "Linear signal",
         help: "The next return is a sum of the features, plus noise.",
+        choices: &[],
         settings: &[PERIODS, SIGNAL, FEATURES.rare(), PERSISTENCE],
     };
 }
@@ -46,7 +47,7 @@ impl Process for Linear {
     }
 
     fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64> {
-        driven(self.periods, 1.0, luck.own, |period| self.signal * blend(features, period))
+        driven(self.periods, 1.0, luck, |period| self.signal * blend(features, period))
     }
 
     fn predictable(&self) -> String {
@@ -73,6 +74,7 @@ impl Curved {
         name: "curved",
         label: "Curved signal",
         help: "The next return is 0.5·x1 + sin(2·x2) + 0.5·x3·x4, plus noise.",
+        choices: &[],
         settings: &[
             PERIODS,
             Setting::new("noise", "Noise", 0.0, 5.0, Scale::Step(0.1))
@@ -87,9 +89,7 @@ impl Process for Curved {
     }
 
     fn returns(&self, x: &[Vec<f64>], luck: Luck) -> Vec<f64> {
-        driven(self.periods, self.noise, luck.own, |t| {
-            0.5 * x[0][t] + libm::sin(2.0 * x[1][t]) + 0.5 * x[2][t] * x[3][t]
-        })
+        driven(self.periods, self.noise, luck, |t| 0.5 * x[0][t] + libm::sin(2.0 * x[1][t]) + 0.5 * x[2][t] * x[3][t])
     }
 
     fn predictable(&self) -> String {
@@ -121,6 +121,7 @@ impl Break {
         name: "break",
         label: "A signal that breaks",
         help: "A linear signal whose slopes change on one date.",
+        choices: &[],
         settings: &[
             PERIODS,
             SIGNAL,
@@ -147,7 +148,7 @@ impl Process for Break {
     fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64> {
         let broken = self.at..if self.lasts == 0 { self.periods } else { self.at + self.lasts };
         let slope = |period| if broken.contains(&period) { self.factor * self.signal } else { self.signal };
-        driven(self.periods, 1.0, luck.own, |period| slope(period) * blend(features, period))
+        driven(self.periods, 1.0, luck, |period| slope(period) * blend(features, period))
     }
 
     fn predictable(&self) -> String {
@@ -185,6 +186,7 @@ impl Regimes {
         name: "regimes",
         label: "Switching regimes",
         help: "A linear signal whose slopes flip at random dates.",
+        choices: &[],
         settings: &[
             PERIODS,
             SIGNAL,
@@ -211,7 +213,7 @@ impl Process for Regimes {
             slope
         };
         let slopes: Vec<f64> = (0..self.periods).map(|_| next_slope()).collect();
-        driven(self.periods, 1.0, luck.own, |period| slopes[period] * blend(features, period))
+        driven(self.periods, 1.0, luck, |period| slopes[period] * blend(features, period))
     }
 
     fn predictable(&self) -> String {

@@ -2,7 +2,7 @@
 
 use super::column_choices;
 use super::target::AcrossSelect;
-use crate::app::controls::{Problem, Select, SettingSlider, choices_of};
+use crate::app::controls::{Chips, Problem, Select, SettingSlider, choices_of};
 use crate::app::state::Lab;
 use crate::experiment::propose;
 use crate::sample::{Feature, Transform};
@@ -17,33 +17,13 @@ pub fn Features() -> impl IntoView {
     let names =
         Memo::new(move |_| draft.get().features.iter().map(|feature| feature.name().to_owned()).collect::<Vec<_>>());
     let editing = Memo::new(move |_| open.get().filter(|&index| index < names.read().len()));
-    let chip = move |(index, name): (usize, String)| {
-        let remove = move |_| {
-            open.set(None);
-            draft.set(&format!("/features/{index}"), Value::Null);
-        };
-        view! {
-            <li class="chip">
-                <button aria-expanded=move || (open.get() == Some(index)).to_string() on:click=move |_| open.update(|open| *open = Some(index).filter(|_| *open != Some(index)))>{name.clone()}</button>
-                <button class="remove" aria-label=format!("Remove {name}") on:click=remove>"×"</button>
-            </li>
-        }
-    };
-    let add = move |_| {
-        let experiment = draft.peek();
-        if let Some(summary) = lab.results.summary.get_untracked() {
-            draft.set(
-                &format!("/features/{}", experiment.features.len()),
-                json!(propose::next_feature(&experiment, &summary)),
-            );
-            open.set(Some(experiment.features.len()));
-        }
+    let add = move |index: usize| {
+        let next =
+            lab.results.summary.get_untracked().and_then(|summary| propose::next_feature(&draft.peek(), &summary));
+        draft.set(&format!("/features/{index}"), json!(next));
     };
     view! {
-        <ul class="chips" aria-label="Features">
-            {move || names.get().into_iter().enumerate().map(chip).collect_view()}
-            <li class="chip"><button on:click=add>"+ Add feature"</button></li>
-        </ul>
+        <Chips label="Features" add="+ Add feature" names open on_add=add on_remove=move |index: usize| draft.set(&format!("/features/{index}"), Value::Null) />
         {move || editing.get().map(|index| view! { <FeatureEditor index /> })}
         <Problem at="/features" />
     }

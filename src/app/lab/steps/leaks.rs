@@ -17,6 +17,15 @@ pub fn Leaks(run: usize) -> impl IntoView {
     let leaks = Memo::new(move |_| lab.draft.get().runs.get(run).map(|run| run.leaks.clone()).unwrap_or_default());
     let has_vintages =
         Memo::new(move |_| lab.results.rows.read().as_ref().is_some_and(|(_, layout)| layout.has_vintages));
+    let applies = move |leak: Leak| {
+        let model = lab.draft.at(&format!("/runs/{run}/model"));
+        match leak {
+            Leak::RevisedData => has_vintages.get(),
+            Leak::SelectOnTest => model["kind"] == "select",
+            Leak::StackInSample => model.to_string().contains(r#""kind":"stack""#),
+            _ => true,
+        }
+    };
     let entry = move |leak: Leak| {
         let on = Memo::new(move |_| leaks.read().contains(&leak));
         let toggle = move |on: bool| {
@@ -27,7 +36,7 @@ pub fn Leaks(run: usize) -> impl IntoView {
             lab.draft.set(&format!("/runs/{run}/leaks"), json!(chosen));
         };
         view! {
-            <div class="leak" hidden=move || leak == Leak::RevisedData && !has_vintages.get() && !on.get()>
+            <div class="leak" hidden=move || !applies(leak) && !on.get()>
                 <Switch label=leak.label() on on_change=toggle />
                 <p class="help">{leak.help()}</p>
                 <Show when=move || on.get()><Cost leak run /></Show>

@@ -1,16 +1,17 @@
 //! The controls, as four steps.
 
+mod candidates;
 mod data;
 mod features;
 mod leaks;
-mod model;
+pub mod model;
 pub mod runs;
 mod target;
 mod validation;
 
-use crate::app::controls::{Choices, Problem, SettingSlider};
+use crate::app::controls::{Choices, Problem, Select, SettingSlider};
 use crate::app::state::Lab;
-use crate::setting::{Kind, Setting};
+use crate::setting::{Choice, Kind, Setting};
 use leptos::prelude::*;
 
 #[component]
@@ -57,16 +58,44 @@ fn kind_at(path: &str, kinds: &'static [&'static Kind]) -> Memo<Option<&'static 
 
 /// A kind's sliders, with the rarer ones and any `children` folded away.
 #[component]
-fn KindSettings(path: String, kind: &'static Kind, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+fn KindSettings(
+    path: String,
+    kind: &'static Kind,
+    #[prop(optional)] without: &'static [&'static str],
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    let choices = kind
+        .choices
+        .iter()
+        .map(|choice| view! { <ChoiceSelect path=format!("{path}/{}", choice.key) choice /> })
+        .collect_view();
     let slider = |&setting: &Setting| view! { <SettingSlider of=path.clone() setting /> };
-    let sliders =
-        |rare: bool| kind.settings.iter().filter(move |setting| setting.rare == rare).map(slider).collect_view();
+    let sliders = |rare: bool| {
+        kind.settings
+            .iter()
+            .filter(move |setting| setting.rare == rare && !without.contains(&setting.key))
+            .map(slider)
+            .collect_view()
+    };
     let has_more = children.is_some() || kind.settings.iter().any(|setting| setting.rare);
     view! {
         {sliders(false)}
+        {choices}
         {has_more.then(|| view! { <details><summary>"More"</summary>{sliders(true)}{children.map(|children| children())}</details> })}
         <Problem at=path.clone() />
     }
+}
+
+#[component]
+fn ChoiceSelect(path: String, choice: &'static Choice) -> impl IntoView {
+    let (draft, path) = (Lab::get().draft, StoredValue::new(path));
+    let value = Signal::derive(move || {
+        Some(draft.at(&path.read_value()))
+            .filter(|value| !value.is_null())
+            .map_or(choice.options[0].0.into(), |value| value.to_string())
+    });
+    let choices: Choices = choice.options.iter().map(|&(json, label)| (json.into(), label.into())).collect();
+    view! { <Select label=choice.label choices value on_change=move |json: String| draft.set(&path.get_value(), json.parse::<serde_json::Value>().ok()) /> }
 }
 
 /// The names of the data's columns.

@@ -1,41 +1,47 @@
 //! Step 4: a model, and the ensembles around it. It reads from the inside out, as it is built.
 
+use super::candidates::Listed;
+use super::validation::SplitControls;
 use super::{KindSettings, kind_at, kind_choices};
-use crate::app::controls::{Problem, Select, SettingSlider, Switch};
+use crate::app::controls::{Problem, Segmented, Select, SettingSlider, Switch, choices_of};
 use crate::app::state::Lab;
-use crate::experiment::{Family, propose};
+use crate::experiment::{Family, compose};
 use crate::resample::{BLOCK, Scheme};
+use crate::score::Metric;
 use crate::setting::Kind;
+use itertools::Itertools;
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
-fn kinds(ensembles: bool) -> impl Iterator<Item = &'static &'static Kind> {
-    Family::KINDS.iter().filter(move |kind| Family::is_ensemble(kind.name) == ensembles)
+pub fn wrap(lab: Lab, path: &str, kind: &str) {
+    lab.draft.set(path, untrack(|| compose::wrapped(kind, lab.draft.at(path), lab.room(path))));
 }
 
 #[component]
-pub fn ModelControls(path: String) -> impl IntoView {
-    let (draft, own) = (Lab::get().draft, path.clone());
-    let wrap = move |kind: String| draft.set(&own, propose::wrapped(&kind, untrack(|| draft.at(&own))));
+pub fn ModelControls(path: String) -> AnyView {
+    let (lab, own) = (Lab::get(), path.clone());
+    let choices = kind_choices(Family::KINDS.iter().filter(|kind| Family::is_ensemble(kind.name)));
     view! {
         <Layers path />
-        <Select label="Wrap it in an ensemble" bare=true choices=kind_choices(kinds(true)) value="+ Wrap it in an ensemble…".to_owned() on_change=wrap />
+        <Select label="Wrap it in an ensemble" bare=true choices value="+ Wrap it in an ensemble…".to_owned() on_change=move |kind: String| wrap(lab, &own, &kind) />
     }
+    .into_any()
 }
 
 #[component]
 fn Layers(path: String) -> AnyView {
-    let kind = kind_at(&path, Family::KINDS);
-    let layer = move |kind: &'static Kind| {
-        let path = path.clone();
-        if Family::is_ensemble(kind.name) {
-            view! { <Ensemble path kind /> }.into_any()
+    let (draft, kind, path) = (Lab::get().draft, kind_at(&path, Family::KINDS), StoredValue::new(path));
+    let has = move |key: &str| !draft.at(&format!("{}/{key}", path.read_value())).is_null();
+    let shape = Memo::new(move |_| Some((kind.get()?, has("model"), has("models"))));
+    let layer = move |(kind, wraps, lists): (&'static Kind, bool, bool)| {
+        let path = path.get_value();
+        if wraps || lists {
+            view! { <Ensemble path kind lists /> }.into_any()
         } else {
             view! { <Single path kind /> }.into_any()
         }
     };
-    let layer = StoredValue::new(layer);
-    (move || kind.get().map(|kind| layer.read_value()(kind))).into_any()
+    (move || shape.get().map(layer)).into_any()
 }
 
 #[component]
@@ -44,25 +50,56 @@ fn Single(path: String, kind: &'static Kind) -> impl IntoView {
     let change = move |name: String| {
         draft.set(&own, json!({ "kind": name, "features": untrack(|| draft.at(&format!("{own}/features"))) }))
     };
+    // Boosting stands alone too, with trees of its own.
+    let choices =
+        kind_choices(Family::KINDS.iter().filter(|kind| !Family::is_ensemble(kind.name) || kind.name == "boosting"));
     view! {
-        <Select label="Model" bare=true choices=kind_choices(kinds(false)) value=kind.name.to_owned() on_change=change />
+        <Select label="Model" bare=true choices value=kind.name.to_owned() on_change=change />
         <p class="note">{kind.help}</p>
+        {(kind.name == "network").then(|| view! { <HiddenLayers path=format!("{path}/layers") /> })}
         <KindSettings path=path.clone() kind><FeatureSubset path=format!("{path}/features") /></KindSettings>
     }
 }
 
 #[component]
-fn Ensemble(path: String, kind: &'static Kind) -> impl IntoView {
+fn Ensemble(path: String, kind: &'static Kind, lists: bool) -> impl IntoView {
     let (draft, own) = (Lab::get().draft, path.clone());
-    let unwrap = move |_| draft.set(&own, untrack(|| draft.at(&format!("{own}/model"))));
+    let inner = format!("{path}/{}", if lists { "models/0" } else { "model" });
+    let layers = (!lists).then(|| view! { <Layers path=inner.clone() /> });
+    let unwrap = move |_| draft.set(&own, untrack(|| draft.at(&inner)));
+    let extra = match kind.name {
+        "bagging" => Some(view! { <BootstrapControls path=format!("{path}/bootstrap") /> }.into_any()),
+        "stack" => Some(view! { <StackControls path=path.clone() /> }.into_any()),
+        "select" => Some(view! { <SelectControls path=path.clone() /> }.into_any()),
+        _ => None,
+    };
     view! {
-        <Layers path=format!("{path}/model") />
+        {layers}
         <div class="nested" role="group" aria-label=kind.label>
             <h3>{kind.label}<button class="remove" aria-label=format!("Remove {}", kind.label.to_lowercase()) on:click=unwrap>"×"</button></h3>
             <p class="note">{kind.help}</p>
-            <KindSettings path=path.clone() kind />
-            {(kind.name == "bagging").then(|| view! { <BootstrapControls path=format!("{path}/bootstrap") /> })}
+            {lists.then(|| view! { <Listed path=format!("{path}/models") are_candidates=kind.name == "select" /> })}
+            <KindSettings path=path.clone() kind without=&["depth", "min_leaf"] />
+            {extra}
         </div>
+    }
+}
+
+#[component]
+fn HiddenLayers(path: String) -> impl IntoView {
+    let (draft, path) = (Lab::get().draft, StoredValue::new(path));
+    let text = move || draft.at(&path.read_value()).as_array().into_iter().flatten().join(", ");
+    let enter = move |event| {
+        let units = event_target_value(&event)
+            .split(|letter: char| !letter.is_ascii_digit())
+            .filter_map(|word| word.parse::<u32>().ok())
+            .collect_vec();
+        draft.set(&path.get_value(), units);
+    };
+    view! {
+        <label class="field"><span>"Layers"</span><input type="text" prop:value=text on:change=enter /></label>
+        <p class="help">"The units in each hidden layer, such as 32, 16."</p>
+        <Problem at=path.get_value() />
     }
 }
 
@@ -82,6 +119,47 @@ fn BootstrapControls(path: String) -> impl IntoView {
     }
 }
 
+#[component]
+fn InnerSplit(path: String) -> impl IntoView {
+    view! { <details><summary>"Inner splits"</summary><div class="stacked"><SplitControls path run=untrack(|| Lab::get().run()) /></div></details> }
+}
+
+#[component]
+fn StackControls(path: String) -> impl IntoView {
+    let (draft, combiner) = (Lab::get().draft, StoredValue::new(format!("{path}/combiner")));
+    let is_own = Memo::new(move |_| !draft.at(&combiner.read_value()).is_null());
+    view! {
+        <InnerSplit path=format!("{path}/split") />
+        <Switch label="Combine them with another model" on=is_own on_change=move |on: bool| draft.set(&combiner.get_value(), on.then(|| json!({ "kind": "ridge" }))) />
+        <Show when=move || is_own.get()><Layers path=combiner.get_value() /></Show>
+    }
+}
+
+#[component]
+fn SelectControls(path: String) -> impl IntoView {
+    let (lab, path) = (Lab::get(), StoredValue::new(path));
+    let (draft, at) = (lab.draft, move |key: &str| format!("{}/{key}", path.read_value()));
+    let rule = Memo::new(move |_| usize::from(draft.at(&at("rule")) == "record"));
+    let set_rule = move |rule: usize| {
+        let split = untrack(|| {
+            Some(draft.at(&at("split")))
+                .filter(|split| !split.is_null() || rule == 1)
+                .unwrap_or_else(|| compose::inner_walk(lab.room(&at("split")), 1))
+        });
+        draft.edit([(at("rule").as_str(), ["revalidate", "record"][rule].into()), (&at("split"), split)]);
+    };
+    let help = [
+        "Validates afresh on the history as it is known at each date.",
+        "Goes by the forecasts that each candidate really made, against first releases.",
+    ];
+    view! {
+        <Select label="Best by" choices=choices_of(Metric::ALL, Metric::label) value=Signal::derive(move || draft.text_at(&at("metric"))) on_change=move |metric: String| draft.set(&at("metric"), metric) />
+        <Segmented label="Rule" choices=&["Revalidate", "Track record"] value=rule on_change=set_rule />
+        <p class="help">{move || help[rule.get()]}</p>
+        <Show when=move || rule.get() == 0><InnerSplit path=at("split") /></Show>
+    }
+}
+
 /// Which of the experiment's features this model may use.
 #[component]
 fn FeatureSubset(path: String) -> impl IntoView {
@@ -94,7 +172,7 @@ fn FeatureSubset(path: String) -> impl IntoView {
             .iter()
             .flat_map(|(_, layout)| &layout.features)
             .map(|feature| feature.name().to_owned())
-            .collect::<Vec<_>>()
+            .collect_vec()
     });
     let uses = move |name: &String| {
         lab.draft.at(&path.read_value()).as_array().is_none_or(|used| used.iter().any(|used| used == name))
@@ -103,16 +181,16 @@ fn FeatureSubset(path: String) -> impl IntoView {
         let name = StoredValue::new(name);
         let toggle = move |on: bool| {
             let all = names.get_untracked();
-            let used: Vec<_> = all
+            let used = all
                 .iter()
                 .filter(|other| if **other == *name.read_value() { on } else { untrack(|| uses(other)) })
-                .collect();
+                .collect_vec();
             lab.draft.set(&path.get_value(), if used.len() == all.len() { Value::Null } else { json!(used) });
         };
         view! { <Switch label=name.get_value() on=Signal::derive(move || uses(&name.read_value())) on_change=toggle /> }
     };
     view! {
-        <fieldset>
+        <fieldset hidden=path.read_value().contains("/combiner")>
             <legend class="help">"Features that this model uses"</legend>
             {move || names.get().into_iter().take(MOST_LISTED).map(switch).collect_view()}
         </fieldset>

@@ -3,36 +3,29 @@
 use super::{kind_at, kind_choices};
 use crate::app::controls::{FixButton, Problem, Segmented, Select, SettingSlider};
 use crate::app::state::Lab;
+use crate::experiment::compose::Room;
 use crate::experiment::propose;
 use crate::setting::{Kind, Setting};
 use crate::split::Splitter;
 use leptos::prelude::*;
-
-/// The periods that the splitter at `path` cuts, and the overlap of labels. An inner one cuts a training window.
-pub fn room(lab: Lab, path: &str) -> (usize, usize) {
-    let (periods, overlap) =
-        lab.results.rows.get().map_or((100, 0), |(_, layout)| (layout.span.len(), layout.reach.overlap()));
-    let is_inner = path.contains("/model");
-    (if is_inner { lab.draft.get().runs[lab.run()].split.least_training(periods) } else { periods }, overlap)
-}
 
 #[component]
 pub fn SplitControls(path: String, run: usize) -> impl IntoView {
     let (lab, kind) = (Lab::get(), kind_at(&path, Splitter::KINDS));
     let (draft, path) = (lab.draft, StoredValue::new(path));
     let at = move |key: &str| format!("{}/{key}", path.read_value());
-    let room = Memo::new(move |_| room(lab, &path.read_value()));
+    let room = Memo::new(move |_| lab.room(&path.read_value()));
     let change = move |name: String| {
-        let (periods, overlap) = room.get_untracked();
+        let Room { periods, overlap, .. } = room.get_untracked();
         lab.focus.split.set(None);
         draft.set(&path.get_value(), propose::splitter(&name, periods, overlap));
     };
     let slider = move |&setting: &Setting| {
-        let (of, most) = (path.get_value(), Signal::derive(move || room.get().0 as f64));
+        let (of, most) = (path.get_value(), Signal::derive(move || room.get().periods as f64));
         if setting.key != "purge" {
             return view! { <SettingSlider of setting most /> }.into_any();
         }
-        let automatic = Signal::derive(move || Some(room.get().1 as f64));
+        let automatic = Signal::derive(move || Some(room.get().overlap as f64));
         view! { <SettingSlider of setting most automatic reset="Follow the horizon" /><Warning run path=at("purge") /> }
             .into_any()
     };

@@ -1,6 +1,6 @@
 //! The fitted models: their slopes over time, and one of them as three tables.
 
-use super::ask_about;
+use super::{ask_about, split_axis};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Rows, Segmented, Select};
 use crate::app::format::{self, number, p_value};
@@ -16,9 +16,7 @@ use std::sync::Arc;
 const MOST_LINES: usize = 6;
 
 fn over_time(shown: &Shown, estimates: &[(usize, Vec<Term>)], only: &str, chosen: usize) -> Option<Plot> {
-    let splits = shown.splits()?;
-    let is_timed = !shown.run().split.trains_on_later_periods();
-    let x = |split: usize| if is_timed { splits.get(split).test.hull().start as f64 } else { split as f64 + 1.0 };
+    let (axis, x) = split_axis(shown)?;
     let all = estimates.iter().flat_map(|(_, terms)| terms).map(|term| &term.name).unique().collect_vec();
     let names = if all.iter().any(|name| *name == only) {
         vec![only]
@@ -31,16 +29,14 @@ fn over_time(shown: &Shown, estimates: &[(usize, Vec<Term>)], only: &str, chosen
         let estimate = |terms: &[Term]| {
             terms.iter().find(|term| term.name == *name).and_then(|term| term.estimate).unwrap_or(f64::NAN)
         };
-        let points = estimates.iter().map(|(split, terms)| [x(*split), estimate(terms)]).collect_vec();
-        let line = Layer::line(Ink::Series(index), points.clone())
-            .named(*name)
-            .picking(estimates.iter().map(|(split, _)| *split));
-        layers.push(if index % 2 == 1 { line.dashed() } else { line });
-        layers.extend((points.len() <= 40).then(|| Layer::dots(Ink::Series(index), points).sized(2.5)));
+        layers.extend(Layer::series(
+            index,
+            name,
+            estimates.iter().map(|(split, terms)| (*split, [x(*split), estimate(terms)])).collect(),
+        ));
     }
     let summary =
         "Each split's estimates, in the features' own units. A slope that keeps changing sign is fitting noise.";
-    let axis = if is_timed { Axis::dates(shown.layout()) } else { Axis::counts("Split") };
     (!names.is_empty()).then(|| Plot::new("Coefficients over time", summary, axis, Axis::numbers("Estimate"), layers))
 }
 

@@ -1,15 +1,16 @@
 //! Forecast against outcome, the profit of trading it, and the forecast that is still open.
 
-use super::{ask_about, edges};
+use super::trade::{Hits, Profit};
+use super::{EntitySelect, ask_about, edges};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
-use crate::app::controls::{DataTable, Rows, Select};
+use crate::app::controls::{DataTable, Rows};
 use crate::app::format;
 use crate::app::state::{Lab, Shown};
-use crate::experiment::results::Breakdown;
+use crate::experiment::compose;
 use crate::sample::Form;
 use crate::split::Splitter;
 use crate::words::{counted, grouped};
-use crate::worker::tasks::{BreakDown, Today};
+use crate::worker::tasks::Today;
 use itertools::Itertools;
 use leptos::prelude::*;
 
@@ -80,60 +81,21 @@ fn scatter(shown: &Shown) -> Plot {
     Plot::new("Outcome against forecast", summary, Axis::numbers("Forecast"), Axis::numbers("Outcome"), layers)
 }
 
-fn profit(shown: &Shown, breakdown: &Breakdown) -> Option<Plot> {
-    let (total, long) = (breakdown.profit.last()?.1, breakdown.always_long_profit.last()?.1);
-    let line =
-        |ink, profit: &[(u32, f64)]| Layer::line(ink, profit.iter().map(|&(period, total)| [period.into(), total]));
-    let mut layers = vec![Layer::horizontal(Ink::Muted, 0.0)];
-    layers.extend(
-        breakdown
-            .paths
-            .iter()
-            .take(30)
-            .map(|path| line(Ink::Train, &path.profit).sized(1.0).faded(0.6).named("One path")),
-    );
-    layers.push(line(Ink::Muted, &breakdown.always_long_profit).dashed().named("Always long"));
-    layers.push(line(Ink::Test, &breakdown.profit).sized(2.0).named("Trading the sign").picking_x());
-    let summary = format!(
-        "Long when the forecast is positive and short when it is negative ends at {}, before costs. Always long ends at {}.",
-        format::number(total),
-        format::number(long)
-    );
-    shown.layout().scoring.changes_sign.then(|| {
-        Plot::new(
-            "Cumulative profit",
-            summary,
-            Axis::dates(shown.layout()),
-            Axis::numbers("In the target's units"),
-            layers,
-        )
-    })
+#[component]
+pub fn OverTime() -> impl IntoView {
+    let lab = Lab::get();
+    let plot =
+        Signal::derive(move || lab.shown().map(|shown| over_time(&shown, lab.focus.entity.get(), lab.split(&shown))));
+    view! { <EntitySelect /><Chart plot on_pick=Callback::new(move |period| lab.choose_period(period)) /> }
 }
 
 #[component]
 pub fn Forecasts() -> impl IntoView {
     let lab = Lab::get();
-    let breakdown = ask_about(lab, |shown| {
-        Some(BreakDown { run: shown.index, forecasts: shown.result().scored.forecasts.clone() })
-    });
-    let entities = Memo::new(move |_| {
-        lab.shown()
-            .iter()
-            .flat_map(|shown| &shown.layout().entities)
-            .take(2000)
-            .enumerate()
-            .map(|(index, name)| (index.to_string(), name.clone()))
-            .collect_vec()
-    });
-    let choose = Callback::new(move |period| lab.choose_period(period));
     view! {
-        <Show when=move || { entities.read().len() > 1 }>
-            <div class="actions">
-                <Select label="Entity" choices=entities value=Signal::derive(move || lab.focus.entity.get().to_string()) on_change=move |index: String| lab.focus.entity.set(index.parse().unwrap_or(0)) />
-            </div>
-        </Show>
-        <Chart plot=Signal::derive(move || lab.shown().map(|shown| over_time(&shown, lab.focus.entity.get(), lab.split(&shown)))) on_pick=choose />
-        <Chart plot=Signal::derive(move || breakdown.get().and_then(|found| profit(&found.0, &found.1))) stale=breakdown.stale on_pick=choose />
+        <OverTime />
+        <Profit />
+        <Hits />
         <div class="pair">
             <Chart plot=Signal::derive(move || lab.shown().map(|shown| scatter(&shown))) />
             <TodaysForecast />
@@ -142,13 +104,13 @@ pub fn Forecasts() -> impl IntoView {
 }
 
 #[component]
-fn TodaysForecast() -> impl IntoView {
+pub fn TodaysForecast() -> impl IntoView {
     let today = ask_about(Lab::get(), |shown| Some(Today { run: shown.index }));
     let rows = Signal::derive(move || {
-        let found = today.get().filter(|found| !found.1.is_empty())?;
+        let found = today.get().filter(|found| !found.1.0.is_empty())?;
         let header = [if found.0.layout().entities.len() > 1 { "Entity" } else { "" }, "Decided at", "Forecast"];
-        Some(Rows::lazy(&header, found.1.len(), move |row| {
-            let (layout, forecasts) = (found.0.layout(), &found.1);
+        Some(Rows::lazy(&header, found.1.0.len(), move |row| {
+            let (layout, forecasts) = (found.0.layout(), &found.1.0);
             vec![
                 layout.entities[forecasts.entity[row] as usize].clone(),
                 layout.calendar.spoken(forecasts.period[row] as usize),
@@ -158,11 +120,22 @@ fn TodaysForecast() -> impl IntoView {
     });
     let note = move || {
         let found = today.get()?;
-        Some(match (&found.0.run().split, found.1.is_empty()) {
-            (Splitter::WalkForward(_), false) => format!(
-                "The same model, fitted on everything known, forecasts {}. The outcome is still open.",
-                label_name(&found.0)
-            ),
+        Some(match (&found.0.run().split, found.1.0.is_empty()) {
+            (Splitter::WalkForward(_), false) => {
+                let winner = found
+                    .0
+                    .run()
+                    .model
+                    .select()
+                    .zip(found.1.1.as_ref())
+                    .map(|(select, choice)| compose::names(&select.models).swap_remove(choice.chosen));
+                let model =
+                    winner.map_or("The same model".into(), |name| format!("Today's choice is “{name}”. That model"));
+                format!(
+                    "{model}, fitted on everything known, forecasts {}. The outcome is still open.",
+                    label_name(&found.0)
+                )
+            }
             (Splitter::WalkForward(_), true) => {
                 "No row with all its features has an open outcome, so there is nothing left to forecast.".into()
             }

@@ -78,6 +78,15 @@ pub fn Headline() -> impl IntoView {
         );
         (!skipped.is_empty()).then(|| view! { <p class="note">{text}</p> })
     };
+    let winners = move || {
+        let shown = lab.shown()?;
+        let metric = shown.run().model.select()?.metric;
+        let [validated, tested] = [shown.validated()?, shown.result().scored.card.model.get(metric)?]
+            .map(|score| format::score(metric, score));
+        Some(
+            view! { <p class="note">{format!("By {}, the winners validated at {validated}. Tested on what came next, the method scores {tested}.", lower_first(metric.label()))}</p> },
+        )
+    };
     let refused = move || lab.results.refusal.read().is_some();
     view! {
         <div class="headline">
@@ -88,6 +97,7 @@ pub fn Headline() -> impl IntoView {
             </h1>
             <div class="causes">
                 {move || marks.get().into_iter().map(cause).collect_view()}
+                {winners}
                 {skipped}
                 <Show when=move || refused() && lab.results.outcome.read().is_some()>
                     <p class="warning">"This is the last good result. The message among the "<button class="link" on:click=|_| show_alert()>"settings"</button>" says what to change."</p>

@@ -2,7 +2,7 @@
 
 use super::edges;
 use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot};
-use crate::app::controls::FixButton;
+use crate::app::controls::{DateSlider, FixButton};
 use crate::app::state::Lab;
 use crate::experiment::Layout;
 use crate::refusal::Fix;
@@ -75,7 +75,15 @@ impl Inspection {
         let clean = self.split.train.without(sharing).without(unpublished).without(remembering);
         let (step, each) =
             (self.layout.reach.horizon.div_ceil(8), if sharing.is_empty() && remembering.is_empty() { 6 } else { 3 });
-        let before = clean.without(&(self.row..usize::MAX).into()).iter().rev().step_by(step).take(each).collect_vec();
+        // At the far end of a long block, the rows before it would only shrink the picture.
+        let far = if remembering.is_empty() { 0 } else { self.row.saturating_sub(4 * self.layout.reach.horizon + 10) };
+        let before = clean
+            .without(&[0..far, self.row..usize::MAX].into_iter().collect())
+            .iter()
+            .rev()
+            .step_by(step)
+            .take(each)
+            .collect_vec();
         let after = clean.without(&(0..self.row).into()).iter().step_by(step).take(2).collect_vec();
         [before, some(unpublished, 3), some(sharing, 8), some(&remembering.without(sharing), 4), after]
             .concat()
@@ -158,11 +166,11 @@ impl Inspection {
 pub fn Inspector() -> impl IntoView {
     let lab = Lab::get();
     let inspection = Memo::new_with_compare(move |_| Inspection::of(lab).map(Arc::new), |_, _| true);
-    let position = move || inspection.get().map(|seen| seen.split.test.without(&(seen.row..usize::MAX).into()).len());
-    let choose = move |event| {
-        let (seen, position): (_, usize) = (inspection.get_untracked()?, event_target_value(&event).parse().ok()?);
-        lab.focus.period.set(seen.split.test.iter().nth(position));
-        Some(())
+    let position = Signal::derive(move || {
+        inspection.get().map_or(0, |seen| seen.split.test.without(&(seen.row..usize::MAX).into()).len())
+    });
+    let choose = move |position: usize| {
+        lab.focus.period.set(inspection.get_untracked().and_then(|seen| seen.split.test.iter().nth(position)))
     };
     let later = move || {
         let seen = inspection.get()?;
@@ -171,25 +179,12 @@ pub fn Inspector() -> impl IntoView {
             format!("The feature windows of {} reach back into this label. ", counted(count, "later training row"));
         Some(view! { <p class="note">{text}{seen.fix.clone().map(|fix| view! { <FixButton fix /> })}</p> })
     };
-    let last = move || inspection.get().map_or(0, |seen| seen.split.test.len() - 1);
-    let date = move || inspection.get().map(|seen| seen.layout.calendar.spoken(seen.row));
+    let count = Signal::derive(move || inspection.get().map_or(1, |seen| seen.split.test.len()));
+    let date = Signal::derive(move || inspection.get().map(|seen| seen.layout.calendar.spoken(seen.row)));
     view! {
         <section class="card" aria-label="Leak inspector" hidden=move || inspection.read().is_none()>
             <Chart plot=Signal::derive(move || inspection.get().map(|seen| seen.plot())) />
-            <div class="slider test dated">
-                <span class="name">"Test row"</span>
-                <input
-                    type="range"
-                    aria-label="Row to inspect"
-                    aria-valuetext=date
-                    min="0"
-                    max=last
-                    style=move || format!("--filled:{}%", 100 * position().unwrap_or(0) / last().max(1))
-                    prop:value=position
-                    on:input=move |event| choose(event).unwrap_or(())
-                />
-                <span class="note">{date}</span>
-            </div>
+            <DateSlider label="Test row" index=position count date on_change=choose />
             {later}
         </section>
     }

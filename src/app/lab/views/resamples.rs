@@ -5,8 +5,8 @@ use super::{ask_about, edges};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Segmented, Stepper};
 use crate::app::format;
+use crate::app::lab::steps::model::wrap;
 use crate::app::state::{Lab, Shown};
-use crate::experiment::propose;
 use crate::experiment::results::Resample;
 use crate::experiment::study::Study;
 use crate::resample::{Block, counts, positions};
@@ -110,7 +110,7 @@ pub fn Resamples() -> impl IntoView {
 }
 
 #[component]
-fn Members() -> impl IntoView {
+pub fn Members() -> impl IntoView {
     const SHOWN_WITHOUT_BAGGING: usize = 25;
     let lab = Lab::get();
     let count = Memo::new(move |_| lab.shown().and_then(|shown| Some(shown.run().model.bagging()?.members)));
@@ -148,10 +148,7 @@ fn Members() -> impl IntoView {
             if bootstrap.kind.kind().settings.is_empty() { String::new() } else { format!(" {length} {block}.") }
         ))
     };
-    let bag = move |_| {
-        let path = format!("/runs/{}/model", lab.run());
-        lab.draft.set(&path, propose::wrapped("bagging", lab.draft.at(&path)));
-    };
+    let bag = move |_| wrap(lab, &format!("/runs/{}/model", lab.run()), "bagging");
     view! {
         <div class="actions spread">
             <p class="note">{about}</p>

@@ -1,4 +1,4 @@
-use super::{Badges, coefficients, data, forecasts, resamples, scores};
+use super::{Badges, coefficients, data, ensemble, forecasts, point_in_time, resamples, scores};
 use crate::app::state::{Lab, Tab};
 use crate::experiment::study::Study;
 use leptos::prelude::*;
@@ -8,7 +8,9 @@ const TABS: &[(Tab, &str)] = &[
     (Tab::Forecasts, "Forecasts"),
     (Tab::Scores, "Scores"),
     (Tab::Resamples, "Resamples"),
+    (Tab::Ensemble, "Ensemble"),
     (Tab::Coefficients, "Coefficients"),
+    (Tab::PointInTime, "Point in time"),
     (Tab::Data, "Data"),
 ];
 
@@ -16,9 +18,13 @@ const TABS: &[(Tab, &str)] = &[
 pub fn Tabs() -> impl IntoView {
     let lab = Lab::get();
     let current = Memo::new(move |_| lab.focus.tab.get());
-    // An experiment that is a bootstrap study opens on it.
-    let is_bootstrap = Memo::new(move |_| matches!(lab.draft.get().study, Some(Study::Bootstrap(_))));
-    Effect::new(move |_| is_bootstrap.get().then(|| lab.focus.tab.set(Tab::Resamples)));
+    // A study that is drawn in a tab opens that tab.
+    let studied = Memo::new(move |_| match lab.draft.get().study {
+        Some(Study::Bootstrap(_)) => Some(Tab::Resamples),
+        Some(Study::BiasVariance(_)) => Some(Tab::Ensemble),
+        _ => None,
+    });
+    Effect::new(move |_| studied.get().map(|tab| lab.focus.tab.set(tab)));
     let button = move |(index, &(tab, name)): (usize, &(Tab, &'static str))| {
         let step = move |event: leptos::ev::KeyboardEvent| {
             let offset =
@@ -67,6 +73,8 @@ pub fn Tabs() -> impl IntoView {
                     Tab::Scores => view! { <scores::ScoresView /> }.into_any(),
                     Tab::Resamples => view! { <resamples::Resamples /> }.into_any(),
                     Tab::Coefficients => view! { <coefficients::Coefficients /> }.into_any(),
+                    Tab::Ensemble => view! { <ensemble::Ensemble /> }.into_any(),
+                    Tab::PointInTime => view! { <point_in_time::PointInTime /> }.into_any(),
                     Tab::Data => view! { <data::DataTab /> }.into_any(),
                 }}
             </div>

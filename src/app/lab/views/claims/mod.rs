@@ -18,7 +18,9 @@ use serde_json::{Value, json};
 pub fn Claims() -> impl IntoView {
     let lab = Lab::get();
     let (draft, trials) = (lab.draft, Trials::of(lab.results));
-    let study = Memo::new(move |_| draft.get().study.clone().filter(|study| !matches!(study, Study::Bootstrap(_))));
+    let study = Memo::new(move |_| {
+        draft.get().study.clone().filter(|study| matches!(study, Study::Worlds(_) | Study::Sweep(_)))
+    });
     let plot = Signal::derive(move || {
         let shown = lab.shown()?;
         Some(match &shown.outcome.experiment().study {

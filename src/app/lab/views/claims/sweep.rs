@@ -2,13 +2,12 @@
 
 use super::rows::{claim_name, ink, truth_note};
 use crate::app::charts::{Axis, Ink, Layer, Plot};
-use crate::app::controls::{Problem, Select, SettingSlider};
+use crate::app::controls::{NumberList, Problem, Select, SettingSlider};
 use crate::app::format::{self, lower_first};
 use crate::app::state::trials::Tried;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::settings::{self, Placed};
 use crate::experiment::study::{Claim, Study, Sweep};
-use crate::refusal::Refusal;
 use crate::setting::Scale;
 use crate::stats::median;
 use itertools::Itertools;
@@ -59,27 +58,12 @@ pub fn SweepControls() -> impl IntoView {
             .filter(|placed| placed.path == path)
             .for_each(|placed| sweep_over(lab, placed))
     };
-    let values = move || {
-        lab.draft.at("/study/values").as_array().into_iter().flatten().filter_map(|value| value.as_f64()).join(", ")
-    };
-    let enter = move |event| {
-        let text = event_target_value(&event);
-        let parsed = text
-            .split([',', ';', ' '])
-            .filter(|word| !word.is_empty())
-            .map(|word| word.parse::<f64>().ok().filter(|value| value.is_finite()).ok_or(word));
-        match parsed.collect::<Result<Vec<_>, _>>() {
-            Ok(values) => lab.draft.set("/study/values", values),
-            Err(word) => lab.draft.refusal.set(Some(
-                Refusal::new(format!("“{word}” is not a number. List the values like this: 0, 5, 10."))
-                    .at("/study/values"),
-            )),
-        }
-    };
+    let values = Signal::derive(move || serde_json::from_value(lab.draft.at("/study/values")).unwrap_or_default());
+    let set_values = move |values: Vec<f64>| lab.draft.set("/study/values", values);
     view! {
         <div class="nested">
             <Select label="Sweep over" choices value=Signal::derive(move || lab.draft.text_at("/study/setting")) on_change=choose />
-            <label class="field"><span>"Values"</span><input type="text" prop:value=values on:change=enter /></label>
+            <NumberList label="Values" at="/study/values" values on_change=set_values />
             <Problem at="/study/values" />
             <Show when=move || lab.draft.get().data.generate.is_some()><SettingSlider of="/study" setting=Sweep::KIND.settings[0] /></Show>
         </div>

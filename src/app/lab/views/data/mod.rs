@@ -107,6 +107,6 @@ fn Preview() -> impl IntoView {
         {refusal}
         {readings}
         {overview}
-        <Show when=move || summary.read().is_some() && files.read().is_some()><div class="narrow"><SettingSlider of="/data" setting=Data::CARRY_FORWARD /></div></Show>
+        <Show when=move || summary.read().is_some() && files.read().is_some()><div class="narrow"><SettingSlider of="/data" setting=Data::CARRY_FORWARD automatic=Signal::stored(Some(0.0)) /></div></Show>
     }
 }

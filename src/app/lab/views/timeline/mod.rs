@@ -4,10 +4,10 @@ mod handles;
 mod picture;
 
 use crate::app::charts::axis::Extent;
-use crate::app::charts::{Axis, Key, LEFT, RIGHT};
+use crate::app::charts::{Axis, Ink, Key, LEFT, RIGHT};
 use crate::app::controls::Stepper;
 use crate::app::state::Lab;
-use crate::experiment::{Layout, Run};
+use crate::experiment::{Experiment, Layout, Run};
 use crate::split::{Role, Split, Splits};
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -19,6 +19,7 @@ struct Scene {
     run: Run,
     index: usize,
     splits: Splits,
+    experiment: Arc<Experiment>,
 }
 
 /// Periods to pixels.
@@ -45,11 +46,17 @@ impl Ruler {
 impl Scene {
     /// What the controls say, or the last good result where that does not fit the data.
     fn of(lab: Lab) -> Option<Self> {
-        let scene = |layout: Arc<Layout>, experiment: &crate::experiment::Experiment, index: usize| {
-            Some(Self { splits: layout.splits(experiment, index)?, run: experiment.runs[index].clone(), layout, index })
+        let scene = |layout: Arc<Layout>, experiment: Arc<Experiment>, index: usize| {
+            Some(Self {
+                splits: layout.splits(&experiment, index)?,
+                run: experiment.runs[index].clone(),
+                layout,
+                index,
+                experiment,
+            })
         };
-        scene(lab.results.rows.get()?.1, &lab.draft.get(), lab.run()).or_else(|| {
-            lab.shown().and_then(|shown| scene(shown.layout().clone(), shown.outcome.experiment(), shown.index))
+        scene(lab.results.rows.get()?.1, lab.draft.get(), lab.run()).or_else(|| {
+            lab.shown().and_then(|shown| scene(shown.layout().clone(), shown.engine().experiment.clone(), shown.index))
         })
     }
 
@@ -120,6 +127,14 @@ pub fn Timeline() -> impl IntoView {
             value.map(|&value| format!(" {} is {}.", scene.layout.path_name, crate::app::format::number(value)));
         Some(format!("{}: {role} in this split.{}", scene.layout.calendar.spoken(period), value.unwrap_or_default()))
     };
+    let reuse = move || {
+        let reuse = lab.shown()?.result().scored.reuse;
+        Some(format!(
+            "Fitted {}, and reused {}.",
+            crate::words::counted(reuse.fitted as usize, "model"),
+            crate::words::grouped(reuse.reused as usize)
+        ))
+    };
     let key = move |role: Role| {
         let look = if matches!(role, Role::Purge | Role::Embargo) { role.name() } else { "box" };
         let applies = move || role != Role::Embargo || !split.read().embargo.is_empty();
@@ -129,7 +144,7 @@ pub fn Timeline() -> impl IntoView {
         <section class="card timeline" aria-label="Who sees what" hidden=move || scene.read().is_none()>
             <header>
                 <h2>"Who sees what"</h2>
-                <div class="legend">{Role::ALL.map(key)}<span class="note">"Drag an edge to resize"</span></div>
+                <div class="legend">{Role::ALL.map(key)}<Show when=move || rows.read().has_inner()><Key ink=Ink::Validate look="box" name="Validate" /></Show><span class="note">"Drag an edge to resize"</span></div>
                 <Stepper noun="split" index=chosen count on_change=move |index| lab.focus.choose_split(index) />
             </header>
             <div class="stage" node_ref=holder>
@@ -149,7 +164,7 @@ pub fn Timeline() -> impl IntoView {
                 </svg>
                 <handles::Handles scene ruler split chosen holder />
             </div>
-            <p class="note caption">{caption}</p>
+            <div class="actions spread"><p class="note">{caption}</p><p class="help">{reuse}</p></div>
         </section>
     }
 }

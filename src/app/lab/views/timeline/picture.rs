@@ -15,6 +15,8 @@ use std::sync::Arc;
 pub const SERIES_HEIGHT: f64 = 118.0;
 const ROWS_TOP: f64 = SERIES_HEIGHT + 12.0;
 const PATH_HEIGHT: f64 = 17.0;
+const INNER_HEIGHT: f64 = 8.0;
+const MOST_INNER: usize = 9;
 const MOST_PATHS: usize = 10;
 
 #[component]
@@ -102,6 +104,8 @@ pub struct Rows {
     drawn: usize,
     pitch: f64,
     paths: usize,
+    /// Rows for the splits inside the chosen one.
+    inner: usize,
 }
 
 impl Rows {
@@ -114,12 +118,31 @@ impl Rows {
         } else {
             0
         };
+        let inner = scene
+            .run
+            .model
+            .inner_splitter()
+            .map_or(0, |splitter| (splitter.rough_count(span) as usize).clamp(2, MOST_INNER));
         let drawn = splits.min(MOST_DRAWN);
-        Self { splits, drawn, pitch: (ROOM / drawn as f64).min(18.0).max(if drawn <= 15 { 13.0 } else { 0.0 }), paths }
+        Self {
+            splits,
+            drawn,
+            pitch: (ROOM / drawn as f64).min(18.0).max(if drawn <= 15 { 13.0 } else { 0.0 }),
+            paths,
+            inner,
+        }
+    }
+
+    pub fn has_inner(&self) -> bool {
+        self.inner > 0
+    }
+
+    fn inner_top(&self) -> f64 {
+        ROWS_TOP + self.pitch * self.drawn as f64 + if self.has_inner() { 22.0 } else { 0.0 }
     }
 
     fn paths_top(&self) -> f64 {
-        ROWS_TOP + self.pitch * self.drawn as f64 + if self.paths > 0 { 8.0 } else { 0.0 }
+        self.inner_top() + INNER_HEIGHT * self.inner as f64 + if self.paths > 0 { 8.0 } else { 0.0 }
     }
 
     pub fn bottom(&self) -> f64 {
@@ -156,9 +179,22 @@ impl Rows {
             {names.collect_view()}
             {(ruler.x(scene.layout.span.start as f64) - LEFT > 150.0).then(|| label("features not yet complete".into(), LEFT + 4.0, top(0.0) + height / 2.0, ""))}
             {label(name(chosen), LEFT - 6.0, middle, "end strong")}
+            {self.draw_inner(scene, chosen.min(last), ruler)}
             {self.draw_paths(scene, chosen, ruler)}
         }
         .into_any()
+    }
+
+    fn draw_inner(&self, scene: &Scene, chosen: usize, ruler: Ruler) -> Option<AnyView> {
+        let inner = scene.layout.inner_splits(&scene.experiment, scene.index, &scene.splits.get(chosen))?;
+        let (count, top) = (inner.count().min(self.inner), self.inner_top());
+        let splits = (0..count).map(|row| inner.get(row * (inner.count() - 1) / (count - 1).max(1))).collect_vec();
+        let some = if count < inner.count() { format!("{count} of the ") } else { "the ".into() };
+        let title =
+            format!("Inside split {}: {some}{}", chosen + 1, crate::words::counted(inner.count(), "inner split"));
+        let placed =
+            splits.iter().zip(0..).map(|(split, row)| (split, top + INNER_HEIGHT * f64::from(row), INNER_HEIGHT - 2.0));
+        Some(view! { {label(title, LEFT, top - 9.0, "")}{roles(placed, ruler, "inner")} }.into_any())
     }
 
     /// Each path's blocks, marked with the split that forecasts them.

@@ -1,13 +1,15 @@
 //! Writing CSV that a spreadsheet opens without running anything.
 
 use crate::data::History;
+use crate::refusal::{Refusal, Result};
 use crate::time::Moment;
+use crate::words::grouped;
 use std::fmt::Write;
 
 pub(super) struct Sheet {
     writer: csv::Writer<Vec<u8>>,
     field: String,
-    pub rows: usize,
+    rows: usize,
 }
 
 pub(super) trait Field {
@@ -70,6 +72,20 @@ impl Sheet {
         }
         self.writer.write_record(None::<&[u8]>).expect("a table's rows are equally long");
         self.rows += 1;
+    }
+
+    /// Refuses, before the work is done, a table that would grow by so many `rows` to more than anyone can open.
+    pub fn make_room(&self, rows: impl Iterator<Item = usize>) -> Result<()> {
+        const MOST_ROWS: usize = 5_000_000;
+        let rows = rows.fold(self.rows, usize::saturating_add);
+        if rows <= MOST_ROWS {
+            return Ok(());
+        }
+        Err(Refusal::new(format!(
+            "This table would have {} rows, and the limit is {}. Use longer test windows.",
+            grouped(rows),
+            grouped(MOST_ROWS)
+        )))
     }
 
     pub fn finish(self) -> Vec<u8> {

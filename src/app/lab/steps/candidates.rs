@@ -1,0 +1,103 @@
+//! The models of an average or a stack, and the candidates of a choice.
+
+use super::model::ModelControls;
+use crate::app::controls::{Chips, NumberList, Problem, Select};
+use crate::app::state::Lab;
+use crate::experiment::{Family, compose, propose};
+use crate::refusal::Result;
+use itertools::Itertools;
+use leptos::prelude::*;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+#[component]
+pub fn Listed(path: String, are_candidates: bool) -> impl IntoView {
+    let (draft, path, open) = (Lab::get().draft, StoredValue::new(path), RwSignal::new(None::<usize>));
+    let names = Memo::new(move |_| compose::names(&Vec::deserialize(draft.at(&path.read_value())).unwrap_or_default()));
+    let editing = Memo::new(move |_| open.get().filter(|&index| index < names.read().len()));
+    let own = move |index: usize| format!("{}/{index}", path.read_value());
+    view! {
+        <Chips label="Models" add="+ Add model" names open on_add=move |index: usize| draft.set(&own(index), json!({ "kind": "ridge" })) on_remove=move |index: usize| draft.set(&own(index), Value::Null) />
+        {move || editing.get().map(|index| view! { <div class="nested" role="group" aria-label="Listed model"><ModelControls path=own(index) /></div> })}
+        {are_candidates.then(|| view! { <ManyAtOnce path=path.get_value() /> })}
+        <Problem at=path.get_value() />
+    }
+}
+
+/// A formula, all subsets, or a grid.
+#[component]
+fn ManyAtOnce(path: String) -> impl IntoView {
+    let (lab, path) = (Lab::get(), StoredValue::new(path));
+    let draft = lab.draft;
+    let features =
+        move || lab.results.rows.get_untracked().map(|(_, layout)| layout.features.clone()).unwrap_or_default();
+    let add = move |new: Result<(Vec<Value>, Vec<crate::sample::Feature>)>| match new {
+        Ok((models, columns)) => {
+            let listed = untrack(|| draft.at(&path.read_value()))
+                .as_array()
+                .into_iter()
+                .flatten()
+                .cloned()
+                .chain(models)
+                .collect_vec();
+            let all_features = [draft.peek().features.clone(), columns].concat();
+            draft.edit([
+                (path.get_value().as_str(), json!(compose::distinct(listed))),
+                ("/features", json!(all_features)),
+            ]);
+        }
+        Err(refusal) => draft.refusal.set(Some(refusal.at(&path.read_value()))),
+    };
+    let formula = move |event| {
+        let (experiment, summary) = (draft.peek(), lab.results.summary.get_untracked());
+        let as_feature = |name: &str| {
+            summary
+                .as_ref()
+                .and_then(|summary| Some(propose::feature(summary, summary.column(name)?, &experiment.data)))
+        };
+        add(compose::formula(&event_target_value(&event), &experiment, &features(), as_feature)
+            .map(|(model, columns)| (vec![model], columns)));
+    };
+    let subsets = move |_| {
+        add(compose::subsets(&untrack(|| draft.at(&path.read_value()))[0], &features())
+            .map(|models| (models, Vec::new())))
+    };
+    let singles = || Family::KINDS.iter().filter(|kind| !Family::is_ensemble(kind.name) || kind.name == "boosting");
+    let settings = move || {
+        singles().flat_map(|kind| {
+            kind.settings.iter().map(move |setting| (format!("{} {}", kind.name, setting.key), kind, setting))
+        })
+    };
+    let over = RwSignal::new("ridge alpha".to_owned());
+    let grid = move |values: Vec<f64>| {
+        for (_, kind, setting) in settings().filter(|(key, ..)| *key == over.get_untracked()) {
+            add(Ok((
+                compose::grid(
+                    &json!({ "kind": kind.name }),
+                    setting.key,
+                    values.iter().map(|&value| setting.json(value)),
+                ),
+                Vec::new(),
+            )));
+        }
+    };
+    let example = format!(
+        "{} ~ {}",
+        draft.peek().target.column,
+        features().iter().take(2).map(|feature| feature.name()).join(" + ")
+    );
+    let choices = settings()
+        .map(|(key, kind, setting)| (key, format!("{}: {}", kind.label, setting.label.to_lowercase())))
+        .collect_vec();
+    view! {
+        <details>
+            <summary>"Add many, or by formula"</summary>
+            <div class="stacked">
+                <label class="field"><span>"Formula"</span><input type="text" placeholder=example on:change=formula /></label>
+                <button on:click=subsets>"Add all subsets of features"</button>
+                <Select label="Grid over" choices value=over on_change=move |key| over.set(key) />
+                <NumberList label="Grid" at=path.get_value() values=Vec::new() on_change=grid />
+            </div>
+        </details>
+    }
+}

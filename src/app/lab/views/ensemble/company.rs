@@ -1,0 +1,125 @@
+//! The different models of an average or a stack: how alike their errors are, and what each is worth.
+
+use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot, heat};
+use crate::app::controls::{DataTable, Rows};
+use crate::app::format::{self, number};
+use crate::app::state::work::Followed;
+use crate::app::state::{Lab, Shown};
+use crate::experiment::{Family, anatomy, compose};
+use crate::worker::tasks::Accompany;
+use futures::future::try_join_all;
+use itertools::Itertools;
+use leptos::prelude::*;
+
+struct Found {
+    shown: Shown,
+    names: Vec<String>,
+    company: anatomy::Company,
+}
+
+fn correlations(Found { names, company, .. }: &Found) -> Plot {
+    let pairs = (0..names.len())
+        .cartesian_product(0..names.len())
+        .filter_map(|(a, b)| Some((a, b, company.correlation(a, b)?)))
+        .collect_vec();
+    let cell = |&(a, b, value): &(usize, usize, f64)| {
+        (
+            [b as f64 + 1.0, -(a as f64)],
+            0.6 * value * value.abs(),
+            format!("{} and {}: {}", names[a], names[b], format::fixed(value, 2)),
+        )
+    };
+    let mut layers = heat(pairs.iter().map(cell).collect(), [0.96; 2], [(Ink::Test, ""), (Ink::Train, "")]);
+    layers.extend(pairs.iter().filter(|_| names.len() <= 8).map(|&(a, b, value)| {
+        Layer::text(Ink::Text, Anchor::Middle, [b as f64 + 1.0, -(a as f64)], format::fixed(value, 2))
+    }));
+    let summary =
+        "Models that err on the same rows cannot correct each other. The lower these are, the more an average gains.";
+    let numbers = (1..=names.len()).map(|number| number.to_string()).collect();
+    Plot::new(
+        "How alike their errors are",
+        summary,
+        Axis::counts("Model").between(0.5, names.len() as f64 + 0.5),
+        Axis::names("Model", numbers),
+        layers,
+    )
+}
+
+fn errors(Found { names, company, .. }: &Found) -> Rows {
+    let row = |(index, name): (usize, String)| vec![name, number(company.mean_squared_error(index))];
+    let numbered = names.iter().zip(1..).map(|(name, number)| format!("{number}. {name}"));
+    Rows::new(&["Model", "Mean squared error"], numbered.chain(["Together".to_owned()]).enumerate().map(row))
+        .marking(Some(names.len()))
+}
+
+fn gain(Found { names, company, .. }: &Found) -> Option<String> {
+    let own = (0..names.len()).map(|index| company.mean_squared_error(index)).collect_vec();
+    let against = |rival: f64| {
+        let gain = crate::stats::defined(1.0 - company.mean_squared_error(names.len()) / rival)?;
+        Some(format!("{} {}", format::percent(gain.abs(), 1), if gain < 0.0 { "more" } else { "less" }))
+    };
+    let (typical, best) =
+        (against(crate::stats::mean(&own)?)?, against(own.iter().copied().fold(f64::INFINITY, f64::min))?);
+    Some(format!(
+        "On the test rows, together they have {typical} error than the typical member, and {best} than the one that turned out best."
+    ))
+}
+
+fn weights(Found { shown, names, company }: &Found) -> Option<Plot> {
+    let (axis, x) = super::super::split_axis(shown)?;
+    let series = |(index, name): (usize, &String)| {
+        Layer::series(
+            index,
+            name,
+            company
+                .weights
+                .iter()
+                .map(|(split, weights)| (*split, [x(*split), weights.get(index).copied().unwrap_or(f64::NAN)]))
+                .collect(),
+        )
+    };
+    let layers =
+        [Layer::horizontal(Ink::Muted, 0.0)].into_iter().chain(names.iter().enumerate().flat_map(series)).collect();
+    let summary = "Each split learns them afresh, from the forecasts on its inner splits, which the timeline shows.";
+    (!company.weights.is_empty())
+        .then(|| Plot::new("The stack's weights over time", summary, axis, Axis::numbers("Weight"), layers))
+}
+
+#[component]
+pub fn Company() -> impl IntoView {
+    const MOST_SPLITS: usize = 120;
+    let lab = Lab::get();
+    let found = Followed::new(move || {
+        let shown = lab.shown()?;
+        let (Family::Average(crate::ensemble::Average { models })
+        | Family::Stack(crate::ensemble::Stack { models, .. })) = shown.run().model.outermost()
+        else {
+            return None;
+        };
+        let (names, count) =
+            (compose::names(&models[..models.len().min(anatomy::MOST_DRAWN)]), shown.result().plan.splits);
+        let splits = (0..count).step_by(count.div_ceil(MOST_SPLITS)).collect_vec();
+        let parts = try_join_all(
+            splits
+                .chunks(4)
+                .map(|splits| shown.engine().detail(&Accompany { run: shown.index, splits: splits.to_vec() })),
+        );
+        Some(async move {
+            let mut company = anatomy::Company::default();
+            parts.await?.into_iter().for_each(|part| company.merge(part));
+            Ok((company.rows > 0).then_some(Found { shown, names, company }))
+        })
+    });
+    let with = move |draw: fn(&Found) -> Option<Plot>| Signal::derive(move || draw(found.get()?.as_ref().as_ref()?));
+    view! {
+        <Chart plot=with(weights) stale=found.stale on_pick=Callback::new(move |split| lab.focus.choose_split(split)) />
+        <div class="pair">
+            <Chart plot=with(|found| Some(correlations(found))) stale=found.stale />
+            <div>
+                <h3>"What they gain together"</h3>
+                <p class="note">{move || gain(found.get()?.as_ref().as_ref()?)}</p>
+                <DataTable label="Errors of the members" rows=Signal::derive(move || found.get()?.as_ref().as_ref().map(errors)) stale=found.stale />
+            </div>
+        </div>
+    }
+}

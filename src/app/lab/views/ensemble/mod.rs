@@ -1,0 +1,62 @@
+//! Why each ensemble works, drawn from its members.
+
+mod company;
+mod losses;
+mod members;
+mod rounds;
+mod variance;
+
+pub use company::Company;
+pub use losses::Losses;
+pub use members::Members;
+pub use rounds::Rounds;
+pub use variance::BiasAndVariance;
+
+use crate::app::lab::steps::model::wrap;
+use crate::app::state::Lab;
+use crate::experiment::study::Study;
+use crate::experiment::{Family, compose};
+use leptos::prelude::*;
+use serde_json::{Value, json};
+
+#[component]
+pub fn Ensemble() -> impl IntoView {
+    let lab = Lab::get();
+    let kind = Memo::new(move |_| lab.shown().map_or("", |shown| shown.run().model.outermost().kind().name));
+    let path = move || format!("/runs/{}/model", lab.run());
+    let compare = move |_| {
+        let runs = compose::all_ensembles(&lab.draft.peek().runs[lab.run()], lab.room(&path()));
+        lab.focus.run.set(0);
+        lab.draft.set("/runs", runs);
+    };
+    let decomposes = move || matches!(lab.draft.get().study, Some(Study::BiasVariance(_)));
+    let offers = move || {
+        let offer = move |kind: &'static crate::setting::Kind| view! { <button on:click=move |_| wrap(lab, &path(), kind.name)>{kind.label}</button> };
+        let kinds = Family::KINDS
+            .iter()
+            .copied()
+            .filter(|kind| Family::is_ensemble(kind.name) && !["screen", "select"].contains(&kind.name));
+        view! { <div class="actions"><span class="note">"This model stands alone. Make it a member of:"</span>{kinds.map(offer).collect_view()}</div> }
+    };
+    view! {
+        <div class="actions">
+            <button title="Replaces the runs with this model alone and in each ensemble" on:click=compare>"Compare all ensembles"</button>
+            <button
+                hidden=move || lab.draft.get().data.generate.is_none()
+                aria-pressed=move || decomposes().to_string()
+                on:click=move |_| lab.draft.set("/study", if decomposes() { Value::Null } else { json!({ "kind": "bias-variance" }) })
+            >
+                {move || if decomposes() { "Hide bias and variance" } else { "Split the error into bias and variance" }}
+            </button>
+        </div>
+        <BiasAndVariance />
+        <Losses />
+        {move || match kind.get() {
+            "committee" | "bagging" | "fold-ensemble" => view! { <Members /> }.into_any(),
+            "average" | "stack" => view! { <Company /> }.into_any(),
+            "boosting" => view! { <Rounds /> }.into_any(),
+            "select" => view! { <p class="note">"Its candidates and choices are under Point in time."</p> }.into_any(),
+            _ => offers().into_any(),
+        }}
+    }
+}

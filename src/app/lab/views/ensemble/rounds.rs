@@ -1,0 +1,112 @@
+//! Boosting, a round at a time.
+
+use super::super::ask_about;
+use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
+use crate::app::controls::{Select, Stepper};
+use crate::app::format::number;
+use crate::app::state::Lab;
+use crate::experiment::anatomy;
+use crate::worker::tasks::Boost;
+use itertools::{Itertools, izip};
+use leptos::prelude::*;
+
+fn errors(rounds: &anatomy::Rounds, round: usize) -> Plot {
+    let [training, validation, tested, fresh] = &rounds.errors;
+    let line = |ink, errors: &crate::bulk::Numbers| {
+        Layer::line(ink, errors.0.iter().zip(0..).map(|(&error, round)| [f64::from(round), error]))
+            .sized(2.0)
+            .picking_x()
+    };
+    let (outside, name) = if fresh.0.is_empty() { (tested, "Test rows") } else { (fresh, "Truth") };
+    let mut layers = vec![
+        Layer::vertical(Ink::Test, round as f64 + 1.0).sized(2.0).faded(0.6),
+        line(Ink::Train, training).named("Training"),
+        line(Ink::Validate, validation).named("Validation"),
+        line(Ink::Text, outside).dashed().named(name),
+    ];
+    layers.extend(
+        (!validation.0.is_empty())
+            .then(|| Layer::vertical(Ink::Validate, rounds.kept as f64).dashed().named("Stops here")),
+    );
+    let lowest = outside.0.iter().position_min_by(|a, b| a.total_cmp(b)).unwrap_or(0);
+    let stop = if validation.0.is_empty() {
+        "Set “Stop early” to let the end of the window say when to stop.".into()
+    } else {
+        format!("Early stopping keeps {} rounds.", rounds.kept)
+    };
+    let summary = format!("Training error only falls. The error on unseen rows is lowest at round {lowest}. {stop}");
+    Plot::new("Error by round", summary, Axis::counts("Round"), Axis::numbers("Mean squared error"), layers)
+}
+
+/// The feature along which a round's forecasts change most smoothly, which is the one that it mainly used.
+fn telling_feature(rounds: &anatomy::Rounds, step: &[f64]) -> Option<usize> {
+    let roughness = |values: &[f64]| {
+        izip!(values, step)
+            .sorted_by(|a, b| a.0.total_cmp(b.0))
+            .tuple_windows()
+            .map(|(a, b)| (a.1 - b.1).abs())
+            .sum::<f64>()
+    };
+    rounds.features.iter().map(|(_, values)| roughness(&values.0)).position_min_by(f64::total_cmp)
+}
+
+fn leftover(rounds: &anatomy::Rounds, round: usize, against: &str) -> Option<Plot> {
+    let step = &rounds.steps.get(round)?.0;
+    let (name, x) = &rounds.features
+        [rounds.features.iter().position(|(name, _)| name == against).or_else(|| telling_feature(rounds, step))?];
+    let left = |row: usize| {
+        rounds.labels.0[row]
+            - rounds.start
+            - rounds.rate * rounds.steps[..round].iter().map(|earlier| earlier.0[row]).sum::<f64>()
+    };
+    let layers = vec![
+        Layer::horizontal(Ink::Muted, 0.0),
+        Layer::rings(Ink::Muted, (0..step.len()).map(|row| [x.0[row], left(row)]))
+            .sized(2.0)
+            .faded(0.6)
+            .named("What is left"),
+        Layer::dots(Ink::Test, izip!(&x.0, step).map(|(&x, &y)| [x, y])).sized(2.5).named("This round's fit"),
+    ];
+    let [before, after] = [round, round + 1].map(|done| number(rounds.errors[0].0[done]));
+    let summary =
+        format!("It adds {} of its fit, which takes the training error from {before} to {after}.", rounds.rate);
+    Some(Plot::new(
+        format!("Round {} fits what is left", round + 1),
+        summary,
+        Axis::numbers(name),
+        Axis::numbers("Residual"),
+        layers,
+    ))
+}
+
+#[component]
+pub fn Rounds() -> impl IntoView {
+    let (lab, against) = (Lab::get(), RwSignal::new(String::new()));
+    let found = ask_about(lab, move |shown| Some(Boost { run: shown.index, split: lab.split(shown) }));
+    let count = Memo::new(move |_| found.get().and_then(|found| Some(found.1.as_ref()?.steps.len())).unwrap_or(1));
+    let round = Memo::new(move |_| lab.focus.member.get().min(count.get() - 1));
+    let choices = Signal::derive(move || {
+        let names = found
+            .get()
+            .iter()
+            .flat_map(|found| &found.1)
+            .flat_map(|rounds| &rounds.features)
+            .map(|(name, _)| (name.clone(), name.clone()))
+            .collect_vec();
+        [vec![(String::new(), "The feature it uses most".to_owned())], names].concat()
+    });
+    view! {
+        <div class="actions spread">
+            <Select label="Against" choices value=against on_change=move |name| against.set(name) />
+            <Stepper noun="round" index=round count on_change=move |round| lab.focus.member.set(round) />
+        </div>
+        <div class="pair">
+            <Chart plot=Signal::derive(move || leftover(found.get()?.1.as_ref()?, round.get(), &against.read())) stale=found.stale />
+            <Chart
+                plot=Signal::derive(move || Some(errors(found.get()?.1.as_ref()?, round.get())))
+                stale=found.stale
+                on_pick=Callback::new(move |number: usize| lab.focus.member.set(number.saturating_sub(1)))
+            />
+        </div>
+    }
+}

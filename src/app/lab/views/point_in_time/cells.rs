@@ -1,0 +1,169 @@
+//! What the cells of the nested table open to.
+
+use super::super::ask_about;
+use super::super::coefficients::FitTables;
+use super::method::standings;
+use super::nested::validation_count;
+use super::{as_of, candidate_names};
+use crate::app::controls::{DataTable, Rows};
+use crate::app::format::{self, number};
+use crate::app::state::Lab;
+use crate::experiment::{Layout, Leak};
+use crate::sample::Forecasts;
+use crate::words::grouped;
+use crate::worker::tasks::{Inspect, InspectValidation, ListKnown, Validate};
+use itertools::Itertools;
+use leptos::prelude::*;
+use std::ops::Range;
+use std::sync::Arc;
+
+fn entity_heading(layout: &Layout) -> &'static str {
+    if layout.entities.len() > 1 { "Entity" } else { "" }
+}
+
+fn forecast_rows(layout: &Arc<Layout>, forecasts: Arc<Forecasts>, rows: Range<usize>) -> Rows {
+    let (header, layout) = (
+        ["Date", entity_heading(layout), "Forecast", "Outcome", if layout.scoring.changes_sign { "Hit" } else { "" }],
+        layout.clone(),
+    );
+    Rows::lazy(&header, rows.len(), move |offset| {
+        let row = rows.start + offset;
+        let (predicted, actual) = (forecasts.predicted[row], forecasts.actual[row]);
+        let hit = if predicted * actual > 0.0 {
+            "yes"
+        } else if predicted * actual < 0.0 {
+            "no"
+        } else {
+            format::BLANK
+        };
+        vec![
+            layout.calendar.spoken(forecasts.period[row] as usize),
+            layout.entities[forecasts.entity[row] as usize].clone(),
+            number(predicted),
+            number(actual),
+            hit.into(),
+        ]
+    })
+}
+
+#[component]
+pub fn Snapshot() -> impl IntoView {
+    const MOST_COLUMNS: usize = 12;
+    let lab = Lab::get();
+    let found = ask_about(lab, move |shown| {
+        let revised = shown.run().has(Leak::RevisedData) || shown.run().split.trains_on_later_periods();
+        Some(ListKnown { as_of: as_of(shown, lab.split(shown))?, revised })
+    });
+    let rows = Signal::derive(move || {
+        let found = found.get()?;
+        let names = found.1.names.clone();
+        let header = ["Date", entity_heading(found.0.layout())]
+            .into_iter()
+            .chain(names.iter().take(MOST_COLUMNS).map(String::as_str))
+            .collect_vec();
+        Some(Rows::lazy(&header, found.1.periods.len(), move |row| {
+            let (layout, known) = (found.0.layout(), &found.1);
+            let values = known.values[row * known.names.len()..][..known.names.len().min(MOST_COLUMNS)]
+                .iter()
+                .map(|&value| number(value));
+            [layout.calendar.spoken(known.periods[row] as usize), layout.entities[known.entities[row] as usize].clone()]
+                .into_iter()
+                .chain(values)
+                .collect()
+        }))
+    });
+    view! { <DataTable label="Snapshot" rows page_size=10 stale=found.stale /> }
+}
+
+#[component]
+pub fn TestRows() -> impl IntoView {
+    let lab = Lab::get();
+    let rows = Signal::derive(move || {
+        let shown = lab.shown()?;
+        let forecasts = shown.result().scored.forecasts.clone();
+        Some(forecast_rows(shown.layout(), forecasts.clone(), forecasts.rows_of(lab.split(&shown))))
+    });
+    view! { <DataTable label="Test rows" rows /> }
+}
+
+#[component]
+pub fn Refit() -> impl IntoView {
+    let lab = Lab::get();
+    let report = ask_about(lab, move |shown| Some(Inspect { run: shown.index, split: lab.split(shown) }));
+    view! {
+        <DataTable label="The choice" rows=Signal::derive(move || lab.shown().and_then(|shown| standings(&shown, lab.split(&shown)))) />
+        <FitTables fit=Signal::derive(move || report.get().and_then(|found| Some((found.0.layout().clone(), found.1.clone()?)))) stale=report.stale />
+    }
+}
+
+/// The latest few, and earlier ones on request. Each score opens to the model and forecasts behind it.
+#[component]
+pub fn Validations() -> impl IntoView {
+    const AT_ONCE: usize = 8;
+    const LEADING: usize = 3;
+    let (lab, back, open) = (Lab::get(), RwSignal::new(0_usize), RwSignal::new(None::<(usize, usize)>));
+    let count = Memo::new(move |_| lab.shown().map_or(0, |shown| validation_count(&shown, lab.split(&shown))));
+    let end = Memo::new(move |_| count.get() - back.get().min(count.get().saturating_sub(1) / AT_ONCE) * AT_ONCE);
+    let found = ask_about(lab, move |shown| {
+        Some(Validate {
+            run: shown.index,
+            split: lab.split(shown),
+            wanted: end.get().saturating_sub(AT_ONCE)..end.get(),
+        })
+    });
+    let rows = Signal::derive(move || {
+        let (shown, validations) = &*found.get()?;
+        let (names, metric, calendar) =
+            (candidate_names(shown), shown.run().model.select()?.metric, &shown.layout().calendar);
+        let dates = |periods: &Range<usize>| {
+            [periods.start, periods.end - 1].map(|period| calendar.spoken(period)).iter().dedup().join(" to ")
+        };
+        let row = |own: &crate::experiment::selection::Validation| {
+            let leading = [
+                format!("Split {}", own.index + 1),
+                format!("{}\n{} rows", dates(&own.train), grouped(own.train_rows)),
+                dates(&own.test),
+            ];
+            leading.into_iter().chain(own.scores.iter().map(|&score| format::score(metric, score))).collect()
+        };
+        let header = ["Validation", "Trained on", "Validated on"]
+            .into_iter()
+            .chain(names.iter().map(String::as_str))
+            .collect_vec();
+        let marked = validations.iter().position(|own| Some(own.index) == open.get().map(|(index, _)| index));
+        Some(
+            Rows::new(&header, validations.iter().map(row))
+                .marking(marked)
+                .opening(&(LEADING..header.len()).collect_vec()),
+        )
+    });
+    let opened = move || {
+        let ((index, candidate), found) = (open.get()?, found.get()?);
+        let forecasts = found.1.iter().find(|own| own.index == index)?.forecasts.get(candidate)?.clone();
+        Some((
+            format!("“{}” in validation {}", candidate_names(&found.0).get(candidate)?, index + 1),
+            forecast_rows(found.0.layout(), forecasts.clone().into(), 0..forecasts.len()),
+        ))
+    };
+    let report = ask_about(lab, move |shown| {
+        let (index, candidate) = open.get().filter(|&(_, candidate)| candidate < candidate_names(shown).len())?;
+        Some(InspectValidation { run: shown.index, split: lab.split(shown), index, candidate })
+    });
+    let choose = move |(row, column): (usize, usize)| {
+        open.set(found.peek().and_then(|found| Some((found.1.get(row)?.index, column - LEADING))))
+    };
+    view! {
+        <DataTable label="Validation splits" rows stale=found.stale on_open=Callback::new(choose) />
+        <div class="stepper" hidden=move || { count.get() <= AT_ONCE }>
+            <button disabled=move || { end.get() <= AT_ONCE } on:click=move |_| *back.write() += 1>"Earlier"</button>
+            <button disabled=move || end.get() == count.get() on:click=move |_| back.set((count.get() - end.get()) / AT_ONCE - 1)>"Later"</button>
+        </div>
+        <Show when=move || opened().is_some()>
+            <div class="nested">
+                <h3>{move || opened().map(|(title, _)| title)}</h3>
+                <FitTables fit=Signal::derive(move || report.get().and_then(|found| Some((found.0.layout().clone(), found.1.clone()?)))) stale=report.stale />
+                <DataTable label="Validation rows" rows=Signal::derive(move || opened().map(|(_, rows)| rows)) />
+            </div>
+        </Show>
+    }
+}

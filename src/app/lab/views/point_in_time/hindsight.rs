@@ -1,0 +1,59 @@
+//! What each kind of hindsight would add, beside the honest run.
+
+use crate::app::controls::{DataTable, Rows};
+use crate::app::format;
+use crate::app::state::Lab;
+use crate::app::state::work::Followed;
+use crate::experiment::Leak;
+use crate::score::{Metric, Paired};
+use crate::worker::tasks::CostOf;
+use futures::future::try_join_all;
+use itertools::Itertools;
+use leptos::prelude::*;
+
+fn row(leak: Leak, metric: Metric, paired: &Paired) -> Vec<String> {
+    let [leaky, honest] = paired.scores.map(|scores| format::score(metric, scores.get(metric)));
+    let gap = paired
+        .difference(metric)
+        .map_or(format::BLANK.into(), |gap| format::difference(metric, gap) + format::difference_unit(metric));
+    vec![
+        format!("⚠ {}\n{}", leak.label(), leak.help()),
+        leaky,
+        honest,
+        gap,
+        format::interval(paired.interval.get(metric), |end| format::difference(metric, end)),
+    ]
+}
+
+#[component]
+pub fn Hindsight() -> impl IntoView {
+    let lab = Lab::get();
+    let table = Followed::new(move || {
+        let shown = lab.shown()?;
+        let revises = shown.layout().has_vintages && !shown.run().split.trains_on_later_periods();
+        let leaks = [(Leak::RevisedData, revises), (Leak::SelectOnTest, shown.run().model.select().is_some())]
+            .into_iter()
+            .filter_map(|(leak, applies)| applies.then_some(leak))
+            .collect_vec();
+        let costs = try_join_all(leaks.iter().map(|&leak| {
+            shown.engine().detail(&CostOf {
+                leak,
+                run: shown.index,
+                forecasts: shown.result().scored.forecasts.clone(),
+            })
+        }));
+        (!leaks.is_empty()).then_some(async move {
+            let (metric, costs) = (shown.metric(), costs.await?);
+            Ok(Rows::new(
+                &[metric.label(), "With the leak", "Honest twin", "Difference", "95% interval"],
+                leaks.iter().zip(&costs).map(|(&leak, paired)| row(leak, metric, paired)),
+            ))
+        })
+    });
+    view! {
+        <Show when=move || table.get().is_some()>
+            <h3>"The cost of hindsight"</h3>
+            <DataTable label="The cost of hindsight" rows=Signal::derive(move || table.get().map(|rows| (*rows).clone())) stale=table.stale />
+        </Show>
+    }
+}

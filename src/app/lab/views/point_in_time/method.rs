@@ -1,0 +1,180 @@
+//! The model chosen at each date, and the method beside each fixed candidate.
+
+use super::super::split_axis;
+use super::{as_of, candidate_names};
+use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
+use crate::app::controls::{DataTable, Rows};
+use crate::app::format::{self, lower_first};
+use crate::app::state::work::Followed;
+use crate::app::state::{Lab, Shown};
+use crate::experiment::selection::Track;
+use crate::score::deflated::Search;
+use crate::words::counted;
+use crate::worker::tasks::TrackCandidate;
+use futures::future::try_join_all;
+use itertools::Itertools;
+use leptos::prelude::*;
+
+/// Every candidate's score on one date.
+pub(super) fn standings(shown: &Shown, split: usize) -> Option<Rows> {
+    let (choice, metric) = (shown.choice(split)?, shown.run().model.select()?.metric);
+    let row = |(index, (name, score)): (usize, (String, &Option<f64>))| {
+        vec![
+            format!("{}. {name}", index + 1),
+            format::score(metric, *score),
+            if index == choice.chosen { "chosen" } else { "" }.into(),
+        ]
+    };
+    Some(
+        Rows::new(
+            &["Candidate", "Validation", "Result"],
+            candidate_names(shown).into_iter().zip(&choice.scores).enumerate().map(row),
+        )
+        .marking(Some(choice.chosen)),
+    )
+}
+
+fn verdict(shown: &Shown, split: usize) -> Option<String> {
+    let (choice, metric, date) = (
+        shown.choice(split)?,
+        shown.run().model.select()?.metric,
+        shown.layout().calendar.spoken(as_of(shown, split)?),
+    );
+    let (name, tested) =
+        (&candidate_names(shown)[choice.chosen], format::score(metric, shown.scores_of(split).get(metric)));
+    Some(match choice.scores[choice.chosen] {
+        Some(score) => format!(
+            "In {date} the best {} was {}, by “{name}”. Refitted, it scored {tested} on its test.",
+            lower_first(metric.label()),
+            format::score(metric, score)
+        ),
+        None => {
+            format!("In {date} no candidate had a score yet, so the first was used. It scored {tested} on its test.")
+        }
+    })
+}
+
+fn winners(shown: &Shown, split: usize) -> Option<Plot> {
+    let (names, choices, (axis, x)) = (candidate_names(shown), &shown.result().scored.choices, split_axis(shown)?);
+    let ever = choices.iter().map(|(_, choice)| choice.chosen).sorted().dedup().collect_vec();
+    let (level, width) = (
+        |candidate| -(ever.partition_point(|&other| other < candidate) as f64),
+        if choices.len() > 1 { (x(1) - x(0)).max(1.0) } else { 1.0 },
+    );
+    let spots = choices.iter().map(|(split, choice)| [x(*split), level(choice.chosen)]).collect_vec();
+    let notes = choices
+        .iter()
+        .map(|(split, choice)| format!("{}: {}", axis.spoken(x(*split)), names[choice.chosen]))
+        .collect_vec();
+    let layers = vec![
+        Layer::boxes(Ink::Train, spots.iter().map(|&[x, y]| [[x - 0.5, y - 0.35], [x - 0.5 + width, y + 0.35]])),
+        Layer::vertical(Ink::Test, x(split)).sized(2.0),
+        Layer::dots(Ink::Train, spots).faded(0.0).noted(notes).picking(choices.iter().map(|(split, _)| *split)),
+    ];
+    let changes = choices.iter().tuple_windows().filter(|(a, b)| a.1.chosen != b.1.chosen).count();
+    let summary = format!("The choice changed {} in {}.", counted(changes, "time"), counted(choices.len(), "date"));
+    let y = Axis::names("Candidate", ever.iter().map(|candidate| (candidate + 1).to_string()).collect());
+    (!ever.is_empty()).then(|| {
+        Plot::new("The model chosen at each date", summary, axis, y, layers)
+            .tall(50.0 + 18.0 * ever.len().clamp(3, 14) as f64)
+    })
+}
+
+fn validation_scores(shown: &Shown, split: usize) -> Option<Plot> {
+    const MOST: usize = 6;
+    let (names, choices, (axis, x), metric) = (
+        candidate_names(shown),
+        &shown.result().scored.choices,
+        split_axis(shown)?,
+        shown.run().model.select()?.metric,
+    );
+    let wins =
+        |candidate: &usize| std::cmp::Reverse(choices.iter().filter(|(_, choice)| choice.chosen == *candidate).count());
+    let series = |(place, candidate): (usize, usize)| {
+        let points =
+            choices.iter().map(|(split, choice)| (*split, [x(*split), choice.scores[candidate].unwrap_or(f64::NAN)]));
+        Layer::series(place, &format!("{}. {}", candidate + 1, names[candidate]), points.collect())
+    };
+    let lines = (0..names.len()).sorted_by_cached_key(wins).take(MOST).sorted().enumerate().flat_map(series);
+    let layers = [Layer::vertical(Ink::Test, x(split)).sized(2.0)].into_iter().chain(lines).collect();
+    let summary = if names.len() > MOST {
+        format!("The {MOST} candidates that won most often.")
+    } else {
+        "Each is the average over all the validations known by then.".into()
+    };
+    Some(Plot::new("Validation scores over time", summary, axis, Axis::score(metric), layers))
+}
+
+#[component]
+pub fn Choices() -> impl IntoView {
+    let lab = Lab::get();
+    let at_date = move || lab.shown().map(|shown| (lab.split(&shown), shown));
+    let choose = Callback::new(move |split| lab.focus.choose_split(split));
+    view! {
+        <p hidden=move || at_date().is_none_or(|(split, shown)| shown.choice(split).is_none())>{move || at_date().and_then(|(split, shown)| verdict(&shown, split))}</p>
+        <DataTable label="Candidates on this date" rows=Signal::derive(move || at_date().and_then(|(split, shown)| standings(&shown, split))) />
+        <Chart plot=Signal::derive(move || at_date().and_then(|(split, shown)| winners(&shown, split))) on_pick=choose />
+        <Chart plot=Signal::derive(move || at_date().and_then(|(split, shown)| validation_scores(&shown, split))) on_pick=choose />
+    }
+}
+
+fn beside(shown: &Shown, tracks: &[Track]) -> Option<Rows> {
+    let (metric, scored) = (shown.run().model.select()?.metric, &shown.result().scored);
+    let sharpe = |scores: &crate::score::Scores| {
+        format::score(crate::score::Metric::Sharpe, scores.get(crate::score::Metric::Sharpe))
+    };
+    let method = vec![
+        "The method: choose at each date".into(),
+        format::score(metric, shown.validated()),
+        format::score(metric, scored.card.model.get(metric)),
+        sharpe(&scored.card.model),
+        String::new(),
+    ];
+    let fixed = |(index, (name, track)): (usize, (String, &Track))| {
+        let validated =
+            crate::stats::mean(&scored.choices.iter().filter_map(|(_, choice)| choice.scores[index]).collect_vec());
+        let wins = scored.choices.iter().filter(|(_, choice)| choice.chosen == index).count();
+        vec![
+            format!("{}. Always {name}", index + 1),
+            format::score(metric, validated),
+            format::score(metric, track.scores.get(metric)),
+            sharpe(&track.scores),
+            counted(wins, "time"),
+        ]
+    };
+    let rows = [method].into_iter().chain(candidate_names(shown).into_iter().zip(tracks).enumerate().map(fixed));
+    Some(Rows::new(&[metric.label(), "Validation", "Test", "Sharpe ratio", "Chosen"], rows).marking(Some(0)))
+}
+
+fn deflation(shown: &Shown, tracks: &[Track]) -> Option<String> {
+    let scoring = Some(shown.layout().scoring).filter(|scoring| scoring.changes_sign)?;
+    let (best, search) = Search::among(&tracks.iter().map(|track| &track.account).collect_vec(), scoring.horizon)?;
+    let [found, hurdle] =
+        [search.best, search.hurdle()].map(|sharpe| format::fixed(sharpe * scoring.labels_per_year.sqrt(), 2));
+    Some(format!(
+        "With hindsight, candidate {} has the best Sharpe ratio after costs, {found}. The best of {} with no skill would reach {hurdle}. Its deflated Sharpe ratio, the confidence that it clears that, is {}.",
+        best + 1,
+        tracks.len(),
+        format::percent(search.deflated()?, 0)
+    ))
+}
+
+#[component]
+pub fn Method() -> impl IntoView {
+    let lab = Lab::get();
+    let found = Followed::new(move || {
+        let shown = lab.shown()?;
+        let count = shown.run().model.select()?.models.len();
+        let tracks = try_join_all(
+            (0..count).map(|candidate| shown.engine().detail(&TrackCandidate { run: shown.index, candidate })),
+        );
+        Some(async move { Ok((shown, tracks.await?)) })
+    });
+    view! {
+        <Show when=move || found.get().is_some()>
+            <h3>"The method beside each fixed candidate"</h3>
+            <DataTable label="Method and candidates" rows=Signal::derive(move || found.get().and_then(|found| beside(&found.0, &found.1))) stale=found.stale />
+            <p class="note">{move || found.get().and_then(|found| deflation(&found.0, &found.1))}</p>
+        </Show>
+    }
+}

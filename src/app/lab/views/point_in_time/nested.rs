@@ -1,0 +1,87 @@
+//! One table that holds everything, a row for each point in time. A cell is computed when it is opened.
+
+use super::cells::{Refit, Snapshot, TestRows, Validations};
+use super::{as_of, candidate_names};
+use crate::app::controls::{DataTable, Rows};
+use crate::app::format;
+use crate::app::state::{Lab, Shown};
+use crate::words::counted;
+use leptos::prelude::*;
+
+const DATA: usize = 1;
+const VALIDATIONS: usize = 2;
+const MODEL: usize = 3;
+const TEST: usize = 5;
+
+/// How many splits the choice on a date rests on.
+pub(super) fn validation_count(shown: &Shown, split: usize) -> usize {
+    let inner = shown
+        .splits()
+        .and_then(|splits| shown.layout().inner_splits(shown.outcome.experiment(), shown.index, &splits.get(split)));
+    inner.map_or(split, |inner| inner.count())
+}
+
+fn table(shown: Shown, chosen: usize) -> Rows {
+    let (names, metric) =
+        (candidate_names(&shown), shown.run().model.select().map_or(shown.metric(), |select| select.metric));
+    let if_selects = |name| if names.is_empty() { "" } else { name };
+    let header = ["Date", "Data", if_selects("Splits"), "Model", if_selects("Validation"), "Test"];
+    let row = move |split: usize| {
+        let (layout, date, choice) = (shown.layout(), as_of(&shown, split).unwrap_or(0), shown.choice(split));
+        if shown.result().plan.skips(split) {
+            return [
+                layout.calendar.spoken(date),
+                String::new(),
+                String::new(),
+                String::new(),
+                String::new(),
+                String::new(),
+            ]
+            .into();
+        }
+        vec![
+            layout.calendar.spoken(date),
+            format!("{} × {}", layout.entities.len(), date + 1),
+            counted(if choice.is_some() { validation_count(&shown, split) } else { 0 }, "split"),
+            choice.map_or(shown.run().model.family.kind().label.into(), |choice| names[choice.chosen].clone()),
+            format::score(metric, choice.and_then(|choice| choice.scores[choice.chosen])),
+            format::score(metric, shown.scores_of(split).get(metric)),
+        ]
+    };
+    Rows::lazy(&header, 0, row).marking(Some(chosen)).opening(&[DATA, VALIDATIONS, MODEL, TEST])
+}
+
+#[component]
+pub fn NestedTable() -> impl IntoView {
+    let (lab, open) = (Lab::get(), RwSignal::new(None::<usize>));
+    let rows = Signal::derive(move || {
+        lab.shown().map(|shown| table(shown.clone(), lab.split(&shown)).counting(shown.result().plan.splits))
+    });
+    let choose = move |(split, column): (usize, usize)| {
+        lab.focus.choose_split(split);
+        open.set(Some(column));
+    };
+    let cell = move |column: usize| {
+        let (title, contents) = match column {
+            DATA => ("The data as known", view! { <Snapshot /> }.into_any()),
+            VALIDATIONS => ("The validation splits", view! { <Validations /> }.into_any()),
+            MODEL => ("The model fitted", view! { <Refit /> }.into_any()),
+            _ => ("The test", view! { <TestRows /> }.into_any()),
+        };
+        let date = move || {
+            lab.shown().and_then(|shown| Some(shown.layout().calendar.spoken(as_of(&shown, lab.split(&shown))?)))
+        };
+        view! {
+            <section class="nested" aria-label="Opened cell">
+                <h3><span>{title}" in "{date}</span><button class="remove" aria-label="Close the cell" on:click=move |_| open.set(None)>"×"</button></h3>
+                {contents}
+            </section>
+        }
+    };
+    view! {
+        <h3>"Every point in time"</h3>
+        <p class="note">"Open a cell to see what is inside. Export has each level as CSV."</p>
+        <DataTable label="Every point in time" rows page_size=8 on_open=Callback::new(choose) />
+        {move || open.get().map(cell)}
+    }
+}

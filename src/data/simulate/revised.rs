@@ -1,0 +1,115 @@
+//! A macro panel whose main indicator comes out late, and is later revised.
+
+use super::{Luck, PERSISTENCE, Process, SIGNAL, Size, driven, normals};
+use crate::setting::{Choice, Kind, Scale, Setting};
+use crate::time::Frequency;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Revised {
+    periods: usize,
+    markets: usize,
+    signal: f64,
+    second: f64,
+    revision: f64,
+    follows: Follows,
+    lag: usize,
+    revised_after: usize,
+    persistence: f64,
+}
+
+/// Which figure for x1 the returns respond to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Follows {
+    Final,
+    First,
+}
+
+impl Default for Revised {
+    fn default() -> Self {
+        Self {
+            periods: 180,
+            markets: 8,
+            signal: 0.5,
+            second: 0.35,
+            revision: 1.0,
+            follows: Follows::Final,
+            lag: 1,
+            revised_after: 3,
+            persistence: 0.5,
+        }
+    }
+}
+
+impl Revised {
+    pub const KIND: Kind = Kind {
+        name: "macro",
+        label: "Macro panel with revisions",
+        help: "x1 comes out late and rough, and is revised afterwards. x2 is known at once.",
+        choices: &[Choice {
+            key: "follows",
+            label: "Returns follow",
+            options: &[(r#""final""#, "The final figure"), (r#""first""#, "The first release")],
+        }],
+        settings: &[
+            Setting::whole("periods", "Months", 10, 1200).usually_up_to(600.0).help("How long the panel is."),
+            Setting::whole("markets", "Markets", 1, 100).usually_up_to(20.0).help("How many series there are."),
+            Setting::new("revision", "Revisions", 0.0, 5.0, Scale::Step(0.1))
+                .usually_up_to(3.0)
+                .help("The error in a first release, where the final figure has size 1."),
+            SIGNAL.help("The slope on x1.").rare(),
+            Setting::new("second", "Second", 0.0, 2.0, Scale::Step(0.01))
+                .usually_up_to(1.0)
+                .help("The slope on x2.")
+                .rare(),
+            Setting::whole("lag", "Late by", 0, 6).help("Months until x1 first comes out.").rare(),
+            Setting::whole("revised_after", "Final after", 1, 60)
+                .usually_up_to(12.0)
+                .help("Further months until it is revised.")
+                .rare(),
+            PERSISTENCE,
+        ],
+    };
+
+    fn first_release(&self, finals: &[f64], luck: Luck) -> Vec<f64> {
+        finals
+            .iter()
+            .zip(normals(luck.own.named("revision")))
+            .map(|(value, error)| value + self.revision * error)
+            .collect()
+    }
+}
+
+impl Process for Revised {
+    fn size(&self) -> Size {
+        Size {
+            entities: self.markets,
+            frequency: Frequency::Monthly,
+            ..Size::series(self.periods, 2, self.persistence)
+        }
+    }
+
+    fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64> {
+        let driver =
+            if self.follows == Follows::First { self.first_release(&features[0], luck) } else { features[0].clone() };
+        let expected = |period: usize| {
+            period.checked_sub(self.lag).map_or(0.0, |about| self.signal * driver[about])
+                + self.second * features[1][period]
+        };
+        driven(self.periods, 1.0, luck, expected)
+    }
+
+    fn releases(&self, features: &[Vec<f64>], luck: Luck) -> Vec<(usize, Vec<f64>)> {
+        vec![(self.lag, self.first_release(&features[0], luck)), (self.lag + self.revised_after, features[0].clone())]
+    }
+
+    fn predictable(&self) -> String {
+        match self.follows {
+            Follows::Final => "Returns follow x1's final figure, of which the first release is only a hint.",
+            Follows::First => "Returns follow x1's first release, so the revised figure predicts them less well.",
+        }
+        .into()
+    }
+}

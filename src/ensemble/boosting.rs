@@ -1,0 +1,120 @@
+//! Round after round of a weak learner, each fitted to what the rounds before it left.
+
+use crate::model::{Combination, Context, Learner, Model, Tree, Work};
+use crate::refusal::{Refusal, Result};
+use crate::sample::{EARLY_STOPPING, Rows, Train};
+use crate::setting::{Kind, Scale, Setting};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default = "Boosting::usual", deny_unknown_fields)]
+pub struct Boosting<L> {
+    rounds: usize,
+    rate: f64,
+    depth: usize,
+    min_leaf: usize,
+    pub early_stopping: f64,
+    /// Left out, it is a tree with `depth` and `min_leaf`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<Box<L>>,
+}
+
+impl<L> Boosting<L> {
+    pub const KIND: Kind = Kind {
+        name: "boosting",
+        label: "Boosting",
+        help: "Starts from the mean, and adds small models that each fit what is still left.",
+        choices: &[],
+        settings: &[
+            Setting::whole("rounds", "Rounds", 1, 5000).usually_up_to(500.0).help("How many small models are added."),
+            Setting::new("rate", "Rate", 1e-4, 1.0, Scale::Ratio(0.01)).help("The share of each that is added."),
+            Tree::DEPTH.usually_up_to(8.0),
+            Tree::MIN_LEAF,
+            EARLY_STOPPING,
+        ],
+    };
+
+    fn usual() -> Self {
+        Self { rounds: 100, rate: 0.1, depth: 3, min_leaf: 5, early_stopping: 0.0, model: None }
+    }
+
+    fn tree(&self) -> Tree {
+        Tree { depth: self.depth, min_leaf: self.min_leaf, ..Tree::default() }
+    }
+}
+
+impl<L: Learner> Learner for Boosting<L> {
+    /// With early stopping the later rounds are still fitted, so that the page can show what was avoided.
+    fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>> {
+        let (train, validation) = train.stopping_early(self.early_stopping)?;
+        let (tree, start) = (self.tree(), train.mean_label());
+        let learner = self.model.as_deref().map_or(&tree as &dyn Learner, |own| own);
+        let from_start = |rows: &Rows| vec![start; rows.len()];
+        let (mut left, mut unseen) = (train.less(from_start, 1.0), validation.map(|later| later.less(from_start, 1.0)));
+        let error = |unseen: &Option<Train>| {
+            unseen.as_ref().map(|left| left.labels().iter().map(|residual| residual * residual).sum::<f64>())
+        };
+        let (mut rounds, mut best) = (Vec::with_capacity(self.rounds), (error(&unseen), 0));
+        for round in 1..=self.rounds {
+            let model = learner.fit(&left, context.child(round)).map_err(|refusal| refusal.at("/model"))?;
+            left = left.less(|rows| model.forecast(rows), self.rate);
+            unseen = unseen.map(|left| left.less(|rows| model.forecast(rows), self.rate));
+            if unseen.is_none() || error(&unseen) < best.0 {
+                best = (error(&unseen), round);
+            }
+            rounds.push(model);
+        }
+        Ok(Box::new(Boosted {
+            start,
+            rate: self.rate,
+            kept: best.1,
+            stopped: unseen.map(|_| best.1 < self.rounds),
+            rounds,
+        }))
+    }
+
+    fn cost(&self, work: Work) -> f64 {
+        let each = Work { forecasts: work.forecasts + work.rows, ..work.afresh(1.0) };
+        self.rounds as f64 * self.model.as_ref().map_or(self.tree().cost(each), |own| own.cost(each))
+    }
+
+    fn check(&self, largest: Work) -> Result<()> {
+        let Some(model) = &self.model else { return Ok(()) };
+        if self.tree() != Self::usual().tree() {
+            return Err(Refusal::new(
+                "“depth” and “min_leaf” describe boosting's own tree, which “model” replaces. Remove them, or it.",
+            ));
+        }
+        model.check(largest).map_err(|refusal| refusal.at("/model"))
+    }
+}
+
+struct Boosted {
+    start: f64,
+    rate: f64,
+    rounds: Vec<Box<dyn Model>>,
+    kept: usize,
+    stopped: Option<bool>,
+}
+
+impl Model for Boosted {
+    fn forecast(&self, rows: &Rows) -> Vec<f64> {
+        let mut sums = vec![self.start; rows.len()];
+        for round in &self.rounds[..self.kept] {
+            sums.iter_mut().zip(round.forecast(rows)).for_each(|(sum, step)| *sum += self.rate * step);
+        }
+        sums
+    }
+
+    fn converged(&self) -> Option<bool> {
+        self.stopped
+    }
+
+    fn members(&self) -> &[Box<dyn Model>] {
+        &self.rounds
+    }
+
+    fn combination(&self) -> Combination<'_> {
+        Combination::Rounds { start: self.start, rate: self.rate, kept: self.kept }
+    }
+}

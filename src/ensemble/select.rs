@@ -1,0 +1,157 @@
+//! Validates each candidate inside the training window, and refits the best.
+
+use super::inner::{inner_work, sides, splits_of};
+use super::{check_listed, listed_path};
+use crate::model::{Context, Learner, Model, Work};
+use crate::refusal::{Refusal, Result};
+use crate::sample::{Fingerprint, Forecasts, Train};
+use crate::score::{Metric, Total};
+use crate::setting::{Kind, is_default};
+use crate::split::{Split, Splits, Splitter};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Select<L> {
+    pub models: Vec<L>,
+    pub metric: Metric,
+    #[serde(default)]
+    pub rule: Rule,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub split: Option<Splitter>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    #[default]
+    Revalidate,
+    /// By the forecasts that each candidate made in earlier outer splits. The experiment applies it,
+    /// since a learner sees only its own window.
+    Record,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub scores: Vec<Option<f64>>,
+    pub chosen: usize,
+}
+
+impl Choice {
+    /// Ties, and no score at all, go to the first.
+    pub fn of(scores: Vec<Option<f64>>, metric: Metric) -> Self {
+        const TIE: f64 = 1e-12;
+        let merit = |score: f64| if metric.lower_is_better() { -score } else { score };
+        let best = scores.iter().flatten().map(|&score| merit(score)).fold(f64::NEG_INFINITY, f64::max);
+        Self {
+            chosen: scores.iter().position(|score| score.is_some_and(|score| merit(score) >= best - TIE)).unwrap_or(0),
+            scores,
+        }
+    }
+}
+
+impl<L> Select<L> {
+    pub const KIND: Kind = Kind {
+        name: "select",
+        label: "Choose the best at each date",
+        help: "Validates every candidate on what was known, then refits the winner and tests it on what came next.",
+        choices: &[],
+        settings: &[],
+    };
+}
+
+/// Its seed follows from its dates alone, so a validation comes out the same in every window that holds it.
+pub fn validation_context<'a>(context: Context<'a>, split: &Split) -> Context<'a> {
+    Context { seed: context.root.named("validation").child(split.test.hull().start), ..context }
+}
+
+impl<L: Learner + Serialize> Select<L> {
+    pub fn splits(&self, train: &Train, context: Context) -> Result<Splits> {
+        match (&self.split, self.rule) {
+            (Some(splitter), Rule::Revalidate) => splits_of(splitter, train, context),
+            (None, Rule::Revalidate) => {
+                Err(Refusal::new("“select” needs an inner “split” to validate on.").at("/split"))
+            }
+            (_, Rule::Record) => {
+                let message =
+                    "The rule “record” needs earlier outer splits, so it works only directly under a walk-forward.";
+                Err(Refusal::new(message).or_fix("Revalidate instead", "", "revalidate").at("/rule"))
+            }
+        }
+    }
+
+    /// Each candidate's validations, added up.
+    pub fn validate(&self, train: &Train, context: Context) -> Result<Vec<Total>> {
+        let splits = self.splits(train, context)?;
+        let validate = |(index, model): (usize, &L)| {
+            self.total(model, &splits, train, context).map_err(|refusal| refusal.at(&listed_path(index)))
+        };
+        self.models.iter().enumerate().map(validate).collect()
+    }
+
+    /// Walking forward, the total up to each split is filed under the rows that it has seen by then.
+    /// The next date starts from the last total that still holds, and a revision voids only those that saw it.
+    fn total(&self, model: &L, splits: &Splits, train: &Train, context: Context) -> Result<Total> {
+        let (train, origin) = (model.view(train)?, train.first_label());
+        let own = Fingerprint::of(&(model, context.scoring.position)).and(context.root.bits());
+        let running = own.and(Fingerprint::of(&self.split).0);
+        let walks = matches!(self.split, Some(Splitter::WalkForward(_)));
+        let key = |index: usize| {
+            let seen = if walks { train.within(&(0..splits.get(index).test.hull().end).into()) } else { train.clone() };
+            Some(running.and(index as u64).and(seen.fingerprint()?.0))
+        };
+        let known =
+            (0..splits.count()).rev().find_map(|index| Some((index + 1, context.memo.recall(key(index), index + 1)?)));
+        let (done, mut total) = known.map_or((0, Total::default()), |(done, terms)| (done, Total::from_terms(&terms)));
+        for index in done..splits.count() {
+            let split = splits.get(index);
+            if let Some((earlier, later)) = sides(&train, &split) {
+                let (holdout, mut forecasts) = (later.holdout(), Forecasts::default());
+                let key = earlier
+                    .fingerprint()
+                    .zip(later.fingerprint())
+                    .map(|(earlier, later)| own.and(earlier.0).and(later.0));
+                let predicted = context.memo.remember(key, || {
+                    Ok(model.fit(&earlier, validation_context(context, &split))?.forecast(holdout.rows()))
+                })?;
+                holdout.settle(predicted, earlier.mean_label(), index, &mut forecasts);
+                total.add(&forecasts, 0..forecasts.len(), origin, context.scoring);
+            }
+            // The totals of the last few splits are those that a later date or a revision falls back on.
+            if index + 24 >= splits.count() {
+                context.memo.keep(key(index), &total.terms());
+            }
+        }
+        Ok(total)
+    }
+
+    pub fn choice(&self, totals: &[Total], context: Context) -> Choice {
+        Choice::of(totals.iter().map(|total| total.score(self.metric, context.scoring)).collect(), self.metric)
+    }
+}
+
+impl<L: Learner + Serialize> Learner for Select<L> {
+    fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>> {
+        let chosen = self.choice(&self.validate(train, context)?, context).chosen;
+        self.models[chosen].fit(train, context).map_err(|refusal| refusal.at(&listed_path(chosen)))
+    }
+
+    fn cost(&self, work: Work) -> f64 {
+        let validations = |splitter: &Splitter| {
+            let (count, each) = inner_work(splitter, work);
+            // Anchored windows repeat from one date to the next.
+            let is_reused = matches!(splitter, Splitter::WalkForward(_));
+            (if is_reused { (count * work.new_rows / work.rows).max(1.0) } else { count }, each)
+        };
+        let (count, each) =
+            self.split.as_ref().filter(|_| self.rule == Rule::Revalidate).map_or((1.0, work), validations);
+        self.models
+            .iter()
+            .map(|model| count * (2000.0 + model.cost(each)) + model.cost(work) / self.models.len() as f64)
+            .sum()
+    }
+
+    fn check(&self, largest: Work) -> Result<()> {
+        check_listed(&self.models, largest)
+    }
+}

@@ -1,0 +1,103 @@
+//! The tables that set runs, variants or schemes beside each other.
+
+use super::sheet::Sheet;
+use super::{Source, codes, ends};
+use crate::experiment::Session;
+use crate::experiment::bootstrap::BootstrapStudy;
+use crate::experiment::study::Study;
+use crate::refusal::Result;
+use crate::resample::Scheme;
+use crate::score::Metric;
+use crate::stats::Interval;
+use crate::words::key_of;
+use itertools::Itertools;
+
+impl Session {
+    /// Each run against every earlier one, and against its honest twins.
+    pub(super) fn comparisons(&self, sources: &[Source]) -> Result<Sheet> {
+        let mut sheet = Sheet::new(
+            "run,against,metric,shared_periods,value,against_value,difference,lower,upper,against_marks,marks",
+        );
+        let tested: Vec<_> = sources.iter().map(|source| source.tested(false)).try_collect()?;
+        for (index, source) in sources.iter().enumerate() {
+            let (run, own) = (source.backtest.run, &tested[index].claimed);
+            for (other, theirs) in sources.iter().zip(&tested).take(index) {
+                source.comparison(
+                    &mut sheet,
+                    &other.backtest.run.name,
+                    &other.marks,
+                    &self.paired([own, &theirs.claimed]),
+                );
+            }
+            for &leak in &run.leaks {
+                let (code, paired) = (key_of(&leak), self.cost_of(leak, index, own)?);
+                let remaining = source.marks.split(' ').filter(|&mark| mark != code).join(" ");
+                source.comparison(&mut sheet, &format!("{} without {code}", run.name), &remaining, &paired);
+            }
+        }
+        Ok(sheet)
+    }
+
+    /// A variant that is refused has one row, with the reason.
+    pub(super) fn trials(&self) -> Result<Sheet> {
+        let mut sheet =
+            Sheet::new("run,seed,setting,setting_value,metric,value,truth,luck_lower,luck_upper,marks,refusal");
+        for variant in self.experiment.study.iter().flat_map(|study| study.variants(&self.experiment)) {
+            let (seed, (setting, value)) = (variant.seed as usize, variant.change.clone().unzip());
+            let claims = self.trial(&variant).unwrap_or_else(|refusal| {
+                sheet.row(&[&"", &seed, &setting, &value, &"", &"", &"", &"", &"", &"", &refusal.message]);
+                Vec::new()
+            });
+            for (claim, metric) in claims.iter().cartesian_product(Metric::ALL) {
+                let (name, (lower, upper)) = (&self.experiment.runs[claim.run].name, ends(claim.luck.get(metric)));
+                let (claimed, truth) = (claim.claimed.get(metric), claim.truth.get(metric));
+                sheet.row(&[
+                    name,
+                    &seed,
+                    &setting,
+                    &value,
+                    &key_of(&metric),
+                    &claimed,
+                    &truth,
+                    &lower,
+                    &upper,
+                    &codes(&claim.marks),
+                    &"",
+                ]);
+            }
+        }
+        Ok(sheet)
+    }
+
+    pub(super) fn bootstraps(&self) -> Result<Sheet> {
+        let mut sheet = Sheet::new(
+            "column,statistic,scheme,block,observed,lower,upper,autocorrelation,kept_autocorrelation,truth,coverage",
+        );
+        let Some(Study::Bootstrap(study)) = &self.experiment.study else { return Ok(sheet) };
+        let truth = self.true_statistic(study)?;
+        for scheme in Scheme::ALL {
+            let resampling = self.resampling(study, scheme)?;
+            let (outline, (lower, upper)) =
+                (resampling.outline(), ends(Interval::percentile(&resampling.draws(0..study.resamples))));
+            let covered =
+                truth.map(|truth| self.covered(study, scheme, truth, 0..BootstrapStudy::WORLDS)).transpose()?;
+            let coverage = covered.map(|covered| covered as f64 / BootstrapStudy::WORLDS as f64);
+            let [own, kept] =
+                [&outline.autocorrelations, &outline.kept_autocorrelations].map(|all| all.first().copied());
+            sheet.row(&[
+                &study.column,
+                &key_of(&study.statistic),
+                &key_of(&scheme),
+                &outline.block,
+                &outline.observed,
+                &lower,
+                &upper,
+                &own,
+                &kept,
+                &truth,
+                &coverage,
+            ]);
+        }
+        Ok(sheet)
+    }
+}

@@ -1,0 +1,87 @@
+//! Names for rows by their content, so that a result is reused exactly when what it saw is unchanged.
+
+use super::Sample;
+use crate::time::Periods;
+use serde::Serialize;
+use std::cell::OnceCell;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Fingerprint(pub u64);
+
+impl Fingerprint {
+    #[must_use]
+    pub fn and(self, word: u64) -> Self {
+        // SplitMix64's finaliser: each bit of the input moves every bit of the output.
+        let mixed = (self.0.rotate_left(23) ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        Self(mixed ^ (mixed >> 31))
+    }
+
+    #[must_use]
+    pub fn and_bytes(self, bytes: &[u8]) -> Self {
+        let word = |chunk: &[u8]| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        bytes.chunks(8).map(word).fold(self.and(bytes.len() as u64), Self::and)
+    }
+
+    pub fn of(settings: &impl Serialize) -> Self {
+        Self::default().and_bytes(&serde_json::to_vec(settings).unwrap_or_default())
+    }
+}
+
+/// For each feature, the label, and last the bare rows: the sum of its rows' fingerprints before each period.
+pub(super) struct Prints(Vec<OnceCell<Vec<u64>>>);
+
+impl Prints {
+    pub fn new(features: usize) -> Self {
+        Self(vec![OnceCell::new(); features + 2])
+    }
+}
+
+impl Sample {
+    /// Of the `columns` in `periods`. `None` for a sample too large for that to pay.
+    pub(super) fn fingerprint(&self, columns: &[usize], periods: &Periods, with_label: bool) -> Option<Fingerprint> {
+        const MOST_VALUES: usize = 2_000_000;
+        let label = self.names.len();
+        if self.labels.len() * (label + 1) > MOST_VALUES {
+            return None;
+        }
+        // The last two decide the order in which running sums are added, and so their last bits.
+        let is_anchored = self.rows(&(0..periods.hull().start)).is_empty();
+        let mut print =
+            Fingerprint::default().and(self.reach.horizon as u64).and(self.reach.delay as u64).and(is_anchored.into());
+        print = periods
+            .stretches()
+            .iter()
+            .fold(print, |print, stretch| print.and(stretch.start as u64).and(stretch.end as u64));
+        for &column in columns.iter().chain([&(label + 1)]).chain(with_label.then_some(&label)) {
+            let sums = self.prints.0[column].get_or_init(|| self.running_prints(column));
+            print = periods
+                .stretches()
+                .iter()
+                .fold(print, |print, stretch| print.and(sums[stretch.end].wrapping_sub(sums[stretch.start])));
+            let scale = self.fixed_scales.as_ref().and_then(|scales| scales.get(column));
+            print = scale.map_or(print, |scale| print.and(scale.mean.to_bits()).and(scale.sd.to_bits()));
+        }
+        Some(print)
+    }
+
+    fn running_prints(&self, column: usize) -> Vec<u64> {
+        let named = Fingerprint::default().and_bytes(self.names.get(column).map_or(&[], String::as_bytes));
+        let of_row = |row: usize| {
+            let placed = named.and(u64::from(self.periods[row]) << 32 | u64::from(self.entities[row]));
+            match self.features.get((row, column)) {
+                Some(value) => placed.and(value.to_bits()).0,
+                None if column == self.names.len() => {
+                    placed.and(self.labels[row].to_bits()).and(self.unchanged[row].to_bits()).0
+                }
+                None => placed.0,
+            }
+        };
+        let add = |sum: &mut u64, period: usize| {
+            *sum = self.rows(&(period..period + 1)).map(of_row).fold(*sum, u64::wrapping_add);
+            Some(*sum)
+        };
+        [0].into_iter().chain((0..self.period_count()).scan(0, add)).collect()
+    }
+}
