@@ -65,14 +65,17 @@ browser() { (cd tests/browser && npx "$@"); }
 
 lint() {
   { cargo fmt --version && cargo clippy --version; } >/dev/null || rustup component add rustfmt clippy
-  need shellcheck shellcheck
+  for tool in shellcheck ruff mypy; do need $tool $tool; done
   cargo fmt --check
   cargo check --locked
   cargo clippy --all-targets -- -D warnings
   cargo clippy --all-targets --target $wasm --no-default-features --features app,import -- -D warnings
   shellcheck x .ci/run
-  browser prettier --check . ../../style ../../src/app/host/loader.js --log-level warn
-  tests/browser/node_modules/.bin/eslint --config tests/browser/eslint.config.js tests/browser src
+  ruff format --check --no-cache benches
+  ruff check --no-cache benches
+  mypy --ignore-missing-imports --no-site-packages --cache-dir /dev/null benches/*.py
+  tests/browser/node_modules/.bin/prettier --check --log-level warn '{benches,src,style,tests/browser}/**/*.{css,js,mjs}'
+  tests/browser/node_modules/.bin/eslint --config tests/browser/eslint.config.js benches src tests/browser
 }
 
 case "${1:-}" in
@@ -94,7 +97,17 @@ case "${1:-}" in
     trunk build
     browser playwright test
     ;;
+  bench)
+    set_up_build
+    set_up_browser
+    need python3 python3
+    [ -d "$cache/peers" ] || python3 -m venv "$cache/peers"
+    "$cache/peers/bin/pip" install -q -r benches/requirements.txt
+    [ benches/node_modules -nt benches/package-lock.json ] || npm ci --prefix benches
+    trunk build
+    node benches/run.js "$cache/peers/bin/python" "${@:2}"
+    ;;
   *)
-    fail "usage: ./x serve | build | test"
+    fail "usage: ./x serve | build | test | bench [WORKLOAD...]"
     ;;
 esac

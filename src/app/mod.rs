@@ -12,6 +12,7 @@ mod controls;
 mod format;
 mod host;
 mod lab;
+mod memo;
 mod state;
 
 pub fn main() {

@@ -18,6 +18,7 @@ test("a committee is built in two steps, and shows its losses, its fan and its g
   await openEnsemble(lab, curved({ kind: "ols" }));
   await lab.choose("Model", "Neural network");
   await page.getByRole("textbox", { name: "Layers" }).fill("12, 6");
+  await page.keyboard.press("Enter");
   await lab.choose("Units", "tanh");
   await lab.click("Committee");
   await expect(lab.chart("Loss while training")).toContainText("Each starts from other weights");

@@ -5,20 +5,12 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { deflateRawSync } from "node:zlib";
+import { rows } from "./csv.js";
 
 const root = join(import.meta.dirname, "../..");
 
 export const file = (name, contents) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) });
 export const projectFile = (path) => file(path.split("/").at(-1), readFileSync(join(root, path)));
-
-/** Rows of a CSV without quoted cells. */
-export function rows(csv) {
-  const [header, ...lines] = csv
-    .trim()
-    .split("\n")
-    .map((line) => line.split(","));
-  return lines.map((cells) => Object.fromEntries(header.map((name, index) => [name, cells[index]])));
-}
 
 /** A table from the native replay command. */
 export function replay(experiment, table, files = []) {
@@ -150,4 +142,4 @@ export const test = base.extend({
   },
 });
 
-export { expect };
+export { expect, rows };

@@ -189,12 +189,13 @@ test("an experiment file opens with its data, before it or after it", async ({ l
 });
 
 test("long work asks first, can be cancelled, and gives way to a newer request", async ({ lab, page }) => {
-  await lab.open(walk(forward(300, 1), { kind: "bagging", members: 2000, model: { kind: "tree" } }));
+  await lab.open(walk(forward(300, 1), { kind: "bagging", members: 2000, model: { kind: "network" } }));
   await expect(page.getByRole("status")).toContainText("This will take about");
   await page.getByRole("button", { name: "Run", exact: true }).click();
   await lab.click("Cancel");
   await expect(page.getByRole("status")).toContainText("Cancelled");
   await page.getByRole("button", { name: "Run", exact: true }).click();
+  await lab.choose("Model", "Linear regression");
   await lab.set("Members", 2);
   await expect(lab.headline).toContainText("This backtest calls");
 });

@@ -60,7 +60,9 @@ test("the workflow runs on the currency panel, and opens down to a coefficient",
 
 test("the workflow runs on the UK vintages, and the time machine shows what was known", async ({ lab, page }) => {
   await openExample(lab, "UK economy as first reported");
-  await page.getByRole("slider", { name: "As of" }).fill("20");
+  const asOf = page.getByRole("slider", { name: "As of" });
+  await asOf.fill("0");
+  while ((await asOf.getAttribute("aria-valuetext")) !== "2008 Q3") await asOf.press("ArrowRight");
   await lab.expectDrawn("real_gdp as known in 2008 Q3");
   await expect(lab.chart("as known in 2008 Q3")).toContainText(/was 0\.2[01]\d for 2008 Q2, which now reads −0\.5[34]/);
   await lab.expectDrawn("The triangle of revisions");

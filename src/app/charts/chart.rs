@@ -1,5 +1,6 @@
 use super::draw::{Frame, Painter};
 use super::plot::{Ink, Layer, Plot, Point, Shape};
+use crate::app::memo::{memo, memo_unless};
 use itertools::Itertools;
 use leptos::html::{Canvas, Div};
 use leptos::prelude::*;
@@ -70,11 +71,11 @@ pub fn Chart(
     stale: Signal<bool>,
     #[prop(into, optional)] on_pick: Option<Callback<usize>>,
 ) -> impl IntoView {
-    let plot = Memo::new_with_compare(move |_| plot.get().map(Arc::new), |_, _| true);
+    let plot = memo_unless(Box::new(move || plot.get().map(Arc::new)), |_, _| false);
     let (holder, canvas) = (NodeRef::<Div>::new(), NodeRef::<Canvas>::new());
     let (size, pixel_ratio, dark) =
         (use_element_size(holder), use_device_pixel_ratio(), use_media_query("(prefers-color-scheme: dark)"));
-    let width = Memo::new(move |_| size.width.get());
+    let width = memo(move || size.width.get());
     let (hovered, listing) = (RwSignal::new(None::<Hovered>), RwSignal::new(false));
     Effect::new(move |_| {
         dark.track();

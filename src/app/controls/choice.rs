@@ -1,5 +1,6 @@
 //! Choosing among a few things.
 
+use crate::app::memo::memo;
 use crate::words::key_of;
 use leptos::prelude::*;
 use serde::Serialize;
@@ -25,7 +26,7 @@ pub fn Select(
     #[prop(optional)]
     bare: bool,
 ) -> impl IntoView {
-    let choices = Memo::new(move |_| choices.get());
+    let choices = memo(move || choices.get());
     // A choice that is refused, or that is an action, springs back.
     let chosen = Trigger::new();
     let option = move |(key, label): (String, String)| {

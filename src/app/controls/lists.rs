@@ -11,7 +11,7 @@ use leptos::prelude::*;
 pub fn Chips(
     label: &'static str,
     add: &'static str,
-    names: Memo<Vec<String>>,
+    names: Signal<Vec<String>>,
     open: RwSignal<Option<usize>>,
     #[prop(into)] on_add: Callback<(usize,)>,
     #[prop(into)] on_remove: Callback<(usize,)>,

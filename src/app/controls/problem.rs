@@ -1,5 +1,6 @@
 //! A refusal appears once, in the slot nearest to its cause.
 
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::refusal::{Fix, Refusal};
 use leptos::prelude::*;
@@ -9,12 +10,12 @@ use leptos::prelude::*;
 pub struct Problems {
     slots: RwSignal<Vec<(u32, String)>>,
     counter: StoredValue<u32>,
-    pub current: Memo<Option<Refusal>>,
+    pub current: Signal<Option<Refusal>>,
 }
 
 impl Problems {
     pub fn provide(lab: Lab) {
-        let current = Memo::new(move |_| lab.draft.refusal.get().or_else(|| lab.results.refusal.get()));
+        let current = memo(move || lab.draft.refusal.get().or_else(|| lab.results.refusal.get()));
         provide_context(Self { slots: RwSignal::default(), counter: StoredValue::default(), current });
     }
 
@@ -38,7 +39,7 @@ pub fn Problem(#[prop(into)] at: String) -> impl IntoView {
     let id = problems.counter.get_value();
     problems.slots.write().push((id, at));
     on_cleanup(move || problems.slots.update(|slots| slots.retain(|(other, _)| *other != id)));
-    let own = Memo::new(move |_| problems.current.get().filter(|refusal| problems.slot_for(refusal) == Some(id)));
+    let own = memo(move || problems.current.get().filter(|refusal| problems.slot_for(refusal) == Some(id)));
     let alert = NodeRef::<leptos::html::Div>::new();
     // A message inside a folded section would go unseen.
     Effect::new(move |_| {

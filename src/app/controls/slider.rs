@@ -1,4 +1,5 @@
 use super::Problem;
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::setting::{Scale, Setting};
 use leptos::prelude::*;
@@ -80,8 +81,8 @@ pub fn SettingSlider(
     #[prop(into, default = f64::INFINITY.into())] most: Signal<f64>,
 ) -> impl IntoView {
     let (draft, path) = (Lab::get().draft, StoredValue::new(format!("{of}/{}", setting.key)));
-    let own = Memo::new(move |_| draft.at(&path.read_value()).as_f64());
-    let value = Memo::new(move |_| own.get().or_else(|| automatic?.get()));
+    let own = memo(move || draft.at(&path.read_value()).as_f64());
+    let value = memo(move || own.get().or_else(|| automatic?.get()));
     let set = move |value: Value| draft.set(&path.get_value(), value);
     view! {
         <Slider setting value most on_change=set>

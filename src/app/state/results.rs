@@ -5,6 +5,7 @@ use super::work::{Followed, Job};
 use super::{Draft, Engine};
 use crate::app::host::pool::{self, Priority};
 use crate::app::host::{self, now};
+use crate::app::memo::memo;
 use crate::data::summary::Summary;
 use crate::ensemble::select::Choice;
 use crate::experiment::results::Scorecard;
@@ -155,7 +156,7 @@ impl Results {
             approved: StoredValue::default(),
             job: StoredValue::default(),
         };
-        let uploads = Memo::new(move |_| library.versions(&draft.get().data));
+        let uploads = memo(move || library.versions(&draft.get().data));
         results.job.set_value(Some(Job::following(move || {
             uploads.with(|_| ());
             let experiment = draft.get();

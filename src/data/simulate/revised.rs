@@ -47,7 +47,7 @@ impl Revised {
     pub const KIND: Kind = Kind {
         name: "macro",
         label: "Macro panel with revisions",
-        help: "x1 comes out late and rough, and is revised afterwards. x2 is known at once.",
+        help: "x1 and x2 predict returns. x1 comes out late and rough, and is revised afterwards. x2 is known at once.",
         choices: &[Choice {
             key: "follows",
             label: "Returns follow",

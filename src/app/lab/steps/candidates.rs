@@ -2,6 +2,7 @@
 
 use super::model::ModelControls;
 use crate::app::controls::{Chips, NumberList, Problem, Select};
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::{Family, compose, propose};
 use crate::refusal::Result;
@@ -13,8 +14,8 @@ use serde_json::{Value, json};
 #[component]
 pub fn Listed(path: String, are_candidates: bool) -> impl IntoView {
     let (draft, path, open) = (Lab::get().draft, StoredValue::new(path), RwSignal::new(None::<usize>));
-    let names = Memo::new(move |_| compose::names(&Vec::deserialize(draft.at(&path.read_value())).unwrap_or_default()));
-    let editing = Memo::new(move |_| open.get().filter(|&index| index < names.read().len()));
+    let names = memo(move || compose::names(&Vec::deserialize(draft.at(&path.read_value())).unwrap_or_default()));
+    let editing = memo(move || open.get().filter(|&index| index < names.read().len()));
     let own = move |index: usize| format!("{}/{index}", path.read_value());
     view! {
         <Chips label="Models" add="+ Add model" names open on_add=move |index: usize| draft.set(&own(index), json!({ "kind": "ridge" })) on_remove=move |index: usize| draft.set(&own(index), Value::Null) />

@@ -3,6 +3,7 @@
 use super::{KindSettings, kind_at, kind_choices};
 use crate::app::controls::{Problem, Segmented, Select};
 use crate::app::lab::dropzone::{choose_files, open_text};
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::app::state::intake::Intake;
 use crate::app::state::library::{Library, Upload};
@@ -25,7 +26,7 @@ fn start(lab: Lab, intake: Intake, name: &str) {
 #[component]
 pub fn DataStep() -> impl IntoView {
     let intake = Intake::get();
-    let source = Memo::new(move |_| {
+    let source = memo(move || {
         let data = intake.data();
         if data.generate.is_some() {
             GENERATE
@@ -41,7 +42,7 @@ pub fn DataStep() -> impl IntoView {
         source.track();
         looking.set(None);
     });
-    let tab = Memo::new(move |_| looking.get().unwrap_or(source.get()));
+    let tab = memo(move || looking.get().unwrap_or(source.get()));
     view! {
         <Segmented label="Source" choices=&["Generate", "Examples", "My file"] value=tab on_change=move |tab| looking.set(Some(tab)) />
         {move || match tab.get() {
@@ -91,7 +92,7 @@ fn Generate() -> impl IntoView {
 fn Examples() -> impl IntoView {
     let (lab, intake) = (Lab::get(), Intake::get());
     let choices: Vec<_> = EXAMPLES.iter().map(|example| (example.name.to_owned(), example.label.to_owned())).collect();
-    let example = Memo::new(move |_| lab.draft.get().data.example_at(0));
+    let example = memo(move || lab.draft.get().data.example_at(0));
     view! {
         <Select
             label="Example"
@@ -126,9 +127,8 @@ fn Extent() -> impl IntoView {
 #[component]
 fn Uploads() -> impl IntoView {
     let (lab, intake, library, pasted) = (Lab::get(), Intake::get(), Library::get(), RwSignal::new(String::new()));
-    let in_use = Memo::new(move |_| {
-        lab.draft.get().data.files().iter().map(|(_, choices)| choices.file.clone()).collect::<Vec<_>>()
-    });
+    let in_use =
+        memo(move || lab.draft.get().data.files().iter().map(|(_, choices)| choices.file.clone()).collect::<Vec<_>>());
     let entry = move |Upload { name, kept, .. }| {
         let (used, name) = (in_use.read().contains(&name), StoredValue::new(name));
         view! {

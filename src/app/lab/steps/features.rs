@@ -3,6 +3,7 @@
 use super::column_choices;
 use super::target::AcrossSelect;
 use crate::app::controls::{Chips, Problem, Select, SettingSlider, choices_of};
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::propose;
 use crate::sample::{Feature, Transform};
@@ -14,9 +15,8 @@ use serde_json::{Value, json};
 pub fn Features() -> impl IntoView {
     let (lab, open) = (Lab::get(), RwSignal::new(None::<usize>));
     let draft = lab.draft;
-    let names =
-        Memo::new(move |_| draft.get().features.iter().map(|feature| feature.name().to_owned()).collect::<Vec<_>>());
-    let editing = Memo::new(move |_| open.get().filter(|&index| index < names.read().len()));
+    let names = memo(move || draft.get().features.iter().map(|feature| feature.name().to_owned()).collect::<Vec<_>>());
+    let editing = memo(move || open.get().filter(|&index| index < names.read().len()));
     let add = move |index: usize| {
         let next =
             lab.results.summary.get_untracked().and_then(|summary| propose::next_feature(&draft.peek(), &summary));
@@ -33,8 +33,8 @@ pub fn Features() -> impl IntoView {
 fn FeatureEditor(index: usize) -> impl IntoView {
     let lab = Lab::get();
     let (draft, path) = (lab.draft, move |key: &str| format!("/features/{index}{key}"));
-    let feature = Memo::new(move |_| draft.get().features.get(index).cloned());
-    let transform = Memo::new(move |_| feature.get().map(|feature| feature.transform).unwrap_or_default());
+    let feature = memo(move || draft.get().features.get(index).cloned());
+    let transform = memo(move || feature.get().map(|feature| feature.transform).unwrap_or_default());
     let set_column = move |name: String| {
         // The new column brings its own publication lag.
         let lag = lab

@@ -3,6 +3,7 @@
 use super::runs::add_run;
 use crate::app::controls::Switch;
 use crate::app::format;
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::app::state::work::Followed;
 use crate::experiment::Leak;
@@ -14,9 +15,8 @@ use serde_json::json;
 #[component]
 pub fn Leaks(run: usize) -> impl IntoView {
     let lab = Lab::get();
-    let leaks = Memo::new(move |_| lab.draft.get().runs.get(run).map(|run| run.leaks.clone()).unwrap_or_default());
-    let has_vintages =
-        Memo::new(move |_| lab.results.rows.read().as_ref().is_some_and(|(_, layout)| layout.has_vintages));
+    let leaks = memo(move || lab.draft.get().runs.get(run).map(|run| run.leaks.clone()).unwrap_or_default());
+    let has_vintages = memo(move || lab.results.rows.read().as_ref().is_some_and(|(_, layout)| layout.has_vintages));
     let applies = move |leak: Leak| {
         let model = lab.draft.at(&format!("/runs/{run}/model"));
         match leak {
@@ -27,7 +27,7 @@ pub fn Leaks(run: usize) -> impl IntoView {
         }
     };
     let entry = move |leak: Leak| {
-        let on = Memo::new(move |_| leaks.read().contains(&leak));
+        let on = memo(move || leaks.read().contains(&leak));
         let toggle = move |on: bool| {
             let chosen: Vec<_> = Leak::ALL
                 .into_iter()

@@ -10,6 +10,7 @@ mod target;
 mod validation;
 
 use crate::app::controls::{Choices, Problem, Select, SettingSlider};
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::setting::{Choice, Kind, Setting};
 use leptos::prelude::*;
@@ -17,7 +18,7 @@ use leptos::prelude::*;
 #[component]
 pub fn Steps() -> impl IntoView {
     let lab = Lab::get();
-    let run = Memo::new(move |_| lab.run());
+    let run = memo(move || lab.run());
     view! {
         <Step number=1 title="Data"><data::DataStep /></Step>
         <Step number=2 title="Target and features"><target::TargetControls /><features::Features /></Step>
@@ -48,9 +49,9 @@ fn kind_choices<'a>(kinds: impl IntoIterator<Item = &'a &'static Kind>) -> Choic
 }
 
 /// The kind at `path`. It changes only when the kind does, so a slider survives its own drag.
-fn kind_at(path: &str, kinds: &'static [&'static Kind]) -> Memo<Option<&'static Kind>> {
+fn kind_at(path: &str, kinds: &'static [&'static Kind]) -> Signal<Option<&'static Kind>> {
     let (draft, path) = (Lab::get().draft, format!("{path}/kind"));
-    Memo::new(move |_| {
+    memo(move || {
         let name = draft.text_at(&path);
         kinds.iter().copied().find(|kind| kind.name == name)
     })

@@ -4,6 +4,7 @@ use super::candidates::Listed;
 use super::validation::SplitControls;
 use super::{KindSettings, kind_at, kind_choices};
 use crate::app::controls::{Problem, Segmented, Select, SettingSlider, Switch, choices_of};
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::{Family, compose};
 use crate::resample::{BLOCK, Scheme};
@@ -32,7 +33,7 @@ pub fn ModelControls(path: String) -> AnyView {
 fn Layers(path: String) -> AnyView {
     let (draft, kind, path) = (Lab::get().draft, kind_at(&path, Family::KINDS), StoredValue::new(path));
     let has = move |key: &str| !draft.at(&format!("{}/{key}", path.read_value())).is_null();
-    let shape = Memo::new(move |_| Some((kind.get()?, has("model"), has("models"))));
+    let shape = memo(move || Some((kind.get()?, has("model"), has("models"))));
     let layer = move |(kind, wraps, lists): (&'static Kind, bool, bool)| {
         let path = path.get_value();
         if wraps || lists {
@@ -127,7 +128,7 @@ fn InnerSplit(path: String) -> impl IntoView {
 #[component]
 fn StackControls(path: String) -> impl IntoView {
     let (draft, combiner) = (Lab::get().draft, StoredValue::new(format!("{path}/combiner")));
-    let is_own = Memo::new(move |_| !draft.at(&combiner.read_value()).is_null());
+    let is_own = memo(move || !draft.at(&combiner.read_value()).is_null());
     view! {
         <InnerSplit path=format!("{path}/split") />
         <Switch label="Combine them with another model" on=is_own on_change=move |on: bool| draft.set(&combiner.get_value(), on.then(|| json!({ "kind": "ridge" }))) />
@@ -139,7 +140,7 @@ fn StackControls(path: String) -> impl IntoView {
 fn SelectControls(path: String) -> impl IntoView {
     let (lab, path) = (Lab::get(), StoredValue::new(path));
     let (draft, at) = (lab.draft, move |key: &str| format!("{}/{key}", path.read_value()));
-    let rule = Memo::new(move |_| usize::from(draft.at(&at("rule")) == "record"));
+    let rule = memo(move || usize::from(draft.at(&at("rule")) == "record"));
     let set_rule = move |rule: usize| {
         let split = untrack(|| {
             Some(draft.at(&at("split")))
@@ -165,7 +166,7 @@ fn SelectControls(path: String) -> impl IntoView {
 fn FeatureSubset(path: String) -> impl IntoView {
     const MOST_LISTED: usize = 40;
     let (lab, path) = (Lab::get(), StoredValue::new(path));
-    let names = Memo::new(move |_| {
+    let names = memo(move || {
         lab.results
             .rows
             .get()

@@ -1,6 +1,7 @@
 //! The runs that are pinned side by side. Steps 3 and 4 edit the one that is chosen.
 
 use crate::app::controls::Problem;
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::{Run, describe};
 use leptos::prelude::*;
@@ -22,7 +23,7 @@ pub fn pin(lab: Lab) {
 #[component]
 pub fn Runs() -> impl IntoView {
     let lab = Lab::get();
-    let runs = Memo::new(move |_| {
+    let runs = memo(move || {
         let experiment = lab.draft.get();
         experiment.runs.iter().map(|run| run.name.clone()).zip(describe::differences(&experiment)).collect::<Vec<_>>()
     });

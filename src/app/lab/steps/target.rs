@@ -2,6 +2,7 @@
 
 use super::column_choices;
 use crate::app::controls::{Problem, Select, SettingSlider, choices_of};
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::propose;
 use crate::sample::{Actual, Form, Target};
@@ -26,7 +27,7 @@ pub fn TargetControls() -> impl IntoView {
         draft.edit([("/target/form", json!(form))].into_iter().chain(horizon));
     };
     let rows = move || lab.results.rows.get().map(|(_, layout)| layout);
-    let has_vintages = Memo::new(move |_| rows().is_some_and(|layout| layout.has_vintages));
+    let has_vintages = memo(move || rows().is_some_and(|layout| layout.has_vintages));
     let actual_label = |actual| if actual == Actual::First { "First release" } else { "Latest figure" };
     view! {
         <Select label="Forecast" choices=Signal::derive(move || column_choices(lab)) value=Signal::derive(move || draft.text_at("/target/column")) on_change=retarget />

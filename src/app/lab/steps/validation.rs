@@ -2,6 +2,7 @@
 
 use super::{kind_at, kind_choices};
 use crate::app::controls::{FixButton, Problem, Segmented, Select, SettingSlider};
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::compose::Room;
 use crate::experiment::propose;
@@ -14,7 +15,7 @@ pub fn SplitControls(path: String, run: usize) -> impl IntoView {
     let (lab, kind) = (Lab::get(), kind_at(&path, Splitter::KINDS));
     let (draft, path) = (lab.draft, StoredValue::new(path));
     let at = move |key: &str| format!("{}/{key}", path.read_value());
-    let room = Memo::new(move |_| lab.room(&path.read_value()));
+    let room = memo(move || lab.room(&path.read_value()));
     let change = move |name: String| {
         let Room { periods, overlap, .. } = room.get_untracked();
         lab.focus.split.set(None);
@@ -49,7 +50,7 @@ pub fn SplitControls(path: String, run: usize) -> impl IntoView {
 #[component]
 fn Warning(run: usize, path: String) -> impl IntoView {
     let outcome = Lab::get().results.outcome;
-    let marks = Memo::new(move |_| {
+    let marks = memo(move || {
         let marks =
             outcome.get().and_then(|outcome| Some(outcome.runs.get(run)?.plan.marks.clone())).unwrap_or_default();
         marks.into_iter().filter(|mark| mark.leaks && mark.fix.path == path).collect::<Vec<_>>()

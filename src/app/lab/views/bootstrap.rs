@@ -5,6 +5,7 @@ use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Problem, Rows, Select, SettingSlider, choices_of};
 use crate::app::format::{self, number};
 use crate::app::lab::steps::column_choices;
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::app::state::resampling::{Resampling, SchemeResult};
 use crate::app::state::work::Followed;
@@ -118,11 +119,10 @@ pub fn BootstrapLab() -> impl IntoView {
     let text = move |key: &'static str| Signal::derive(move || draft.text_at(&format!("/study/{key}")));
     let set = move |key: &'static str| move |value: String| draft.set(&format!("/study/{key}"), value);
     let resamples = move || draft.at("/study/resamples").as_u64().unwrap_or(1);
-    let available =
-        Memo::new(move |_| study.get().map_or(0, |study| results.read()[study.scheme as usize].draws.len()));
+    let available = memo(move || study.get().map_or(0, |study| results.read()[study.scheme as usize].draws.len()));
     let (revealed, still) =
         (RwSignal::new(usize::MAX), leptos_use::use_media_query("(prefers-reduced-motion: reduce)"));
-    let shown = Memo::new(move |_| if still.get() { available.get() } else { revealed.get().min(available.get()) });
+    let shown = memo(move || if still.get() { available.get() } else { revealed.get().min(available.get()) });
     let reveal = move || {
         revealed.maybe_update(|count| (*count < available.get_untracked()).then(|| *count += 1 + *count / 6).is_some())
     };

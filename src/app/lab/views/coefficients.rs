@@ -4,6 +4,7 @@ use super::{ask_about, split_axis};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Rows, Segmented, Select};
 use crate::app::format::{self, number, p_value};
+use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::Layout;
 use crate::model::report::{FitSummary, Inference, Report, Term};
@@ -101,9 +102,8 @@ pub fn FitTables(
     #[prop(into)] stale: Signal<bool>,
 ) -> impl IntoView {
     let chosen = RwSignal::new(None);
-    let part = Memo::new(move |_| {
-        chosen.get().unwrap_or(usize::from(fit.get().is_some_and(|(_, report)| report.terms.is_empty())))
-    });
+    let part =
+        memo(move || chosen.get().unwrap_or(usize::from(fit.get().is_some_and(|(_, report)| report.terms.is_empty()))));
     let rows = Signal::derive(move || {
         let (layout, report) = fit.get()?;
         match part.get() {
@@ -137,16 +137,15 @@ pub fn Coefficients() -> impl IntoView {
     const MOST_SPLITS: usize = 200;
     let (lab, only) = (Lab::get(), RwSignal::new(String::new()));
     let report = ask_about(lab, move |shown| Some(Inspect { run: shown.index, split: lab.split(shown) }));
-    let has_terms = Memo::new(move |_| {
-        report.get().is_some_and(|found| found.1.as_ref().is_none_or(|report| !report.terms.is_empty()))
-    });
+    let has_terms =
+        memo(move || report.get().is_some_and(|found| found.1.as_ref().is_none_or(|report| !report.terms.is_empty())));
     let estimates = ask_about(lab, move |shown| {
         let count = shown.result().plan.splits;
         has_terms
             .get()
             .then(|| Estimate { run: shown.index, splits: (0..count).step_by(count.div_ceil(MOST_SPLITS)).collect() })
     });
-    let choices = Memo::new(move |_| {
+    let choices = memo(move || {
         let names = estimates
             .get()
             .iter()

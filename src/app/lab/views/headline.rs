@@ -3,6 +3,7 @@
 use super::Badges;
 use crate::app::controls::FixButton;
 use crate::app::format::{self, lower_first};
+use crate::app::memo::memo;
 use crate::app::state::intake::Intake;
 use crate::app::state::library::Library;
 use crate::app::state::{Lab, Shown, Status, Verdict};
@@ -66,7 +67,7 @@ fn judgement(shown: &Shown, verdict: &Verdict) -> String {
 #[component]
 pub fn Headline() -> impl IntoView {
     let lab = Lab::get();
-    let marks = Memo::new(move |_| lab.shown().map(|shown| shown.result().plan.marks.clone()).unwrap_or_default());
+    let marks = memo(move || lab.shown().map(|shown| shown.result().plan.marks.clone()).unwrap_or_default());
     let judged = move || lab.judged().map(|(shown, verdict)| judgement(&shown, &verdict));
     let cause = |mark: crate::experiment::Mark| view! { <p class=if mark.leaks { "warning" } else { "note" }>{mark.cause}" "<FixButton fix=mark.fix /></p> };
     let skipped = move || {
@@ -120,7 +121,7 @@ fn show_alert() {
 fn Progress() -> impl IntoView {
     let (lab, intake, reading) = (Lab::get(), Intake::get(), Library::get().progress);
     let results = lab.results;
-    let state = Memo::new(move |_| match (reading.get(), results.status.get()) {
+    let state = memo(move || match (reading.get(), results.status.get()) {
         (Some(share), _) => Some((share, "Reading the data".to_owned())),
         (_, Status::Running { done, seconds, so_far }) => {
             let size = (seconds > 1.0).then(|| format!(", about {} in all", format::duration(seconds)));

@@ -3,6 +3,7 @@
 use super::edges;
 use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DateSlider, FixButton};
+use crate::app::memo::memo_unless;
 use crate::app::state::Lab;
 use crate::experiment::Layout;
 use crate::refusal::Fix;
@@ -165,7 +166,7 @@ impl Inspection {
 #[component]
 pub fn Inspector() -> impl IntoView {
     let lab = Lab::get();
-    let inspection = Memo::new_with_compare(move |_| Inspection::of(lab).map(Arc::new), |_, _| true);
+    let inspection = memo_unless(Box::new(move || Inspection::of(lab).map(Arc::new)), |_, _| false);
     let position = Signal::derive(move || {
         inspection.get().map_or(0, |seen| seen.split.test.without(&(seen.row..usize::MAX).into()).len())
     });

@@ -24,6 +24,7 @@ pub use timeline::Timeline;
 
 use crate::app::charts::Axis;
 use crate::app::controls::Select;
+use crate::app::memo::memo;
 use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::Mark;
@@ -82,7 +83,7 @@ fn EntitySelect() -> impl IntoView {
             .map(|(index, name)| (index.to_string(), name.clone()))
             .collect::<Vec<_>>()
     };
-    let choices = Memo::new(move |_| names());
+    let choices = memo(names);
     view! {
         <Show when=move || { choices.read().len() > 1 }>
             <div class="actions">

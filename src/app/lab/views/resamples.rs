@@ -6,6 +6,7 @@ use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Segmented, Stepper};
 use crate::app::format;
 use crate::app::lab::steps::model::wrap;
+use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::results::Resample;
 use crate::experiment::study::Study;
@@ -93,7 +94,7 @@ pub fn end_to_end(series: &[f64], blocks: &[Block], name: &str, origin: impl Fn(
 #[component]
 pub fn Resamples() -> impl IntoView {
     let lab = Lab::get();
-    let alone = Memo::new(move |_| matches!(lab.draft.get().study, Some(Study::Bootstrap(_))));
+    let alone = memo(move || matches!(lab.draft.get().study, Some(Study::Bootstrap(_))));
     let switch = move |choice: usize| {
         if choice == 1 {
             bootstrap::start(lab)
@@ -113,8 +114,8 @@ pub fn Resamples() -> impl IntoView {
 pub fn Members() -> impl IntoView {
     const SHOWN_WITHOUT_BAGGING: usize = 25;
     let lab = Lab::get();
-    let count = Memo::new(move |_| lab.shown().and_then(|shown| Some(shown.run().model.bagging()?.members)));
-    let member = Memo::new(move |_| lab.focus.member.get().min(count.get().unwrap_or(SHOWN_WITHOUT_BAGGING) - 1));
+    let count = memo(move || lab.shown().and_then(|shown| Some(shown.run().model.bagging()?.members)));
+    let member = memo(move || lab.focus.member.get().min(count.get().unwrap_or(SHOWN_WITHOUT_BAGGING) - 1));
     let resample =
         ask_about(lab, move |shown| Some(Draw { run: shown.index, split: lab.split(shown), member: member.get() }));
     let plot = move |draw: fn(&Shown, &Resample) -> Option<Plot>| {

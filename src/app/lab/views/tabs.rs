@@ -1,4 +1,5 @@
 use super::{Badges, coefficients, data, ensemble, forecasts, point_in_time, resamples, scores};
+use crate::app::memo::memo;
 use crate::app::state::{Lab, Tab};
 use crate::experiment::study::Study;
 use leptos::prelude::*;
@@ -17,9 +18,9 @@ const TABS: &[(Tab, &str)] = &[
 #[component]
 pub fn Tabs() -> impl IntoView {
     let lab = Lab::get();
-    let current = Memo::new(move |_| lab.focus.tab.get());
+    let current = memo(move || lab.focus.tab.get());
     // A study that is drawn in a tab opens that tab.
-    let studied = Memo::new(move |_| match lab.draft.get().study {
+    let studied = memo(move || match lab.draft.get().study {
         Some(Study::Bootstrap(_)) => Some(Tab::Resamples),
         Some(Study::BiasVariance(_)) => Some(Tab::Ensemble),
         _ => None,
@@ -50,7 +51,7 @@ pub fn Tabs() -> impl IntoView {
             </button>
         }
     };
-    let marks = Memo::new(move |_| {
+    let marks = memo(move || {
         lab.shown()
             .filter(|_| current.get() != Tab::Data)
             .map(|shown| shown.result().plan.marks.clone())

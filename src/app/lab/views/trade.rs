@@ -4,6 +4,7 @@ use super::ask_about;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, heat};
 use crate::app::controls::{Segmented, SettingSlider};
 use crate::app::format::{self, number};
+use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::results::Breakdown;
 use crate::score::{Account, Metric, Position, Trade};
@@ -59,7 +60,7 @@ fn profit(shown: &Shown, breakdown: &Breakdown) -> Option<Plot> {
 #[component]
 pub fn Profit() -> impl IntoView {
     let lab = Lab::get();
-    let trades = Memo::new(move |_| lab.shown().is_some_and(|shown| shown.layout().scoring.changes_sign));
+    let trades = memo(move || lab.shown().is_some_and(|shown| shown.layout().scoring.changes_sign));
     let breakdown = ask_about(lab, move |shown| {
         trades.get().then(|| BreakDown { run: shown.index, forecasts: shown.result().scored.forecasts.clone() })
     });

@@ -6,6 +6,7 @@ mod sweep;
 use crate::app::charts::Chart;
 use crate::app::controls::{Problem, Select, choices_of};
 use crate::app::lab::steps::runs::pin;
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::app::state::trials::Trials;
 use crate::experiment::study::{Study, Worlds};
@@ -18,9 +19,8 @@ use serde_json::{Value, json};
 pub fn Claims() -> impl IntoView {
     let lab = Lab::get();
     let (draft, trials) = (lab.draft, Trials::of(lab.results));
-    let study = Memo::new(move |_| {
-        draft.get().study.clone().filter(|study| matches!(study, Study::Worlds(_) | Study::Sweep(_)))
-    });
+    let study =
+        memo(move || draft.get().study.clone().filter(|study| matches!(study, Study::Worlds(_) | Study::Sweep(_))));
     let plot = Signal::derive(move || {
         let shown = lab.shown()?;
         Some(match &shown.outcome.experiment().study {
@@ -46,7 +46,7 @@ pub fn Claims() -> impl IntoView {
             json!(Study::Worlds(worlds().map_or(more.clone(), |old| Worlds { count: old.count + more.count, ..old }))),
         );
     };
-    let is_sweep = Memo::new(move |_| matches!(study.get(), Some(Study::Sweep(_))));
+    let is_sweep = memo(move || matches!(study.get(), Some(Study::Sweep(_))));
     let metrics = Signal::derive(move || {
         let scoring = lab.shown().map(|shown| shown.layout().scoring);
         choices_of(
@@ -80,7 +80,7 @@ pub fn Claims() -> impl IntoView {
 
 #[component]
 fn TrialProgress(trials: Trials) -> impl IntoView {
-    let state = Memo::new(move |_| trials.tried.with(|tried| (tried.done.len(), tried.wanted, tried.stopped)));
+    let state = memo(move || trials.tried.with(|tried| (tried.done.len(), tried.wanted, tried.stopped)));
     let refused = move || {
         let tried = trials.tried.read();
         let mut refusals = tried.done.iter().filter_map(|(_, claims)| claims.as_ref().err());

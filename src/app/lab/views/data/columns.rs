@@ -3,6 +3,7 @@
 use super::ReadingSelect;
 use crate::app::charts::axis::Extent;
 use crate::app::controls::choices_of;
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::data::source::{Conversion, Data};
 use crate::data::summary::{Profile, Summary};
@@ -50,7 +51,7 @@ fn timing(column: &Profile, summary: &Summary, data: &Data) -> AnyView {
 pub fn Columns(summary: Arc<Summary>) -> impl IntoView {
     const AT_FIRST: usize = 8;
     let (draft, shown, count) = (Lab::get().draft, RwSignal::new(AT_FIRST), summary.columns.len());
-    let setup = Memo::new(move |_| {
+    let setup = memo(move || {
         let experiment = draft.get();
         (experiment.data.clone(), experiment.columns().cloned().collect_vec())
     });

@@ -5,6 +5,7 @@ mod file;
 
 use crate::app::controls::{Select, SettingSlider};
 use crate::app::format::upper_first;
+use crate::app::memo::{memo, memo_unless};
 use crate::app::state::Lab;
 use crate::app::state::intake::Intake;
 use crate::data::source::Data;
@@ -67,10 +68,9 @@ fn frequency_choices(frequencies: &[Frequency]) -> Vec<(String, String)> {
 #[component]
 fn Preview() -> impl IntoView {
     let (lab, intake) = (Lab::get(), Intake::get());
-    let files = Memo::new_with_compare(
-        move |_| intake.files(),
-        |old, new| old.cloned().flatten().map(|files| files.id) != new.cloned().flatten().map(|files| files.id),
-    );
+    let files = memo_unless(Box::new(move || intake.files()), |old, new| {
+        old.as_ref().map(|files| files.id) == new.as_ref().map(|files| files.id)
+    });
     let refusal = move || {
         let refusal = intake.refused.get()?.1.loaded.outcome.as_ref().err()?.clone();
         let fixes = refusal.fixes.into_iter().map(|fix| fix_button(intake, "", fix)).collect_view();
@@ -82,7 +82,7 @@ fn Preview() -> impl IntoView {
         let file = |((path, choices), reading): ((String, &_), &_)| view! { <file::FileReading path choices=Clone::clone(choices) reading=Clone::clone(reading) unfolded /> };
         Some(data.files().into_iter().zip(&files.loaded.readings).map(file).collect_view())
     };
-    let summary = Memo::new(move |_| lab.results.summary.get().filter(|_| intake.refused.read().is_none()));
+    let summary = memo(move || lab.results.summary.get().filter(|_| intake.refused.read().is_none()));
     let overview = move || {
         let summary = summary.get()?;
         let entities = if summary.entities > 1 { format!(" for {} entities", summary.entities) } else { String::new() };

@@ -4,6 +4,7 @@ use super::super::{ask_about, edges};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Rows, Stepper};
 use crate::app::format::{self, number};
+use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::anatomy::{self, Unseen};
 use crate::stats::mean;
@@ -168,9 +169,8 @@ fn voters(shown: &Shown, unseen: &Unseen, train: &Periods) -> Plot {
 pub fn Members() -> impl IntoView {
     let lab = Lab::get();
     let found = ask_about(lab, move |shown| Some(TakeApart { run: shown.index, split: lab.split(shown) }));
-    let count = Memo::new(move |_| found.get().and_then(|found| Some(found.1.as_ref()?.forecasts.len())).unwrap_or(1));
-    let (chosen, row) =
-        (Memo::new(move |_| lab.focus.member.get().min(count.get() - 1)), RwSignal::new(None::<Period>));
+    let count = memo(move || found.get().and_then(|found| Some(found.1.as_ref()?.forecasts.len())).unwrap_or(1));
+    let (chosen, row) = (memo(move || lab.focus.member.get().min(count.get() - 1)), RwSignal::new(None::<Period>));
     let plot = move |draw: &dyn Fn(&Shown, &anatomy::Members, &Periods) -> Option<Plot>| {
         let found = found.get()?;
         let members = found.1.as_ref()?;

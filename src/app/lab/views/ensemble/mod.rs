@@ -13,6 +13,7 @@ pub use rounds::Rounds;
 pub use variance::BiasAndVariance;
 
 use crate::app::lab::steps::model::wrap;
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::study::Study;
 use crate::experiment::{Family, compose};
@@ -22,7 +23,7 @@ use serde_json::{Value, json};
 #[component]
 pub fn Ensemble() -> impl IntoView {
     let lab = Lab::get();
-    let kind = Memo::new(move |_| lab.shown().map_or("", |shown| shown.run().model.outermost().kind().name));
+    let kind = memo(move || lab.shown().map_or("", |shown| shown.run().model.outermost().kind().name));
     let path = move || format!("/runs/{}/model", lab.run());
     let compare = move |_| {
         let runs = compose::all_ensembles(&lab.draft.peek().runs[lab.run()], lab.room(&path()));

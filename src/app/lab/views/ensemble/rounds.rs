@@ -4,6 +4,7 @@ use super::super::ask_about;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Select, Stepper};
 use crate::app::format::number;
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::anatomy;
 use crate::worker::tasks::Boost;
@@ -83,8 +84,8 @@ fn leftover(rounds: &anatomy::Rounds, round: usize, against: &str) -> Option<Plo
 pub fn Rounds() -> impl IntoView {
     let (lab, against) = (Lab::get(), RwSignal::new(String::new()));
     let found = ask_about(lab, move |shown| Some(Boost { run: shown.index, split: lab.split(shown) }));
-    let count = Memo::new(move |_| found.get().and_then(|found| Some(found.1.as_ref()?.steps.len())).unwrap_or(1));
-    let round = Memo::new(move |_| lab.focus.member.get().min(count.get() - 1));
+    let count = memo(move || found.get().and_then(|found| Some(found.1.as_ref()?.steps.len())).unwrap_or(1));
+    let round = memo(move || lab.focus.member.get().min(count.get() - 1));
     let choices = Signal::derive(move || {
         let names = found
             .get()

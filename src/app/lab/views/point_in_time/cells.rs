@@ -7,6 +7,7 @@ use super::nested::validation_count;
 use super::{as_of, candidate_names};
 use crate::app::controls::{DataTable, Rows};
 use crate::app::format::{self, number};
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::{Layout, Leak};
 use crate::sample::Forecasts;
@@ -102,8 +103,8 @@ pub fn Validations() -> impl IntoView {
     const AT_ONCE: usize = 8;
     const LEADING: usize = 3;
     let (lab, back, open) = (Lab::get(), RwSignal::new(0_usize), RwSignal::new(None::<(usize, usize)>));
-    let count = Memo::new(move |_| lab.shown().map_or(0, |shown| validation_count(&shown, lab.split(&shown))));
-    let end = Memo::new(move |_| count.get() - back.get().min(count.get().saturating_sub(1) / AT_ONCE) * AT_ONCE);
+    let count = memo(move || lab.shown().map_or(0, |shown| validation_count(&shown, lab.split(&shown))));
+    let end = memo(move || count.get() - back.get().min(count.get().saturating_sub(1) / AT_ONCE) * AT_ONCE);
     let found = ask_about(lab, move |shown| {
         Some(Validate {
             run: shown.index,

@@ -12,6 +12,7 @@ pub use nested::NestedTable;
 pub use revisions::Revisions;
 
 use crate::app::controls::{DateSlider, Stepper};
+use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::compose;
 use crate::time::Period;
@@ -29,8 +30,8 @@ fn candidate_names(shown: &Shown) -> Vec<String> {
 #[component]
 pub fn TimeMachine() -> impl IntoView {
     let lab = Lab::get();
-    let count = Memo::new(move |_| lab.shown().map_or(1, |shown| shown.result().plan.splits));
-    let split = Memo::new(move |_| lab.split_among(count.get()));
+    let count = memo(move || lab.shown().map_or(1, |shown| shown.result().plan.splits));
+    let split = memo(move || lab.split_among(count.get()));
     let date = Signal::derive(move || {
         lab.shown().and_then(|shown| Some(shown.layout().calendar.spoken(as_of(&shown, split.get())?)))
     });
@@ -46,8 +47,8 @@ pub fn TimeMachine() -> impl IntoView {
 #[component]
 pub fn PointInTime() -> impl IntoView {
     let lab = Lab::get();
-    let has_dates = Memo::new(move |_| lab.shown().is_some_and(|shown| !shown.run().split.trains_on_later_periods()));
-    let selects = Memo::new(move |_| lab.shown().is_some_and(|shown| shown.run().model.select().is_some()));
+    let has_dates = memo(move || lab.shown().is_some_and(|shown| !shown.run().split.trains_on_later_periods()));
+    let selects = memo(move || lab.shown().is_some_and(|shown| shown.run().model.select().is_some()));
     let choose = move |_| crate::app::lab::steps::model::wrap(lab, &format!("/runs/{}/model", lab.run()), "select");
     view! {
         <p class="note" hidden=has_dates>"This split trains on later periods, so it stands on no date and uses the latest figures throughout."</p>

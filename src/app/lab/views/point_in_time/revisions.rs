@@ -5,6 +5,7 @@ use super::as_of;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, heat};
 use crate::app::controls::Select;
 use crate::app::format::number;
+use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::vintages::Releases;
 use crate::time::Period;
@@ -94,7 +95,7 @@ fn triangle(shown: &Shown, releases: &Releases, as_of: Period, relative: bool) -
 #[component]
 pub fn Revisions() -> impl IntoView {
     let (lab, wanted) = (Lab::get(), RwSignal::new(String::new()));
-    let columns = Memo::new(move |_| {
+    let columns = memo(move || {
         let (summary, experiment) =
             (lab.results.summary.get(), lab.results.outcome.get().map(|outcome| outcome.engine.experiment.clone()));
         let revised = summary.iter().flat_map(|summary| &summary.columns).filter(|column| {
@@ -104,9 +105,8 @@ pub fn Revisions() -> impl IntoView {
             .map(|column| (column.name.clone(), column.positive && column.persistent && !column.is_rate()))
             .collect_vec()
     });
-    let column = Memo::new(move |_| {
-        columns.with(|all| all.iter().find(|(name, _)| *name == *wanted.read()).or(all.first()).cloned())
-    });
+    let column =
+        memo(move || columns.with(|all| all.iter().find(|(name, _)| *name == *wanted.read()).or(all.first()).cloned()));
     let found = ask_about(lab, move |_| Some(ListReleases { column: column.get()?.0, entity: lab.focus.entity.get() }));
     let plot = move |is_triangle: bool| {
         let ((shown, releases), (name, relative)) = (&*found.get()?, column.get()?);

@@ -2,6 +2,7 @@
 
 use super::picture::SERIES_HEIGHT;
 use super::{Ruler, Scene};
+use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::split::{Split, Splitter};
 use leptos::ev::{KeyboardEvent, PointerEvent};
@@ -56,16 +57,16 @@ impl Edge {
 
 #[component]
 pub fn Handles(
-    scene: Memo<Option<Arc<Scene>>>,
-    ruler: Memo<Option<Ruler>>,
-    split: Memo<Split>,
-    chosen: Memo<usize>,
+    scene: Signal<Option<Arc<Scene>>>,
+    ruler: Signal<Option<Ruler>>,
+    split: Signal<Split>,
+    chosen: Signal<usize>,
     holder: NodeRef<Div>,
 ) -> impl IntoView {
     let lab = Lab::get();
     // Each has a height of its own, because with no purge two edges coincide.
     let handle = move |(key, label, height): (&'static str, &'static str, f64)| {
-        let edge = Memo::new(move |_| Edge::of(key, &*scene.get()?, &split.read(), chosen.get()));
+        let edge = memo(move || Edge::of(key, &*scene.get()?, &split.read(), chosen.get()));
         let x = move || {
             ruler
                 .get()

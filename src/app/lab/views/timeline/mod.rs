@@ -6,6 +6,7 @@ mod picture;
 use crate::app::charts::axis::Extent;
 use crate::app::charts::{Axis, Ink, Key, LEFT, RIGHT};
 use crate::app::controls::Stepper;
+use crate::app::memo::{memo, memo_unless};
 use crate::app::state::Lab;
 use crate::experiment::{Experiment, Layout, Run};
 use crate::split::{Role, Split, Splits};
@@ -64,7 +65,9 @@ impl Scene {
         let dates = |role: Role| {
             let (periods, calendar) = (split.periods(role), &self.layout.calendar);
             let (count, hull) = (crate::words::counted(periods.len(), calendar.frequency().noun()), periods.hull());
-            let when = if periods.stretches().len() == 1 {
+            let when = if periods.len() == 1 {
+                format!(", {}", calendar.spoken(hull.start))
+            } else if periods.stretches().len() == 1 {
                 format!(", {} to {}", calendar.spoken(hull.start), calendar.spoken(hull.end - 1))
             } else {
                 String::new()
@@ -79,25 +82,22 @@ impl Scene {
 pub fn Timeline() -> impl IntoView {
     let (lab, holder) = (Lab::get(), NodeRef::<Div>::new());
     let size = leptos_use::use_element_size(holder);
-    let scene = Memo::new_with_compare(move |_| Scene::of(lab).map(Arc::new), |_, _| true);
-    let layout = Memo::new_with_compare(
-        move |_| scene.get().map(|scene| scene.layout.clone()),
-        |old, new| {
-            old.cloned().flatten().map(|old| Arc::as_ptr(&old)) != new.cloned().flatten().map(|new| Arc::as_ptr(&new))
-        },
-    );
-    let ruler = Memo::new(move |_| {
+    let scene = memo_unless(Box::new(move || Scene::of(lab).map(Arc::new)), |_, _| false);
+    let layout = memo_unless(Box::new(move || scene.get().map(|scene| scene.layout.clone())), |old, new| {
+        old.as_ref().map(Arc::as_ptr) == new.as_ref().map(Arc::as_ptr)
+    });
+    let ruler = memo(move || {
         Some(Ruler {
             extent: Axis::dates(&layout.get()?).extent(std::iter::empty()),
             width: Some(size.width.get()).filter(|&width| width > 0.0)?,
         })
     });
-    let count = Memo::new(move |_| scene.get().map_or(1, |scene| scene.splits.count()));
-    let chosen = Memo::new(move |_| lab.split_among(count.get()));
-    let split = Memo::new(move |_| scene.get().map(|scene| scene.splits.get(chosen.get())).unwrap_or_default());
+    let count = memo(move || scene.get().map_or(1, |scene| scene.splits.count()));
+    let chosen = memo(move || lab.split_among(count.get()));
+    let split = memo(move || scene.get().map(|scene| scene.splits.get(chosen.get())).unwrap_or_default());
     let (hovered, rows) = (
         RwSignal::new(None::<usize>),
-        Memo::new(move |_| scene.get().map(|scene| picture::Rows::of(&scene)).unwrap_or_default()),
+        memo(move || scene.get().map(|scene| picture::Rows::of(&scene)).unwrap_or_default()),
     );
 
     let pointer = move |event: &web_sys::MouseEvent| {
