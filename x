@@ -71,8 +71,8 @@ lint() {
   cargo clippy --all-targets -- -D warnings
   cargo clippy --all-targets --target $wasm --no-default-features --features app,import -- -D warnings
   shellcheck x .ci/run
-  ruff format --check --no-cache benches
-  ruff check --no-cache benches
+  ruff format --check --no-cache benches tests/scripts
+  ruff check --no-cache benches tests/scripts
   mypy --ignore-missing-imports --no-site-packages --cache-dir /dev/null benches/*.py
   tests/browser/node_modules/.bin/prettier --check --log-level warn '{benches,src,style,tests/browser}/**/*.{css,js,mjs}'
   tests/browser/node_modules/.bin/eslint --config tests/browser/eslint.config.js benches src tests/browser
@@ -107,7 +107,15 @@ case "${1:-}" in
     trunk build
     node benches/run.js "$cache/peers/bin/python" "${@:2}"
     ;;
+  scripts)
+    set_up_build
+    [ -x "$cache/scripts/bin/Rscript" ] ||
+      conda_install scripts python pandas 'scikit-learn>=1.7' r-base r-{rsample,purrr,broom,dplyr,readr,nnls} ||
+      fail "could not install Python and R. Install micromamba, and run this again."
+    cargo build --release
+    PATH="$cache/scripts/bin:$PATH" python tests/scripts/check.py "${CARGO_TARGET_DIR:-target}/release/hindsight" "${@:2}"
+    ;;
   *)
-    fail "usage: ./x serve | build | test | bench [WORKLOAD...]"
+    fail "usage: ./x serve | build | test | scripts [CASE...] | bench [WORKLOAD...]"
     ;;
 esac

@@ -12,7 +12,11 @@ const PORT = 8218;
 const [python, ...wanted] = process.argv.slice(2);
 const [data, seed] = [mkdtempSync(join(tmpdir(), "hindsight-")), Date.now() % 100_000];
 const call = (command, ...args) => execFileSync(command, args, { cwd: import.meta.dirname, encoding: "utf8" });
-const jsonLines = (text) => text.trim().split("\n").map((line) => JSON.parse(line));
+const jsonLines = (text) =>
+  text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 
 /** One run in a new browser profile, so that nothing is left from the one before. */
 async function timeInPage(browser, { experiment, measure = "compute", quality }, workers) {
@@ -23,12 +27,21 @@ async function timeInPage(browser, { experiment, measure = "compute", quality },
   await idle();
   writeFileSync(join(data, "experiment.json"), JSON.stringify(experiment));
   await page.evaluate(() => performance.clearMeasures());
-  await page.locator("input[type=file]").setInputFiles([experiment.data.file, "experiment.json"].map((name) => join(data, name)));
-  const timed = await page.waitForFunction((name) => performance.getEntriesByName(name, "measure")[0]?.duration, measure, { polling: 250 });
+  await page
+    .locator("input[type=file]")
+    .setInputFiles([experiment.data.file, "experiment.json"].map((name) => join(data, name)));
+  const timed = await page.waitForFunction(
+    (name) => performance.getEntriesByName(name, "measure")[0]?.duration,
+    measure,
+    { polling: 250 },
+  );
   await idle();
   const table = async (name) => {
     await page.getByRole("button", { name: "Export" }).click();
-    const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("menuitem", { name: `Download ${name}`, exact: true }).click()]);
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByRole("menuitem", { name: `Download ${name}`, exact: true }).click(),
+    ]);
     return rows(readFileSync(await download.path(), "utf8"));
   };
   const result = { seconds: (await timed.jsonValue()) / 1000, ...(await quality(table)) };
@@ -38,9 +51,17 @@ async function timeInPage(browser, { experiment, measure = "compute", quality },
 
 function print(name, report, fastest) {
   const quality = ["r2", "hit_ratio", "second_chosen", "interval", "rows"].filter((key) => key in report);
-  const figures = quality.map((key) => `${key} ${[report[key]].flat().map((value) => +value.toFixed(5)).join(" to ")}`);
+  const figures = quality.map(
+    (key) =>
+      `${key} ${[report[key]]
+        .flat()
+        .map((value) => +value.toFixed(5))
+        .join(" to ")}`,
+  );
   const time = `${(1000 * report.seconds).toFixed(1)} ms`.padStart(12);
-  console.log(`  ${name.padEnd(42)}${time}${`${(fastest / report.seconds).toFixed(2)}×`.padStart(9)}  ${figures.join(", ")}`);
+  console.log(
+    `  ${name.padEnd(42)}${time}${`${(fastest / report.seconds).toFixed(2)}×`.padStart(9)}  ${figures.join(", ")}`,
+  );
 }
 
 const server = spawn("node", [join(import.meta.dirname, "../tests/browser/serve.js"), PORT]);
@@ -53,12 +74,19 @@ try {
     for (const workers of [1, availableParallelism()]) {
       const runs = [];
       while (runs.length < 3) runs.push(await timeInPage(browser, workloads[name], workers));
-      own.push([`Hindsight, ${workers} worker${workers > 1 ? "s" : ""}`, runs.sort((a, b) => a.seconds - b.seconds)[0]]);
+      own.push([
+        `Hindsight, ${workers} worker${workers > 1 ? "s" : ""}`,
+        runs.sort((a, b) => a.seconds - b.seconds)[0],
+      ]);
     }
     const inJavaScript = ["committee", "import"].includes(name) ? jsonLines(call("node", "tfjs.mjs", data, name)) : [];
-    const peers = [...jsonLines(call(python, "peers.py", data, name)), ...inJavaScript].map((report) => [report.peer + (report.scaled_by > 1 ? " (scaled up)" : ""), report]);
+    const peers = [...jsonLines(call(python, "peers.py", data, name)), ...inJavaScript].map((report) => [
+      report.peer + (report.scaled_by > 1 ? " (scaled up)" : ""),
+      report,
+    ]);
     console.log(name);
-    for (const [who, report] of [...own, ...peers]) print(who, report, Math.min(...peers.map(([, { seconds }]) => seconds)));
+    for (const [who, report] of [...own, ...peers])
+      print(who, report, Math.min(...peers.map(([, { seconds }]) => seconds)));
   }
 } finally {
   await browser.close();

@@ -20,7 +20,10 @@ async function r2(table) {
   return { r2: 1 - squares((row) => row.predicted) / squares(() => mean) };
 }
 
-const series = (features, split, model) => ({ experiment: experiment("series.csv", features, split, model), quality: r2 });
+const series = (features, split, model) => ({
+  experiment: experiment("series.csv", features, split, model),
+  quality: r2,
+});
 const windows = walk(1000, 500);
 
 export const workloads = {
@@ -38,11 +41,26 @@ export const workloads = {
   },
   linear: series(20, walk(500, 1, true), { kind: "ridge", alpha: 1 }),
   "linear-rolling": series(20, walk(500, 1), { kind: "ols" }),
-  committee: series(10, windows, { kind: "committee", members: 10, model: { kind: "network", layers: [32, 16], epochs: 50 } }),
-  forest: series(20, windows, { kind: "bagging", members: 100, bootstrap: { kind: "iid" }, model: { kind: "tree", depth: 8, min_leaf: 5 } }),
+  committee: series(10, windows, {
+    kind: "committee",
+    members: 10,
+    model: { kind: "network", layers: [32, 16], epochs: 50 },
+  }),
+  forest: series(20, windows, {
+    kind: "bagging",
+    members: 100,
+    bootstrap: { kind: "iid" },
+    model: { kind: "tree", depth: 8, min_leaf: 5 },
+  }),
   boosting: series(20, windows, { kind: "boosting", rounds: 200, depth: 3, rate: 0.05, min_leaf: 20 }),
   bootstrap: {
-    experiment: experiment("series.csv", 0, { kind: "holdout", test: 1 }, { kind: "mean" }, { kind: "bootstrap", column: "y", statistic: "sharpe", block: 20, resamples: 10_000 }),
+    experiment: experiment(
+      "series.csv",
+      0,
+      { kind: "holdout", test: 1 },
+      { kind: "mean" },
+      { kind: "bootstrap", column: "y", statistic: "sharpe", block: 20, resamples: 10_000 },
+    ),
     quality: async (table) => {
       const { lower, upper } = (await table("bootstrap")).find(({ scheme }) => scheme === "stationary");
       return { interval: [+lower, +upper] };

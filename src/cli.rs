@@ -1,11 +1,14 @@
 //! The replay command: files in, CSV out.
 
+use crate::classroom::homework::HandIn;
+use crate::classroom::marking::{self, Marked};
 use crate::data::reading::{Reading, check_size};
 use crate::data::source::{Data, FileChoices};
 use crate::data::{History, import};
 use crate::experiment::tables::Table;
 use crate::experiment::{Experiment, Session, values_csv};
 use crate::refusal::{Refusal, Result};
+use crate::script::{self, Language};
 use crate::words::{listed, quoted};
 use clap::Parser;
 use std::io::Write;
@@ -17,12 +20,25 @@ use std::rc::Rc;
 #[derive(Parser)]
 #[command(name = "hindsight", version)]
 enum Command {
-    /// Run an experiment and print one of its result tables as CSV.
+    /// Run an experiment and print one of its result tables as CSV, or mark homework.
     Replay {
-        /// Its data files are looked for in the same folder.
+        /// An experiment, whose data files are looked for in the same folder, or any number of homework files.
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// Left out: the scores, or for homework the table for marking.
+        #[arg(long, value_enum)]
+        table: Option<Table>,
+    },
+    /// Write a run as a script with its data.
+    Script {
         experiment: PathBuf,
-        #[arg(long, value_enum, default_value = "scores")]
-        table: Table,
+        #[arg(long, value_enum)]
+        language: Language,
+        /// The run's name. Left out, the first.
+        #[arg(long)]
+        run: Option<String>,
+        #[arg(long, value_name = "FOLDER")]
+        into: PathBuf,
     },
     /// Print a data file as it is understood: date, entity, column, value.
     Read {
@@ -36,7 +52,10 @@ enum Command {
 pub fn main() -> ExitCode {
     let mut notices = Vec::new();
     let outcome = match Command::parse() {
-        Command::Replay { experiment, table } => replay(&experiment, table, &mut notices),
+        Command::Replay { files, table } => replay(&files, table, &mut notices),
+        Command::Script { experiment, language, run, into } => {
+            write_script(&experiment, language, run.as_deref(), &into, &mut notices).map(|()| Vec::new())
+        }
         Command::Read { file, as_of } => read(&file, as_of.as_deref(), &mut notices),
     };
     match outcome {
@@ -91,11 +110,52 @@ fn load(data: &Data, folder: &Path, notices: &mut Vec<String>) -> Result<History
     Ok(history)
 }
 
-fn replay(path: &Path, table: Table, notices: &mut Vec<String>) -> Result<Vec<u8>> {
-    let experiment = Experiment::from_bytes(&bytes_of(path)?)?;
+fn open(path: &Path, notices: &mut Vec<String>) -> Result<Session> {
+    let bytes = bytes_of(path)?;
+    let experiment =
+        HandIn::from_bytes(&bytes).map_or_else(|| Experiment::from_bytes(&bytes), |file| Ok(file?.experiment))?;
     let folder = path.parent().unwrap_or(Path::new(""));
     let files = experiment.data.generate.is_none().then(|| load(&experiment.data, folder, notices)).transpose()?;
-    let session = Session::open(experiment, files.map(Rc::new), None)?;
+    Session::open(experiment, files.map(Rc::new), None)
+}
+
+fn write_script(
+    path: &Path,
+    language: Language,
+    run: Option<&str>,
+    into: &Path,
+    notices: &mut Vec<String>,
+) -> Result<()> {
+    let session = open(path, notices)?;
+    let files = script::files(session.kit(run.map_or(Ok(0), |name| session.experiment.run_named(name))?)?, language)?;
+    // A student's edits to an earlier export must survive.
+    if let Some((name, _)) = files.iter().find(|(name, _)| into.join(name).exists()) {
+        return Err(Refusal::new(format!("{} is already there. Choose another folder.", into.join(name).display())));
+    }
+    std::fs::create_dir_all(into)
+        .and_then(|()| files.iter().try_for_each(|(name, bytes)| std::fs::write(into.join(name), bytes)))
+        .map_err(|error| Refusal::new(format!("Cannot write to {}: {error}.", into.display())))
+}
+
+fn mark(path: &Path) -> Marked {
+    let marked = || {
+        let file = HandIn::expected(&bytes_of(path)?)?;
+        file.mark().map(|marks| (file, marks))
+    };
+    (path.file_name().unwrap_or_default().to_string_lossy().into(), marked())
+}
+
+fn replay(paths: &[PathBuf], table: Option<Table>, notices: &mut Vec<String>) -> Result<Vec<u8>> {
+    let is_homework = |path: &PathBuf| bytes_of(path).is_ok_and(|bytes| HandIn::from_bytes(&bytes).is_some());
+    if table.is_none() && paths.iter().any(is_homework) {
+        return Ok(marking::csv(&paths.iter().map(|path| mark(path)).collect::<Vec<_>>()));
+    }
+    let [path] = paths else {
+        return Err(Refusal::new(
+            "A result table is of one experiment. Name one file, or only homework and no --table.",
+        ));
+    };
+    let session = open(path, notices)?;
     for (index, run) in session.experiment.runs.iter().enumerate() {
         let (name, plan) = (quoted(&run.name), session.backtest(index)?.plan()?);
         notices.extend(plan.marks.iter().map(|mark| format!("Run {name}, {}: {}", mark.label, mark.cause)));
@@ -106,7 +166,7 @@ fn replay(path: &Path, table: Table, notices: &mut Vec<String>) -> Result<Vec<u8
             ));
         }
     }
-    session.table(table, &[])
+    session.table(table.unwrap_or(Table::Scores), &[])
 }
 
 fn read(path: &Path, as_of: Option<&str>, notices: &mut Vec<String>) -> Result<Vec<u8>> {

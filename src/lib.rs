@@ -14,6 +14,7 @@
 //! | [`model`] | Learners and fitted models |
 //! | [`ensemble`] | Learners made of learners |
 //! | [`experiment`] | The saved spec, running it, and the result tables |
+//! | [`script`], [`classroom`], [`course`] | Exported code; links for a class and homework; the lessons |
 //! | `worker` | The tasks that the page hands out, and the worker's loop |
 //! | `app` | The page |
 
@@ -24,6 +25,8 @@ pub mod setting;
 pub mod stats;
 pub mod words;
 
+pub mod classroom;
+pub mod course;
 pub mod data;
 pub mod ensemble;
 pub mod experiment;
@@ -31,6 +34,7 @@ pub mod model;
 pub mod resample;
 pub mod sample;
 pub mod score;
+pub mod script;
 pub mod split;
 pub mod time;
 

@@ -74,3 +74,20 @@ pub fn upper_first(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
+
+/// A probability, which is never written as certain.
+pub fn chance(share: f64) -> String {
+    match share {
+        0.995.. => "over 99%".into(),
+        ..0.005 => "under 1%".into(),
+        _ => percent(share, 0),
+    }
+}
+
+pub fn against_luck(metric: Metric, score: f64, luck: Interval) -> &'static str {
+    match (luck.contains(score), (score > luck.upper) == metric.lower_is_better()) {
+        (true, _) => "within what luck gives",
+        (_, true) => "worse than luck explains",
+        _ => "better than luck explains",
+    }
+}

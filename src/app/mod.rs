@@ -3,18 +3,41 @@
 //! | Module | Job |
 //! |---|---|
 //! | `host` | The browser: workers, assets, storage, downloads |
-//! | `state` | The experiment, its results and what is in focus |
-//! | `charts`, `controls` | Parts that know nothing of any one view |
+//! | `state` | The address, the experiment, its results and what is in focus |
+//! | `charts`, `controls`, `header` | Parts that know nothing of any one view |
+//! | `classroom` | Links for a class, homework and marking |
 //! | `lab` | The steps on the left and the views on the right |
+//! | `lessons` | The front page, the course and the teaching guide, drawn with the lab's views |
 
 mod charts;
+mod classroom;
 mod controls;
 mod format;
+mod header;
 mod host;
 mod lab;
+mod lessons;
 mod memo;
 mod state;
 
+use leptos::prelude::*;
+use state::route::{Place, Route};
+
 pub fn main() {
-    leptos::mount::mount_to_body(lab::LabPage);
+    leptos::mount::mount_to_body(|| {
+        state::library::Library::provide();
+        let (route, talk) = (Route::provide(), state::Talk::provide());
+        let page = move || {
+            talk.on.set(false);
+            window().scroll_to_with_x_and_y(0.0, 0.0);
+            match route.place.get() {
+                Place::Front => view! { <lessons::FrontPage /> }.into_any(),
+                Place::Lessons => view! { <lessons::Contents /> }.into_any(),
+                Place::Lesson(slug) => view! { <lessons::Lesson slug /> }.into_any(),
+                Place::Teaching => view! { <lessons::Guide /> }.into_any(),
+                Place::Lab { .. } => view! { <lab::LabPage /> }.into_any(),
+            }
+        };
+        view! { <div class:presenting=talk.on>{page}</div> }
+    });
 }

@@ -38,6 +38,11 @@ pub struct Choice {
 }
 
 impl Choice {
+    /// The winners' average validation score.
+    pub fn validated(choices: &[(usize, Self)]) -> Option<f64> {
+        crate::stats::mean(&choices.iter().filter_map(|(_, choice)| choice.scores[choice.chosen]).collect::<Vec<_>>())
+    }
+
     /// Ties, and no score at all, go to the first.
     pub fn of(scores: Vec<Option<f64>>, metric: Metric) -> Self {
         const TIE: f64 = 1e-12;

@@ -163,7 +163,16 @@ impl Session {
         let Some(world) = &self.experiment.data.generate else { return Ok(None) };
         let draws = PERIODS.div_ceil(world.size().periods).min((MOST_VALUES / world.size().values()) as usize).max(1);
         let series = (1..=draws).map(|draw| study.series(&world.draw(self.seed(), BootstrapStudy::WORLDS + draw)));
-        Ok(Resampled::new(&series.flatten_ok().collect::<Result<Vec<_>>>()?).observed(study.statistic))
+        let mut series = series.flatten_ok().collect::<Result<Vec<_>>>()?;
+        // The mean is known exactly, but for a price, which has none.
+        if study.column != "price" {
+            let mean = if study.column == "ret" { world.drift() } else { 0.0 };
+            if study.statistic == Statistic::Mean {
+                return Ok(Some(mean));
+            }
+            series = crate::stats::centred(&series).into_iter().map(|value| value + mean).collect();
+        }
+        Ok(Resampled::new(&series).observed(study.statistic))
     }
 
     /// In how many of these fresh `worlds` the scheme's 95% interval holds `truth`.

@@ -57,3 +57,25 @@ pub fn differences(experiment: &Experiment) -> Vec<String> {
     };
     all.iter().map(describe).collect()
 }
+
+/// Every setting of a run.
+pub fn in_full(experiment: &Experiment, run: usize) -> String {
+    phrases(experiment, &experiment.to_value(), run).into_iter().map(|(_, words)| words).join(", ")
+}
+
+/// What all runs share, by heading.
+pub fn shared(experiment: &Experiment) -> Vec<(String, String)> {
+    fn plain(value: &Value) -> String {
+        match value {
+            Value::Object(fields) => {
+                fields.iter().map(|(key, field)| format!("{} {}", key.replace('_', " "), plain(field))).join(", ")
+            }
+            Value::Array(items) => items.iter().map(plain).join("; "),
+            other => other.as_str().map_or_else(|| other.to_string(), String::from),
+        }
+    }
+    let value = experiment.to_value();
+    let parts =
+        ["data", "seed", "target", "features", "trade", "study"].into_iter().filter(|key| !value[key].is_null());
+    parts.map(|key| (key.to_owned(), plain(value[key].get("generate").unwrap_or(&value[key])))).collect()
+}

@@ -6,7 +6,7 @@ use crate::sample::{Feature, Target};
 use crate::score::{Metric, Trade};
 use crate::setting::is_default;
 use crate::split::Splitter;
-use crate::words::{grouped, quoted};
+use crate::words::{grouped, listed, quoted};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -49,14 +49,17 @@ impl Experiment {
 
     /// Reads an experiment file, as any editor may have saved it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::from_value(Self::json_of(bytes)?)
+    }
+
+    pub fn json_of(bytes: &[u8]) -> Result<Value> {
         if bytes.len() > Self::MOST_BYTES {
             let (size, most) = (grouped(bytes.len()), grouped(Self::MOST_BYTES));
             return Err(Refusal::new(format!("The experiment has {size} bytes, and the limit is {most}.")));
         }
         let text = String::from_utf8_lossy(bytes);
-        let value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| Refusal::new(format!("The experiment is not valid JSON: {error}.")))?;
-        Self::from_value(value)
+        serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| Refusal::new(format!("The experiment is not valid JSON: {error}.")))
     }
 
     pub fn from_value(value: Value) -> Result<Self> {
@@ -94,6 +97,17 @@ impl Experiment {
             return Err(Refusal::new(format!("Two runs are called {}. Rename one.", quoted(name))).at("/runs"));
         }
         self.study.iter().try_for_each(|study| study.check(self).map_err(|refusal| refusal.at("/study")))
+    }
+
+    pub fn run_named(&self, name: &str) -> Result<usize> {
+        let unknown = || {
+            Refusal::new(format!(
+                "There is no run {}. The runs are {}.",
+                quoted(name),
+                listed(self.runs.iter().map(|run| &run.name))
+            ))
+        };
+        self.runs.iter().position(|run| run.name == name).ok_or_else(unknown)
     }
 
     pub fn to_value(&self) -> Value {

@@ -18,3 +18,8 @@ pub fn start(name: &str, seed: u32) -> Result<Experiment> {
 pub fn opening() -> Experiment {
     start("random-walk", 7).expect("a test opens every start")
 }
+
+/// What homework starts from.
+pub fn mystery() -> Experiment {
+    start("mystery", 0).expect("a test opens every start")
+}

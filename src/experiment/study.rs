@@ -3,6 +3,7 @@
 use super::bootstrap::BootstrapStudy;
 use super::decomposition::BiasVariance;
 use super::{Experiment, Mark, Session, settings};
+use crate::ensemble::select::Choice;
 use crate::refusal::{Refusal, Result};
 use crate::score::{Ledger, PerMetric, Scores};
 use crate::setting::{Kind, Scale, Setting, kinds};
@@ -43,6 +44,8 @@ pub struct Claim {
     /// Empty for real data.
     pub truth: Scores,
     pub luck: PerMetric<Interval>,
+    /// For a `select`, the winners' average validation score.
+    pub validated: Option<f64>,
     pub marks: Vec<Mark>,
 }
 
@@ -200,7 +203,14 @@ impl Session {
             let tested = backtest.test_all(true)?;
             let [claimed, truth] =
                 [&tested.claimed, &tested.fresh].map(|forecasts| Ledger::new(forecasts, session.scoring()));
-            Ok(Claim { run, claimed: claimed.scores(), truth: truth.scores(), luck: claimed.luck(), marks })
+            Ok(Claim {
+                run,
+                claimed: claimed.scores(),
+                truth: truth.scores(),
+                luck: claimed.luck(),
+                validated: Choice::validated(&tested.choices),
+                marks,
+            })
         };
         (0..self.experiment.runs.len()).filter(|&run| variant.concerns(run)).map(claim).collect()
     }

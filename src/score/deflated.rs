@@ -54,6 +54,12 @@ impl Search {
         ))
     }
 
+    /// With only their number known, the trials are taken to differ by luck alone.
+    pub fn by_luck(best: &Account, trials: usize, horizon: usize) -> Option<Self> {
+        let (_, alone) = Self::among(&[best], horizon)?;
+        Some(Self { trials, variance: 1.0 / alone.independent_labels, ..alone })
+    }
+
     /// What the best of these trials would reach with no skill.
     pub fn hurdle(self) -> f64 {
         self.variance.sqrt() * expected_maximum(self.trials)

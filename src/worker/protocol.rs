@@ -10,6 +10,9 @@ use serde_wasm_bindgen::preserve;
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
+/// The reader's task for a kit and a language. It gives back a zip.
+pub const WRITE_SCRIPT: &str = "WriteScript";
+
 /// A value that passes through without being unpacked.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Packed(#[serde(with = "preserve")] pub JsValue);

@@ -1,15 +1,20 @@
-//! The worker that turns files into a history.
+//! The worker that turns files into a history, and a run into a script.
 
-use super::protocol::{Loaded, Packed, Parcel, Reply, send, serve};
+use super::protocol::{Loaded, Packed, Parcel, Reply, WRITE_SCRIPT, send, serve};
 use crate::data::import;
 use crate::data::summary::Summary;
 use crate::refusal::Refusal;
+use crate::script;
 use js_sys::Uint8Array;
 use wasm_bindgen::JsCast;
 use web_sys::FileReaderSync;
 
 pub fn main() {
     serve(|request| {
+        if request.task == WRITE_SCRIPT {
+            let (kit, language) = request.input.unpack()?;
+            return Ok(Packed::new(&serde_bytes::ByteBuf::from(script::zipped(script::files(kit, language)?))));
+        }
         let data = serde_json::from_str(&request.subject).map_err(|error| Refusal::new(error.to_string()))?;
         let blobs: Vec<Packed> = request.input.unpack()?;
         let open = |index: usize| {

@@ -2,6 +2,8 @@
 
 use super::protocol::{Packed, Reply, send};
 use crate::bulk::Numbers;
+use crate::classroom::homework::HandIn;
+use crate::classroom::marking::{self, Marks};
 use crate::ensemble::select::Choice;
 use crate::experiment::anatomy::{Company, Members, Rounds};
 use crate::experiment::bootstrap::{BootstrapStudy, OneDraw, Outline};
@@ -9,7 +11,7 @@ use crate::experiment::decomposition::{BiasVariance, Decomposition};
 use crate::experiment::results::{Breakdown, Resample, Scorecard};
 use crate::experiment::selection::{Track, Validation};
 use crate::experiment::study::{Claim, Variant};
-use crate::experiment::tables::Table;
+use crate::experiment::tables::{Kit, Table};
 use crate::experiment::vintages::{Known, Releases};
 use crate::experiment::{Layout, Leak, Part, Plan, Session, Tested};
 use crate::model::report::{Report, Term};
@@ -83,5 +85,8 @@ tasks! {
     DrawMany { study: BootstrapStudy, scheme: Scheme, resamples: Range<usize> } -> Numbers = Numbers(session.resampling(&study, scheme)?.draws(resamples));
     TrueStatistic { study: BootstrapStudy } -> Option<f64> = session.true_statistic(&study)?;
     Cover { study: BootstrapStudy, scheme: Scheme, truth: f64, worlds: Range<usize> } -> usize = session.covered(&study, scheme, truth, worlds)?;
+    Deflate { forecasts: Arc<Forecasts>, tried: usize } -> Option<f64> = marking::deflated(session, &forecasts, tried);
+    MarkHomework { file: String } -> Marks = HandIn::expected(file.as_bytes())?.mark()?;
+    Gather { run: usize } -> Kit = session.kit(run)?;
     Write { table: Table, known: Vec<Tested> } -> ByteBuf = ByteBuf::from(session.table(table, &known)?);
 }

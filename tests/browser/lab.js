@@ -12,19 +12,23 @@ const root = join(import.meta.dirname, "../..");
 export const file = (name, contents) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) });
 export const projectFile = (path) => file(path.split("/").at(-1), readFileSync(join(root, path)));
 
-/** A table from the native replay command. */
-export function replay(experiment, table, files = []) {
+function hindsight(files, words) {
   const folder = mkdtempSync(join(tmpdir(), "hindsight-"));
   try {
-    for (const { name, buffer } of [file("experiment.json", experiment), ...files])
-      writeFileSync(join(folder, name), buffer);
+    for (const { name, buffer } of files) writeFileSync(join(folder, name), buffer);
     const command = join(process.env.CARGO_TARGET_DIR ?? join(root, "target"), "release/hindsight");
-    const options = { encoding: "utf8", stdio: "pipe", maxBuffer: 1e8 };
-    return execFileSync(command, ["replay", join(folder, "experiment.json"), "--table", table], options);
+    return execFileSync(command, words, { cwd: folder, encoding: "utf8", stdio: "pipe", maxBuffer: 1e8 });
   } finally {
     rmSync(folder, { recursive: true });
   }
 }
+
+/** A table from the native replay command. */
+export const replay = (experiment, table, files = []) =>
+  hindsight([file("experiment.json", experiment), ...files], ["replay", "experiment.json", "--table", table]);
+
+/** The replay command's table for marking homework. */
+export const mark = (files) => hindsight(files, ["replay", ...files.map(({ name }) => name)]);
 
 /** The next 20 returns of a random walk, from its trailing sums. */
 export const walk = (split, model = { kind: "knn" }) => ({

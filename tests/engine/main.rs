@@ -1,7 +1,9 @@
 //! The engine against independent answers and its own promises. One binary, so that it links once.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod classroom;
 mod command;
+mod course;
 mod ensembles;
 mod experiments;
 mod files;

@@ -1,23 +1,29 @@
 use super::draw::{Frame, Painter};
+use super::picture::{Drawing, SaveButtons, style_of};
 use super::plot::{Ink, Layer, Plot, Point, Shape};
+use crate::app::host::pointer_in;
 use crate::app::memo::{memo, memo_unless};
 use itertools::Itertools;
 use leptos::html::{Canvas, Div};
 use leptos::prelude::*;
 use leptos_use::{use_device_pixel_ratio, use_element_size, use_media_query};
-use plotters::prelude::{IntoDrawingArea, RGBColor};
+use plotters::prelude::{DrawingBackend, IntoDrawingArea, RGBColor, SVGBackend};
 use plotters_canvas::CanvasBackend;
 use std::sync::Arc;
-use web_sys::{HtmlCanvasElement, MouseEvent};
+use web_sys::{Element, HtmlCanvasElement, MouseEvent};
 
 fn paint(canvas: &HtmlCanvasElement, plot: &Plot, width: f64, pixel_ratio: f64) -> Option<()> {
     // Plotters rounds to whole pixels, so finer ones than the screen's keep lines smooth.
     let scale = if pixel_ratio < 1.5 { 2.0 * pixel_ratio } else { pixel_ratio };
     canvas.set_width((width * scale) as u32);
     canvas.set_height((plot.height * scale) as u32);
-    let style = window().get_computed_style(canvas).ok()??;
+    paint_on(CanvasBackend::with_canvas_object(canvas.clone())?, canvas, plot, width, scale)
+}
+
+/// In the colours and font of `element`.
+fn paint_on(backend: impl DrawingBackend, element: &Element, plot: &Plot, width: f64, scale: f64) -> Option<()> {
     let read = |ink: Ink| {
-        let hex = style.get_property_value(&ink.variable()).unwrap_or_default();
+        let hex = style_of(element, &ink.variable());
         let [_, red, green, blue] =
             u32::from_str_radix(hex.trim().trim_start_matches('#'), 16).unwrap_or(0x80_8080).to_be_bytes();
         (ink, RGBColor(red, green, blue))
@@ -31,11 +37,23 @@ fn paint(canvas: &HtmlCanvasElement, plot: &Plot, width: f64, pixel_ratio: f64) 
         .map(read)
         .collect_vec();
     let colour = |ink: Ink| inks.iter().find(|(known, _)| *known == ink).copied().unwrap_or_else(|| read(ink)).1;
-    let (area, font) = (
-        CanvasBackend::with_canvas_object(canvas.clone())?.into_drawing_area(),
-        style.get_property_value("font-family").ok()?,
-    );
-    Painter { area, frame: Frame::of(plot, width), scale, colour: &colour, font: &font }.paint(plot).ok()
+    let font = style_of(element, "font-family").replace('"', "");
+    Painter { area: backend.into_drawing_area(), frame: Frame::of(plot, width), scale, colour: &colour, font: &font }
+        .paint(plot)
+        .ok()
+}
+
+fn drawing(element: &Element, plot: &Plot, width: f64) -> Option<Drawing> {
+    const SCALE: f64 = 4.0;
+    let (mut svg, size) = (String::new(), [width, plot.height]);
+    paint_on(
+        SVGBackend::with_string(&mut svg, size.map(|length| (length * SCALE) as u32).into()),
+        element,
+        plot,
+        width,
+        SCALE,
+    )?;
+    Some(Drawing { svg: format!(r#"<g transform="scale({})">{svg}</g>"#, 1.0 / SCALE), size })
 }
 
 #[derive(Clone, PartialEq)]
@@ -47,7 +65,7 @@ struct Hovered {
 
 fn nearest(plot: &Plot, width: f64, event: &MouseEvent) -> Option<Hovered> {
     const REACH: f64 = 40.0;
-    let (frame, pointer) = (Frame::of(plot, width), [f64::from(event.offset_x()), f64::from(event.offset_y())]);
+    let (frame, pointer) = (Frame::of(plot, width), pointer_in(&event_target(event), event));
     let distance = |&(layer, index): &(&Layer, usize)| {
         let [x, y] = frame.place(layer.points[index]);
         // Along a line or among bars, it is the date under the pointer that is meant.
@@ -151,6 +169,7 @@ pub fn Chart(
             </div>
             <div class="legend">
                 {legend}
+                <SaveButtons draw=Callback::new(move |()| drawing(&*canvas.get_untracked()?, &*plot.get_untracked()?, width.get_untracked())) />
                 <button
                     class="link quiet"
                     hidden=move || plot.read().as_ref().is_none_or(|plot| plot.values().next().is_none())

@@ -4,11 +4,13 @@ pub mod axis;
 mod chart;
 mod draw;
 mod heat;
+mod picture;
 mod plot;
 
 pub use axis::Axis;
 pub use chart::{Chart, Key};
 pub use heat::heat;
+pub use picture::{Drawing, SaveButtons, Stamp};
 pub use plot::{Anchor, Ink, Layer, Plot, thinned};
 
 /// Space beside every plot area, in pixels. It is the same everywhere, so that time axes line up.

@@ -10,6 +10,6 @@ mod table;
 pub use choice::{Choices, Segmented, Select, Switch, choices_of};
 pub use lists::{Chips, NumberList};
 pub use problem::{FixButton, Problem, Problems};
-pub use slider::SettingSlider;
+pub use slider::{SettingSlider, Slider};
 pub use stepper::{DateSlider, Stepper};
 pub use table::{DataTable, Rows};

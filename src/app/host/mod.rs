@@ -45,3 +45,15 @@ pub fn download(name: &str, contents: &Blob) {
     link.click();
     set_timeout(move || drop(Url::revoke_object_url(&url)), std::time::Duration::from_secs(60));
 }
+
+pub fn focus_is_on(selector: &str) -> bool {
+    document().active_element().is_some_and(|element| element.matches(selector).unwrap_or(false))
+}
+
+/// Where the pointer is, in the element's own pixels, which present mode enlarges.
+pub fn pointer_in(element: &web_sys::Element, event: &web_sys::MouseEvent) -> [f64; 2] {
+    let bounds = element.get_bounding_client_rect();
+    let zoom = bounds.width() / f64::from(element.client_width());
+    [f64::from(event.client_x()) - bounds.left(), f64::from(event.client_y()) - bounds.top()]
+        .map(|length| length / zoom)
+}

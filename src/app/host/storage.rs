@@ -50,3 +50,15 @@ pub async fn write(store: Store, key: &str, value: Option<&JsValue>) -> bool {
     };
     attempt.await.is_ok_and(|result| result.is_committed())
 }
+
+/// A small note that is needed at once. `None` if there is none, or the browser forbids storage.
+pub fn recall<T: serde::de::DeserializeOwned>(key: &str) -> Option<T> {
+    let text = leptos::prelude::window().local_storage().ok()??.get_item(&format!("hindsight {key}")).ok()??;
+    serde_json::from_slice(text.as_bytes()).ok()
+}
+
+pub fn remember(key: &str, value: &impl serde::Serialize) {
+    if let Ok(Some(notes)) = leptos::prelude::window().local_storage() {
+        let _ = notes.set_item(&format!("hindsight {key}"), &serde_json::json!(value).to_string());
+    }
+}

@@ -58,9 +58,7 @@ pub fn Dropzone() -> impl IntoView {
             }
         }),
         window_event_listener(ev::paste, move |event| {
-            let is_typing = document().active_element().is_some_and(|element| {
-                element.matches("textarea, input:not([type=range], [type=checkbox])").unwrap_or(false)
-            });
+            let is_typing = host::focus_is_on("textarea, input:not([type=range], [type=checkbox])");
             let text = event
                 .unchecked_ref::<web_sys::ClipboardEvent>()
                 .clipboard_data()

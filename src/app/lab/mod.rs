@@ -1,45 +1,122 @@
 //! The lab: four steps on the left, and the views of the result on the right.
 
 mod dropzone;
-mod header;
+mod export;
+mod report;
+mod stage;
 mod steps;
 mod views;
 
+pub use stage::Stage;
+
+use crate::app::classroom::{self, Homework, Marking, Share};
 use crate::app::controls::{Problem, Problems};
+use crate::app::header::{CopyLink, Header, PresentButton};
+use crate::app::memo::memo;
 use crate::app::state::intake::Intake;
-use crate::app::state::library::Library;
-use crate::app::state::{Lab, address, work};
-use crate::experiment::starts;
+use crate::app::state::{Lab, Talk, address, route, work};
+use crate::classroom::Brief;
+use crate::course::View;
+use crate::experiment::{Experiment, starts};
+use crate::refusal::Refusal;
 use leptos::prelude::*;
+
+/// Starts computing `experiment`, and gives the views below this component all that they ask for.
+pub fn provide(experiment: Experiment, brief: Brief) -> Lab {
+    let lab = Lab::provide(experiment, brief);
+    Problems::provide(lab);
+    Intake::provide(lab);
+    let marks = move || lab.shown().map(|shown| views::warnings(&shown.result().plan.marks)).unwrap_or_default();
+    provide_context(crate::app::charts::Stamp(Signal::derive(marks)));
+    lab
+}
 
 #[component]
 pub fn LabPage() -> impl IntoView {
-    Library::provide();
-    let linked = address::current();
-    let lab = Lab::provide(linked.clone().unwrap_or_else(|_| starts::opening()));
-    lab.draft.refusal.set(linked.err());
+    let (linked, brief) = (address::current(), address::brief());
+    let refusal = linked.clone().err().or(brief.clone().err());
+    let (experiment, brief) = (linked.unwrap_or_else(|_| starts::opening()), brief.unwrap_or_default());
+    if !brief.homework {
+        return view! { <Bench experiment brief refusal student=None /> }.into_any();
+    }
+    let student = RwSignal::new(classroom::last_student());
+    let page = move || match student.get() {
+        None => view! { <classroom::SignIn brief=brief.clone() student /> }.into_any(),
+        Some(id) => {
+            let experiment = crate::classroom::homework::of(&experiment, &brief.title, &id);
+            view! { <Bench experiment brief=brief.clone() refusal=refusal.clone() student=Some(student) /> }.into_any()
+        }
+    };
+    page.into_any()
+}
+
+/// What opens over the results.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sheet {
+    Share,
+    Report,
+}
+
+#[component]
+fn Bench(
+    experiment: Experiment,
+    brief: Brief,
+    refusal: Option<Refusal>,
+    student: Option<RwSignal<Option<String>>>,
+) -> impl IntoView {
+    let (lab, talk, sheet) = (provide(experiment, brief.clone()), Talk::get(), RwSignal::new(None));
+    let intake = Intake::get();
+    lab.draft.refusal.set(refusal);
     address::keep_in_step(lab.draft);
-    Problems::provide(lab);
-    let intake = Intake::provide(lab);
-    let started = RwSignal::new(false);
-    Effect::new(move || request_animation_frame(move || started.set(true)));
+    let tour = memo(move || View::tour(&lab.draft.get(), &lab.draft.get().runs[lab.run()]));
+    let link = Signal::derive(move || route::link_to(&address::fragment(&lab.draft.get(), &lab.draft.brief())));
+    let title = if brief.title.is_empty() { "Lab".into() } else { brief.title.clone() };
+    let task = (student.is_some() || !(brief.title.is_empty() && brief.task.is_empty())).then(|| {
+        view! {
+            <section class="card brief" aria-label="Task">
+                <h2>{title.clone()}</h2>
+                <p>{brief.task}</p>
+                {student.map(|student| view! { <Homework student /> })}
+            </section>
+        }
+    });
+    let close = Callback::new(move |()| sheet.set(None));
+    let layout = memo(move || (talk.on.get(), sheet.get() == Some(Sheet::Report)));
+    let results = move || match layout.get() {
+        (true, _) => view! { <views::Headline /><Problem at="" /><Stage views=tour /> }.into_any(),
+        (_, true) => view! { <Problem at="" /><report::Report tour link close /> }.into_any(),
+        _ => view! {
+            <views::Headline />
+            <Problem at="" />
+            <Show when=move || intake.reviewing.get()><views::Review /></Show>
+            <views::Timeline />
+            <div class="pair">
+                <views::Inspector />
+                <views::Claims />
+            </div>
+            <views::Tabs />
+        }
+        .into_any(),
+    };
+    let is_wide = move || layout.get() != (false, false);
     view! {
-        <header::Header />
-        <main class="lab" aria-busy=move || (work::is_busy() || !started.get()).to_string()>
+        <Header title>
+            <PresentButton />
+            <export::ExportMenu sheet />
+            <CopyLink link />
+        </Header>
+        <main class="lab" class:wide=is_wide aria-busy=work::page_is_busy()>
             <section class="results" aria-label="Results">
-                <views::Headline />
-                <Problem at="" />
-                <Show when=move || intake.reviewing.get()><views::Review /></Show>
-                <views::Timeline />
-                <div class="pair">
-                    <views::Inspector />
-                    <views::Claims />
-                </div>
-                <views::Tabs />
+                {task}
+                <Show when=move || sheet.get() == Some(Sheet::Share)><Share close /></Show>
+                <Marking />
+                {results}
             </section>
-            <section class="steps" id="settings" aria-label="Settings">
-                <steps::Steps />
-            </section>
+            <Show when=move || !is_wide()>
+                <section class="steps" id="settings" aria-label="Settings">
+                    <steps::Steps />
+                </section>
+            </Show>
             <dropzone::Dropzone />
         </main>
     }

@@ -1,38 +1,44 @@
 //! Keeps the experiment in the address bar, so that reloading keeps it and Back undoes a change.
 
 use super::Draft;
+use super::route::{self, Place, Route};
 use crate::app::host::now;
+use crate::classroom::Brief;
 use crate::experiment::{Experiment, link, starts};
 use crate::refusal::Result;
 use leptos::prelude::*;
 use std::sync::Arc;
 use std::time::Duration;
 use wasm_bindgen::JsValue;
+use web_sys::History;
 
-fn fragment(experiment: &Experiment) -> String {
-    format!("#/lab?e={}", link::encode(experiment))
-}
-
-pub fn link_to(experiment: &Experiment) -> String {
-    let here = window().location().href().unwrap_or_default();
-    format!("{}{}", here.split('#').next().unwrap_or_default(), fragment(experiment))
+pub fn fragment(experiment: &Experiment, brief: &Brief) -> String {
+    let brief = if *brief == Brief::default() { String::new() } else { format!("&b={}", brief.encode()) };
+    format!("#/lab?e={}{brief}", link::encode(experiment))
 }
 
 /// The experiment that the address names, or else the opening one.
 pub fn current() -> Result<Experiment> {
-    let hash = window().location().hash().unwrap_or_default();
-    let code = hash.split(['?', '&']).skip(1).find_map(|pair| pair.strip_prefix("e="));
-    code.map_or_else(|| Ok(starts::opening()), link::decode)
+    route::parameter(&route::fragment(), "e").map_or_else(|| Ok(starts::opening()), |code| link::decode(&code))
 }
 
-fn write(experiment: &Experiment, as_new_step: bool) {
-    let write =
-        if as_new_step { web_sys::History::push_state_with_url } else { web_sys::History::replace_state_with_url };
-    let _ = window().history().map(|history| write(&history, &JsValue::NULL, "", Some(&fragment(experiment))));
+pub fn brief() -> Result<Brief> {
+    route::parameter(&route::fragment(), "b").map_or_else(|| Ok(Brief::default()), |code| Brief::decode(&code))
 }
 
 pub fn keep_in_step(draft: Draft) {
     const SAME_GESTURE_MS: f64 = 700.0;
+    let (route, brief) = (Route::get(), draft.brief());
+    let place = route.place.get_untracked();
+    let write = move |experiment: &Experiment, as_new_step: bool| {
+        let write = if as_new_step { History::push_state_with_url } else { History::replace_state_with_url };
+        // As it came, since the same brief can be packed in more than one way.
+        let brief = route::parameter(&route::fragment(), "b").map(|code| format!("&b={code}")).unwrap_or_default();
+        let fragment = fragment(experiment, &Brief::default()) + &brief;
+        let _ = window().history().map(|history| write(&history, &JsValue::NULL, "", Some(&fragment)));
+        route.lab.set(fragment);
+    };
+    route.lab.set(route::fragment());
     let written: StoredValue<Arc<Experiment>> = StoredValue::new(draft.peek());
     // Browsers limit how often the address may change, so a drag is written once it rests.
     let resting: StoredValue<Option<TimeoutHandle>> = StoredValue::new(None);
@@ -59,8 +65,16 @@ pub fn keep_in_step(draft: Draft) {
     });
     let listener = window_event_listener(leptos::ev::popstate, move |_| {
         stop_resting();
-        draft.replace(current());
-        written.set_value(draft.peek());
+        if Place::of(&route::fragment()) == place {
+            // In homework the seed is the student's, whatever the link says.
+            let own = |linked| if brief.homework { Experiment { seed: draft.peek().seed, ..linked } } else { linked };
+            draft.replace(current().map(own));
+            written.set_value(draft.peek());
+            route.lab.set(route::fragment());
+        }
     });
-    on_cleanup(move || listener.remove());
+    on_cleanup(move || {
+        stop_resting();
+        listener.remove();
+    });
 }

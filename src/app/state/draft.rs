@@ -1,3 +1,4 @@
+use crate::classroom::Brief;
 use crate::experiment::Experiment;
 use crate::refusal::{Fix, Refusal, Result};
 use leptos::prelude::*;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy)]
 pub struct Draft {
     current: RwSignal<Version>,
+    brief: StoredValue<Brief>,
     /// Why the last change was not taken.
     pub refusal: RwSignal<Option<Refusal>>,
 }
@@ -26,8 +28,16 @@ impl Version {
 }
 
 impl Draft {
-    pub fn new(experiment: Experiment) -> Self {
-        Self { current: RwSignal::new(Version::new(experiment, String::new())), refusal: RwSignal::new(None) }
+    pub fn new(experiment: Experiment, brief: Brief) -> Self {
+        Self {
+            current: RwSignal::new(Version::new(experiment, String::new())),
+            brief: StoredValue::new(brief),
+            refusal: RwSignal::new(None),
+        }
+    }
+
+    pub fn brief(self) -> Brief {
+        self.brief.get_value()
     }
 
     pub fn get(self) -> Arc<Experiment> {
@@ -70,7 +80,7 @@ impl Draft {
     }
 
     fn take(self, experiment: Result<Experiment>, changed: String) {
-        match experiment {
+        match experiment.and_then(|new| self.brief.read_value().allows(&self.peek(), &new).map(|()| new)) {
             Ok(experiment) => {
                 self.refusal.set(None);
                 if experiment != *self.peek() {

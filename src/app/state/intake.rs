@@ -1,7 +1,9 @@
 //! Takes in files and choices about how to read them. The experiment changes only once they have been read.
 
 use super::library::{Files, Library};
-use super::{Lab, work};
+use super::{Lab, marking, work};
+use crate::classroom::homework::HandIn;
+use crate::classroom::marking::Marked;
 use crate::data::reading::check_size;
 use crate::data::source::{Data, FileChoices};
 use crate::data::summary::Summary;
@@ -9,6 +11,7 @@ use crate::experiment::{Experiment, propose, settings};
 use crate::refusal::{Refusal, Result};
 use crate::words::quoted;
 use futures::future::AbortHandle;
+use futures::{StreamExt, stream};
 use leptos::prelude::*;
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -25,6 +28,8 @@ pub struct Intake {
     pub reviewing: RwSignal<bool>,
     /// Whether the next files join the current ones.
     pub joining: StoredValue<bool>,
+    /// Homework that has been marked, and how many files there are in all.
+    pub marking: RwSignal<(Vec<Marked>, usize)>,
     attempt: StoredValue<Option<AbortHandle>>,
 }
 
@@ -40,8 +45,10 @@ impl Intake {
             refused: RwSignal::default(),
             reviewing: RwSignal::default(),
             joining: StoredValue::default(),
+            marking: RwSignal::default(),
             attempt: StoredValue::default(),
         };
+        on_cleanup(move || intake.cancel());
         provide_context(intake);
         intake
     }
@@ -85,7 +92,7 @@ impl Intake {
         let joining = std::mem::take(&mut *self.joining.write_value());
         self.attempt(async move {
             self.library.ready().await;
-            let (mut experiment, mut tables) = (None, Vec::new());
+            let (mut documents, mut tables) = (Vec::new(), Vec::new());
             for (name, blob) in files {
                 let about = |refusal: Refusal| Refusal::new(format!("{name}: {refusal}"));
                 check_size("The file", blob.size() as u64).map_err(about)?;
@@ -95,10 +102,7 @@ impl Intake {
                 };
                 let bytes = js_sys::Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.map_err(unreadable)?);
                 if name.to_lowercase().ends_with(".json") {
-                    experiment = Some(
-                        Experiment::from_bytes(&bytes.subarray(0, Experiment::MOST_BYTES as u32 + 1).to_vec())
-                            .map_err(about)?,
-                    );
+                    documents.push((name.clone(), bytes.subarray(0, Experiment::MOST_BYTES as u32 + 1).to_vec()));
                 } else {
                     tables.push((
                         name.clone(),
@@ -106,6 +110,14 @@ impl Intake {
                     ));
                 }
             }
+            if documents.iter().any(|(_, bytes)| HandIn::from_bytes(bytes).is_some()) {
+                documents.extend(tables.into_iter().map(|(name, _)| (name, Vec::new())));
+                return self.mark(documents).await;
+            }
+            let read = |(name, bytes): (String, Vec<u8>)| {
+                Experiment::from_bytes(&bytes).map_err(|refusal| Refusal::new(format!("{name}: {refusal}")))
+            };
+            let experiment = documents.pop().map(read).transpose()?;
             let (mut data, names) =
                 (self.lab.draft.peek().data.clone(), tables.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>());
             let wanted = data
@@ -143,6 +155,18 @@ impl Intake {
                 _ => self.adopt(Self::of_files(names), false).await,
             }
         });
+    }
+
+    async fn mark(self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+        if self.lab.draft.brief().homework {
+            return Err(Refusal::new("This page is for doing the homework. Hand that file to your instructor."));
+        }
+        self.marking.set((Vec::new(), files.len()));
+        let mut marked = stream::iter(files).map(marking::mark_named).buffered(2 * crate::app::host::pool::size());
+        while let Some(file) = marked.next().await {
+            self.marking.write().0.push(file);
+        }
+        Ok(())
     }
 
     fn of_files(names: Vec<String>) -> Data {

@@ -6,8 +6,11 @@ mod engine;
 mod focus;
 pub mod intake;
 pub mod library;
+pub mod marking;
 pub mod resampling;
 mod results;
+pub mod route;
+mod talk;
 pub mod trials;
 pub mod work;
 
@@ -16,6 +19,9 @@ pub use engine::Engine;
 pub use focus::{Focus, Tab};
 pub use results::{Outcome, Results, RunResult, Status, Verdict};
 
+pub use talk::Talk;
+
+use crate::classroom::Brief;
 use crate::ensemble::select::Choice;
 use crate::experiment::compose::Room;
 use crate::experiment::{Experiment, Layout, Run};
@@ -23,13 +29,19 @@ use crate::score::{Forecaster, Ledger, Metric, Scores, Scoring};
 use crate::split::Splits;
 use crate::time::Period;
 use leptos::prelude::*;
+use resampling::Resampling;
 use std::sync::Arc;
+use trials::Trials;
 
 #[derive(Clone, Copy)]
 pub struct Lab {
     pub draft: Draft,
     pub results: Results,
+    pub trials: Trials,
+    pub resampling: Resampling,
     pub focus: Focus,
+    /// In homework, and in a talk until it is revealed.
+    pub truth_hidden: Signal<bool>,
 }
 
 /// The last finished experiment, and the run of it that is in focus.
@@ -37,13 +49,23 @@ pub struct Lab {
 pub struct Shown {
     pub outcome: Arc<Outcome>,
     pub index: usize,
+    pub truth_hidden: bool,
 }
 
 impl Lab {
     /// Starts computing `experiment`, for the components below this one.
-    pub fn provide(experiment: Experiment) -> Self {
-        let draft = Draft::new(experiment);
-        let lab = Self { draft, results: Results::of(draft), focus: Focus::default() };
+    pub fn provide(experiment: Experiment, brief: Brief) -> Self {
+        let (talk, is_homework) = (Talk::get(), brief.homework);
+        let draft = Draft::new(experiment, brief);
+        let results = Results::of(draft);
+        let lab = Self {
+            draft,
+            results,
+            trials: Trials::of(results),
+            resampling: Resampling::of(results),
+            focus: Focus::default(),
+            truth_hidden: crate::app::memo::memo(move || is_homework || talk.hides_truth()),
+        };
         provide_context(lab);
         lab
     }
@@ -54,14 +76,21 @@ impl Lab {
 
     pub fn shown(self) -> Option<Shown> {
         let outcome = self.results.outcome.get()?;
-        Some(Shown { index: self.focus.run.get().min(outcome.runs.len() - 1), outcome })
+        Some(Shown {
+            index: self.focus.run.get().min(outcome.runs.len() - 1),
+            outcome,
+            truth_hidden: self.truth_hidden.get(),
+        })
     }
 
     /// The same for the last experiment whose slower judgements are in, which may be an older one.
     pub fn judged(self) -> Option<(Shown, Verdict)> {
         let (outcome, verdicts) = &*self.results.verdicts.get()?;
         let index = self.focus.run.get().min(verdicts.len() - 1);
-        Some((Shown { outcome: outcome.clone(), index }, verdicts[index].clone()))
+        Some((
+            Shown { outcome: outcome.clone(), index, truth_hidden: self.truth_hidden.get() },
+            verdicts[index].clone(),
+        ))
     }
 
     /// Chooses a date, and a split that tests it.
@@ -128,11 +157,18 @@ impl Shown {
         choices.binary_search_by_key(&split, |(own, _)| *own).ok().map(|index| &choices[index].1)
     }
 
-    /// The winners' average validation score.
     pub fn validated(&self) -> Option<f64> {
-        let scores: Vec<f64> =
-            self.result().scored.choices.iter().filter_map(|(_, choice)| choice.scores[choice.chosen]).collect();
-        crate::stats::mean(&scores)
+        Choice::validated(&self.result().scored.choices)
+    }
+
+    /// Whether the data has a truth, and it may be shown.
+    pub fn tells_truth(&self) -> bool {
+        self.outcome.experiment().data.generate.is_some() && !self.truth_hidden
+    }
+
+    /// The lead score among the `truth`, if that may be shown.
+    pub fn truth(&self, truth: &Scores) -> Option<f64> {
+        truth.get(self.metric()).filter(|_| self.tells_truth())
     }
 
     /// Of one split's few rows.

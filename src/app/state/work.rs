@@ -10,8 +10,11 @@ thread_local! {
     static UNDER_WAY: ArcRwSignal<usize> = ArcRwSignal::new(0);
 }
 
-pub fn is_busy() -> bool {
-    UNDER_WAY.with(|count| count.get() > 0)
+/// For `aria-busy`. A new page counts as busy until its first work has had a frame to start.
+pub fn page_is_busy() -> impl Fn() -> String + Send {
+    let started = RwSignal::new(false);
+    Effect::new(move || request_animation_frame(move || started.set(true)));
+    move || (UNDER_WAY.with(|count| count.get() > 0) || !started.get()).to_string()
 }
 
 /// Runs `work`, and counts the page as busy until it ends or is aborted.

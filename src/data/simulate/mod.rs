@@ -3,6 +3,7 @@
 //! Every world has `ret`, a return in percent, and `price`, which compounds it. Features `x1`, `x2`, …
 //! at period t drive the return of period t + 1.
 
+mod mystery;
 mod panel;
 mod returns;
 mod revised;
@@ -28,6 +29,7 @@ kinds! {
         "volatile" => Volatile(returns::Volatile),
         "panel" => Panel(panel::Panel),
         "macro" => Macro(revised::Revised),
+        "mystery" => Mystery(mystery::Mystery),
     }
 }
 
@@ -40,6 +42,11 @@ pub trait Process {
     /// Each figure that is published for x1, with how many periods late it comes. None, if x1 is known at once.
     fn releases(&self, _features: &[Vec<f64>], _: Luck) -> Vec<(usize, Vec<f64>)> {
         Vec::new()
+    }
+
+    /// The returns' long-run mean.
+    fn drift(&self) -> f64 {
+        0.0
     }
 
     /// One line on what can be predicted here.
@@ -128,8 +135,7 @@ impl World {
             let features: Vec<Vec<f64>> = (0..size.features)
                 .map(|index| autoregressive(own.child(index), size.periods, size.persistence))
                 .collect();
-            let luck =
-                Luck { own: own.named("returns"), common: shocks.named("common"), fate: seed.named("fate"), loudness };
+            let luck = Luck { own: own.named("returns"), common: shocks.named("common"), fate: fate(seed), loudness };
             for (late, values) in self.releases(&features, luck) {
                 let releases = (late..size.periods).map(|period| frame.calendar.end(period).midnight());
                 listed.extend(itertools::izip!(releases, frame.rows(entity).map(|row| row as u32), values));
@@ -150,6 +156,10 @@ impl World {
         }
         History { frame, columns }
     }
+}
+
+fn fate(seed: Seed) -> Seed {
+    seed.named("fate")
 }
 
 fn frame(size: Size) -> Frame {

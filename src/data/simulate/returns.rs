@@ -34,6 +34,10 @@ impl RandomWalk {
 }
 
 impl Process for RandomWalk {
+    fn drift(&self) -> f64 {
+        self.drift
+    }
+
     fn size(&self) -> Size {
         Size::series(self.periods, 0, 0.0)
     }

@@ -1,10 +1,13 @@
 //! The result tables, as tidy CSV. The page and the replay command both write them here.
 
+mod kit;
 mod runs;
 mod selection;
 mod sheet;
 mod studies;
 
+pub use kit::Kit;
+pub(crate) use sheet::Sheet;
 pub use sheet::values_csv;
 
 use super::study::Study;
@@ -14,7 +17,6 @@ use crate::split::Splitter;
 use crate::stats::Interval;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use sheet::Sheet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]

@@ -6,13 +6,13 @@ use crate::time::Moment;
 use crate::words::grouped;
 use std::fmt::Write;
 
-pub(super) struct Sheet {
+pub(crate) struct Sheet {
     writer: csv::Writer<Vec<u8>>,
     field: String,
     rows: usize,
 }
 
-pub(super) trait Field {
+pub(crate) trait Field {
     fn write(&self, into: &mut String);
 }
 

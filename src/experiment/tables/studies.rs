@@ -40,12 +40,13 @@ impl Session {
 
     /// A variant that is refused has one row, with the reason.
     pub(super) fn trials(&self) -> Result<Sheet> {
-        let mut sheet =
-            Sheet::new("run,seed,setting,setting_value,metric,value,truth,luck_lower,luck_upper,marks,refusal");
+        let mut sheet = Sheet::new(
+            "run,seed,setting,setting_value,metric,value,truth,validated,luck_lower,luck_upper,marks,refusal",
+        );
         for variant in self.experiment.study.iter().flat_map(|study| study.variants(&self.experiment)) {
             let (seed, (setting, value)) = (variant.seed as usize, variant.change.clone().unzip());
             let claims = self.trial(&variant).unwrap_or_else(|refusal| {
-                sheet.row(&[&"", &seed, &setting, &value, &"", &"", &"", &"", &"", &"", &refusal.message]);
+                sheet.row(&[&"", &seed, &setting, &value, &"", &"", &"", &"", &"", &"", &"", &refusal.message]);
                 Vec::new()
             });
             for (claim, metric) in claims.iter().cartesian_product(Metric::ALL) {
@@ -59,6 +60,9 @@ impl Session {
                     &key_of(&metric),
                     &claimed,
                     &truth,
+                    &claim.validated.filter(|_| {
+                        self.experiment.runs[claim.run].model.select().is_some_and(|select| select.metric == metric)
+                    }),
                     &lower,
                     &upper,
                     &codes(&claim.marks),

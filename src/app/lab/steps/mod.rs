@@ -12,6 +12,7 @@ mod validation;
 use crate::app::controls::{Choices, Problem, Select, SettingSlider};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
+use crate::classroom::{Access, STEPS};
 use crate::setting::{Choice, Kind, Setting};
 use leptos::prelude::*;
 
@@ -20,28 +21,31 @@ pub fn Steps() -> impl IntoView {
     let lab = Lab::get();
     let run = memo(move || lab.run());
     view! {
-        <Step number=1 title="Data"><data::DataStep /></Step>
-        <Step number=2 title="Target and features"><target::TargetControls /><features::Features /></Step>
+        <Step index=0><data::DataStep /></Step>
+        <Step index=1><target::TargetControls /><features::Features /></Step>
         <runs::Runs />
         {move || {
             let run = run.get();
             view! {
-                <Step number=3 title="Validation"><validation::SplitControls path=format!("/runs/{run}/split") run /></Step>
-                <Step number=4 title="Model"><model::ModelControls path=format!("/runs/{run}/model") /></Step>
-                <leaks::Leaks run />
+                <Step index=2><validation::SplitControls path=format!("/runs/{run}/split") run /></Step>
+                <Step index=3><model::ModelControls path=format!("/runs/{run}/model") /></Step>
+                {(lab.draft.brief().access(3) == Access::Open).then(|| view! { <leaks::Leaks run /> })}
             }
         }}
     }
 }
 
 #[component]
-fn Step(number: usize, title: &'static str, children: Children) -> impl IntoView {
-    view! {
-        <section class="step" aria-label=title>
-            <h2><span class="number">{number}</span>{title}</h2>
-            {children()}
-        </section>
-    }
+fn Step(index: usize, children: Children) -> impl IntoView {
+    let access = Lab::get().draft.brief().access(index);
+    (access != Access::Hidden).then(|| {
+        view! {
+            <section class="step" aria-label=STEPS[index]>
+                <h2><span class="number">{index + 1}</span>{STEPS[index]}{(access == Access::Locked).then(|| view! { <span class="badge">"Locked"</span> })}</h2>
+                <fieldset class="stacked" disabled=access == Access::Locked>{children()}</fieldset>
+            </section>
+        }
+    })
 }
 
 fn kind_choices<'a>(kinds: impl IntoIterator<Item = &'a &'static Kind>) -> Choices {

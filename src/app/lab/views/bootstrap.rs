@@ -115,7 +115,7 @@ fn schemes(study: &BootstrapStudy, results: &[SchemeResult], is_generated: bool)
 #[component]
 pub fn BootstrapLab() -> impl IntoView {
     let lab = Lab::get();
-    let (draft, Resampling { study, schemes: results, truth, refusal }) = (lab.draft, Resampling::of(lab.results));
+    let (draft, Resampling { study, schemes: results, truth, refusal }) = (lab.draft, lab.resampling);
     let text = move |key: &'static str| Signal::derive(move || draft.text_at(&format!("/study/{key}")));
     let set = move |key: &'static str| move |value: String| draft.set(&format!("/study/{key}"), value);
     let resamples = move || draft.at("/study/resamples").as_u64().unwrap_or(1);
@@ -165,7 +165,7 @@ pub fn BootstrapLab() -> impl IntoView {
         {move || refusal.get().map(|refusal| view! { <div class="problem" role="alert">{refusal.message}</div> })}
         <Chart plot=one stale=last.stale />
         <div class="pair">
-            <Chart plot=Signal::derive(move || study.get().map(|study| histogram(&study, &results.read()[study.scheme as usize], shown.get(), truth.get()))) />
+            <Chart plot=Signal::derive(move || study.get().map(|study| histogram(&study, &results.read()[study.scheme as usize], shown.get(), truth.get().filter(|_| !lab.truth_hidden.get())))) />
             <Chart plot=Signal::derive(move || memory(&*results.read())) />
         </div>
         <DataTable label="The four schemes" rows=Signal::derive(move || study.get().map(|study| schemes(&study, &*results.read(), is_generated()))) />

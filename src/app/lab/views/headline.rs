@@ -45,14 +45,15 @@ fn judgement(shown: &Shown, verdict: &Verdict) -> String {
     let luck = match verdict.uncertainty.luck.get(metric) {
         None if verdict.uncertainty.block.is_none() => ", on too few independent labels to tell it from luck".into(),
         None => String::new(),
-        Some(band) if band.contains(value) => ", within what luck gives".into(),
-        Some(band) if (value > band.upper) == metric.lower_is_better() => ", worse than luck explains".into(),
-        Some(_) => match card.always_long.get(metric).filter(|&long| long >= value) {
-            Some(long) => format!(", but always being long scores {}", rounded(metric, long)),
-            None => ", better than luck explains".into(),
-        },
+        Some(band) => {
+            let beats_luck = !band.contains(value) && (value > band.upper) != metric.lower_is_better();
+            match card.always_long.get(metric).filter(|&long| beats_luck && long >= value) {
+                Some(long) => format!(", but always being long scores {}", rounded(metric, long)),
+                None => format!(", {}", format::against_luck(metric, value, band)),
+            }
+        }
     };
-    let truth = verdict.truth.get(metric).map(|truth| match metric {
+    let truth = shown.truth(&verdict.truth).map(|truth| match metric {
         Metric::HitRatio => format!(" On fresh data the same models call {}.", rounded(metric, truth)),
         Metric::R2 | Metric::R2NoChange => format!(
             " On fresh data the same models have {} {}.",

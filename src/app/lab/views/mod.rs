@@ -27,10 +27,58 @@ use crate::app::controls::Select;
 use crate::app::memo::memo;
 use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Shown};
+use crate::course::View;
 use crate::experiment::Mark;
 use crate::time::Periods;
 use crate::worker::tasks::Task;
 use leptos::prelude::*;
+
+/// A view on its own.
+pub fn named(name: View) -> AnyView {
+    let inner = match name {
+        View::Headline => return Headline().into_any(),
+        View::Timeline => return Timeline().into_any(),
+        View::Inspector => return Inspector().into_any(),
+        View::Claims => return view! { <Claims roomy=true /> }.into_any(),
+        View::Forecasts => forecasts::OverTime().into_any(),
+        View::Profit => trade::Profit().into_any(),
+        View::Hits => trade::Hits().into_any(),
+        View::Scores => scores::ScoresView().into_any(),
+        View::Coefficients => coefficients::Coefficients().into_any(),
+        View::Resamples => resamples::Members().into_any(),
+        View::Bootstrap => bootstrap::BootstrapLab().into_any(),
+        View::Members => ensemble::Members().into_any(),
+        View::Losses => ensemble::Losses().into_any(),
+        View::Company => ensemble::Company().into_any(),
+        View::Rounds => ensemble::Rounds().into_any(),
+        View::BiasVariance => ensemble::BiasAndVariance().into_any(),
+        View::TimeMachine => point_in_time::TimeMachine().into_any(),
+        View::Revisions => point_in_time::Revisions().into_any(),
+        View::Choices => point_in_time::Choices().into_any(),
+        View::Method => point_in_time::Method().into_any(),
+        View::Hindsight => point_in_time::Hindsight().into_any(),
+        View::Nested => point_in_time::NestedTable().into_any(),
+    };
+    view! { <div class="card"><RunInFocus />{inner}</div> }.into_any()
+}
+
+/// Which of several runs a view is about, and the marks of that run.
+#[component]
+fn RunInFocus() -> impl IntoView {
+    let lab = Lab::get();
+    let about = memo(move || {
+        lab.shown().map(|shown| {
+            (
+                (shown.outcome.runs.len() > 1).then(|| format!("Run {} ", shown.run().name)),
+                shown.result().plan.marks.clone(),
+            )
+        })
+    });
+    move || {
+        let (name, marks) = about.get().filter(|(name, marks)| name.is_some() || !marks.is_empty())?;
+        Some(view! { <span class="note">{name}<Badges marks /></span> })
+    }
+}
 
 /// Asks the engine about the run in focus, again whenever that or anything else that `task` reads changes.
 fn ask_about<T: Task + 'static>(lab: Lab, task: impl Fn(&Shown) -> Option<T> + 'static) -> Followed<(Shown, T::Output)>
@@ -50,7 +98,7 @@ fn edges(periods: &Periods) -> impl Iterator<Item = [f64; 2]> {
 }
 
 /// A run's marks, to go after its name.
-fn warnings(marks: &[Mark]) -> String {
+pub fn warnings(marks: &[Mark]) -> String {
     marks.iter().map(|mark| format!(" {} {}", if mark.leaks { "⚠" } else { "·" }, mark.label)).collect()
 }
 

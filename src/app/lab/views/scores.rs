@@ -28,7 +28,7 @@ fn table(shown: &Shown, verdict: &Verdict) -> Rows {
             .map(|all| format::interval(all.get(metric), |end| format::score(metric, end)));
         vec![format!("{}\n{}", metric.label(), metric.help()), score, truth, interval, luck, mean, long]
     };
-    let truth = if shown.outcome.experiment().data.generate.is_some() { "Truth" } else { "" };
+    let truth = if shown.tells_truth() { "Truth" } else { "" };
     let header = ["Score", "This run", truth, "95% interval", "What luck gives", "Training mean", "Always long"];
     Rows::new(&header, metrics.iter().map(row)).marking(metrics.iter().position(|&metric| metric == shown.metric()))
 }

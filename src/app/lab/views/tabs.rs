@@ -1,4 +1,4 @@
-use super::{Badges, coefficients, data, ensemble, forecasts, point_in_time, resamples, scores};
+use super::{RunInFocus, coefficients, data, ensemble, forecasts, point_in_time, resamples, scores};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Tab};
 use crate::experiment::study::Study;
@@ -51,22 +51,11 @@ pub fn Tabs() -> impl IntoView {
             </button>
         }
     };
-    let marks = memo(move || {
-        lab.shown()
-            .filter(|_| current.get() != Tab::Data)
-            .map(|shown| shown.result().plan.marks.clone())
-            .unwrap_or_default()
-    });
-    let run = move || {
-        lab.shown()
-            .filter(|shown| shown.outcome.runs.len() > 1 && current.get() != Tab::Data)
-            .map(|shown| format!("Run {}", shown.run().name))
-    };
     view! {
         <section class="card tabs" aria-label="Details">
             <header>
                 <div role="tablist" aria-label="Details">{TABS.iter().enumerate().map(button).collect_view()}</div>
-                <span class="note">{run}" "{move || view! { <Badges marks=marks.get() /> }}</span>
+                <Show when=move || current.get() != Tab::Data><RunInFocus /></Show>
             </header>
             <div role="tabpanel" aria-label=move || TABS.iter().find(|(tab, _)| *tab == current.get()).map(|(_, name)| *name) class:stale=move || current.get() != Tab::Data && lab.results.is_behind()>
                 {move || match current.get() {

@@ -3,7 +3,7 @@
 mod rows;
 mod sweep;
 
-use crate::app::charts::Chart;
+use crate::app::charts::{Chart, Plot};
 use crate::app::controls::{Problem, Select, choices_of};
 use crate::app::lab::steps::runs::pin;
 use crate::app::memo::memo;
@@ -16,14 +16,18 @@ use leptos::prelude::*;
 use serde_json::{Value, json};
 
 #[component]
-pub fn Claims() -> impl IntoView {
+pub fn Claims(
+    /// For where it has the stage to itself, or nearly.
+    #[prop(optional)]
+    roomy: bool,
+) -> impl IntoView {
     let lab = Lab::get();
-    let (draft, trials) = (lab.draft, Trials::of(lab.results));
+    let (draft, trials) = (lab.draft, lab.trials);
     let study =
         memo(move || draft.get().study.clone().filter(|study| matches!(study, Study::Worlds(_) | Study::Sweep(_))));
     let plot = Signal::derive(move || {
         let shown = lab.shown()?;
-        Some(match &shown.outcome.experiment().study {
+        let plot = match &shown.outcome.experiment().study {
             Some(Study::Worlds(_)) => rows::worlds(&shown, &trials.tried.read()),
             Some(Study::Sweep(sweep)) => sweep::plot(&shown, sweep, &trials.tried.read()),
             _ => lab.judged().map_or_else(
@@ -32,7 +36,8 @@ pub fn Claims() -> impl IntoView {
                     rows::runs(&judged, &lab.results.verdicts.get().map(|all| all.1.clone()).unwrap_or_default())
                 },
             ),
-        })
+        };
+        Some(if roomy { Plot { height: (1.5 * plot.height).min(plot.height + 140.0), ..plot } } else { plot })
     });
     let open = move |index: usize| {
         let variant = trials.tried.read_untracked().done.get(index).map(|(variant, _)| variant.clone());
@@ -65,14 +70,14 @@ pub fn Claims() -> impl IntoView {
         <section class="card" aria-label="Claim against truth" hidden=move || lab.results.outcome.read().is_none()>
             <Chart plot stale=Signal::derive(move || lab.results.is_behind()) on_pick=Callback::new(open) />
             <TrialProgress trials />
-            <div class="actions">
+            <div class="actions rebuilds">
                 <Select label="Score" bare=true choices=metrics value=Signal::derive(move || lab.shown().map(|shown| key_of(&shown.metric())).unwrap_or_default()) on_change=move |metric: String| draft.set("/metric", metric) />
                 <button title="Keep this run, and go on with a copy to compare" on:click=move |_| pin(lab)>"Pin run"</button>
-                <button hidden=move || draft.get().data.generate.is_none() on:click=more_worlds>{move || if worlds().is_some() { "Run 40 more" } else { "Run 40 worlds" }}{cost}</button>
+                <button hidden=move || draft.get().data.generate.is_none() || draft.brief().homework on:click=more_worlds>{move || if worlds().is_some() { "Run 40 more" } else { "Run 40 worlds" }}{cost}</button>
                 <button hidden=is_sweep on:click=move |_| sweep::start(lab)>"Sweep"</button>
                 <button hidden=move || study.read().is_none() on:click=move |_| draft.set("/study", Value::Null)>{move || if is_sweep.get() { "End sweep" } else { "One world" }}</button>
             </div>
-            <Show when=move || is_sweep.get()><sweep::SweepControls /></Show>
+            <Show when=move || is_sweep.get()><div class="stacked rebuilds"><sweep::SweepControls /></div></Show>
             <Problem at="/study" />
         </section>
     }

@@ -5,6 +5,7 @@ use crate::app::charts::{Anchor, Axis, Ink, Layer, Plot};
 use crate::app::format::{self, lower_first, upper_first};
 use crate::app::state::trials::Tried;
 use crate::app::state::{Shown, Verdict};
+use crate::ensemble::select::Choice;
 use crate::experiment::Mark;
 use crate::stats::{Interval, median, quantiles};
 use itertools::Itertools;
@@ -39,9 +40,19 @@ fn backdrop(shown: &Shown, run: usize, luck: Option<Interval>) -> [Layer; 2] {
     ]
 }
 
+/// Where the winners of a `select` validated, if they were chosen by the score on show.
+fn validation(shown: &Shown, run: usize, score: Option<f64>) -> Layer {
+    let select = shown.outcome.experiment().runs[run].model.select();
+    let score = score.filter(|_| select.is_some_and(|select| select.metric == shown.metric()));
+    Layer::dots(Ink::Series(0), score.map(|score| [score, -(run as f64) - 0.04]))
+        .sized(6.0)
+        .named("Winners' validation")
+        .noted([format!("The winners validated at {}", format::score(shown.metric(), score))])
+}
+
 fn plot(shown: &Shown, summary: String, layers: Vec<Layer>) -> Plot {
     let (metric, count) = (shown.metric(), shown.outcome.runs.len() as f64);
-    let rival = if shown.outcome.experiment().data.generate.is_some() { "the truth" } else { "luck" };
+    let rival = if shown.tells_truth() { "the truth" } else { "luck" };
     let title = format!("Claimed {} against {rival}", lower_first(metric.label()));
     Plot::new(title, summary, Axis::score(metric), Axis::hidden().between(0.5 - count, 0.5), layers)
         .tall((46.0 + 74.0 * count).max(170.0))
@@ -51,6 +62,7 @@ fn plot(shown: &Shown, summary: String, layers: Vec<Layer>) -> Plot {
 pub fn truth_note(shown: &Shown) -> &'static str {
     match &shown.outcome.experiment().data.generate {
         None => "Real data has no fresh sample, so its truth is unknown.",
+        Some(_) if shown.truth_hidden => "The truth is hidden.",
         Some(world) if world.changes_over_time() => {
             "The rule changes, so the truth is each model's score on fresh data under the rule of its own test dates."
         }
@@ -62,7 +74,7 @@ pub fn runs(shown: &Shown, verdicts: &[Verdict]) -> Plot {
     let (metric, mut layers) = (shown.metric(), Vec::new());
     for (run, result) in shown.outcome.runs.iter().enumerate() {
         let (y, card, verdict, ink) = (-(run as f64), &result.scored.card, verdicts.get(run), ink(&result.plan.marks));
-        let (claim, truth) = (card.model.get(metric), verdict.and_then(|verdict| verdict.truth.get(metric)));
+        let (claim, truth) = (card.model.get(metric), verdict.and_then(|verdict| shown.truth(&verdict.truth)));
         let interval = verdict.and_then(|verdict| verdict.uncertainty.interval.get(metric));
         let note = |what: &str, value: Option<f64>| {
             [format!("{what} of run {}: {}", shown.outcome.experiment().runs[run].name, format::score(metric, value))]
@@ -78,6 +90,7 @@ pub fn runs(shown: &Shown, verdicts: &[Verdict]) -> Plot {
                 .sized(2.5)
                 .faded(0.6)
                 .named("95% interval"),
+            validation(shown, run, Choice::validated(&result.scored.choices)),
             Layer::dots(ink, at(claim, y - 0.04)).sized(6.0).named(claim_name(ink)).noted(note("Claim", claim)),
             Layer::rings(Ink::Text, at(truth, y - 0.3)).sized(5.5).named("Truth").noted(note("Truth", truth)),
         ]);
@@ -107,7 +120,7 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
         let claims = worlds.iter().map(|world| world.2).collect_vec();
         let truths = worlds
             .iter()
-            .filter_map(|&(_, seed, _, claim)| Some([claim.truth.get(metric)?, y - 0.34 + 0.1 * scatter(seed)]))
+            .filter_map(|&(_, seed, _, claim)| Some([shown.truth(&claim.truth)?, y - 0.34 + 0.1 * scatter(seed)]))
             .collect_vec();
         let bands = worlds.iter().filter_map(|world| Some((world.3.luck.get(metric)?, world.2))).collect_vec();
         let typical = |end: fn(&Interval) -> f64| median(&bands.iter().map(|(band, _)| end(band)).collect_vec());
@@ -116,11 +129,12 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
             run,
             typical(|band| band.lower).zip(typical(|band| band.upper)).map(|(lower, upper)| Interval { lower, upper }),
         ));
+        let told = |truth: Option<f64>| if shown.truth_hidden { "hidden".into() } else { format::score(metric, truth) };
         let note = |&(_, seed, value, claim): &(usize, u32, f64, &crate::experiment::study::Claim)| {
             format!(
                 "Seed {seed} claims {}. Its truth is {}.",
                 format::score(metric, value),
-                format::score(metric, claim.truth.get(metric))
+                told(shown.truth(&claim.truth))
             )
         };
         let truth = median(&truths.iter().map(|point| point[0]).collect_vec());
@@ -136,11 +150,13 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
                 .named("This world"),
         ]);
         let Some([low, middle, high]) = quantiles(&claims, [0.1, 0.5, 0.9]) else { continue };
+        let validated = median(&worlds.iter().filter_map(|world| world.3.validated).collect_vec());
+        layers.push(validation(shown, run, validated));
         layers.push(Layer::segments(ink, [[[middle, y - 0.22], [middle, y + 0.08]]]).sized(3.0));
         layers.push(Layer::text(Ink::Text, Anchor::Middle, [middle, y + 0.18], format::score(metric, middle)));
         if run == shown.index {
-            let [low, middle, high, truth] =
-                [Some(low), Some(middle), Some(high), truth].map(|value| format::score(metric, value));
+            let ([low, middle, high], truth) =
+                ([low, middle, high].map(|value| format::score(metric, value)), told(truth));
             let outside = bands.iter().filter(|(band, value)| !band.contains(*value)).count();
             summary = format!(
                 "In {} worlds run {} typically claims {middle} (four in five: {low} to {high}), and the truth is {truth}. {outside} fall outside luck. Choose a dot to open its world.",

@@ -117,7 +117,7 @@ pub fn plot(shown: &Shown, sweep: &Sweep, tried: &Tried) -> Plot {
         } else {
             String::new()
         }));
-        let truths = typical(&|claim| claim.truth.get(metric)).into_iter().filter(|point| !point[1].is_nan());
+        let truths = typical(&|claim| shown.truth(&claim.truth)).into_iter().filter(|point| !point[1].is_nan());
         layers.push(
             Layer::line(if runs.len() > 1 { line_ink } else { Ink::Text }, truths)
                 .dashed()

@@ -99,7 +99,11 @@ fn seen(shown: &Shown, members: &anatomy::Members, train: &Periods, chosen: usiz
     let who = if strangers.is_empty() {
         "Every member shown has seen".into()
     } else {
-        format!("Member {} did not see", listed(strangers.iter().map(|member| member + 1)))
+        format!(
+            "{} {} did not see",
+            if strangers.len() > 1 { "Members" } else { "Member" },
+            listed(strangers.iter().map(|member| member + 1))
+        )
     };
     let (hull, names) = (train.hull(), (1..=sets.len()).map(|member| member.to_string()).collect());
     let x = Axis::dates(shown.layout()).between(hull.start as f64 - 0.5, hull.end as f64 - 0.5);
@@ -137,7 +141,7 @@ fn votes(shown: &Shown, unseen: &Unseen) -> Rows {
     let plain = |name: &str, score: f64| vec![name.into(), format::score(metric, score), String::new(), String::new()];
     let others = [
         ("The backtest\nAll of this run's test rows.", shown.result().scored.card.model.get(metric)),
-        ("The truth\nThis split's ensemble on fresh data.", unseen.truth.get(metric)),
+        ("The truth\nThis split's ensemble on fresh data.", shown.truth(&unseen.truth)),
     ];
     let others = others.into_iter().filter_map(|(name, score)| Some(plain(name, score?)));
     Rows::new(
@@ -158,6 +162,8 @@ fn voters(shown: &Shown, unseen: &Unseen, train: &Periods) -> Plot {
     let is_silent = unseen.votes[2].voters.0.iter().all(|&count| count == 0.0);
     let summary = if is_silent {
         "Once purged, no member may vote on any row. Longer blocks would leave some."
+    } else if unseen.votes[2].voters.0 == unseen.votes[1].voters.0 {
+        "No labels overlap, so purging changes nothing."
     } else {
         "Purging takes the vote from members that trained near a row."
     };
@@ -194,7 +200,7 @@ pub fn Members() -> impl IntoView {
         <Chart plot=seen_plot stale=found.stale on_pick=Callback::new(pick_spot) />
         <div class="pair">
             <Chart plot=Signal::derive(move || plot(&|shown, members, _| Some(fan(shown, members, chosen.get(), lab.focus.entity.get())))) stale=found.stale on_pick=Callback::new(move |member| lab.focus.member.set(member)) />
-            <Chart plot=Signal::derive(move || plot(&|shown, members, _| Some(by_count(shown, members)))) stale=found.stale />
+            <Chart plot=Signal::derive(move || plot(&|shown, members, _| (!shown.truth_hidden).then(|| by_count(shown, members)))) stale=found.stale />
         </div>
         <DataTable label="Scores on the training rows" rows=Signal::derive(move || found.get().and_then(|found| Some(votes(&found.0, found.1.as_ref()?.unseen.as_ref()?)))) stale=found.stale />
         <Chart plot=Signal::derive(move || plot(&|shown, members, train| Some(voters(shown, members.unseen.as_ref()?, train)))) stale=found.stale />

@@ -43,7 +43,7 @@ pub fn Ensemble() -> impl IntoView {
         <div class="actions">
             <button title="Replaces the runs with this model alone and in each ensemble" on:click=compare>"Compare all ensembles"</button>
             <button
-                hidden=move || lab.draft.get().data.generate.is_none()
+                hidden=move || lab.draft.get().data.generate.is_none() || lab.draft.brief().homework
                 aria-pressed=move || decomposes().to_string()
                 on:click=move |_| lab.draft.set("/study", if decomposes() { Value::Null } else { json!({ "kind": "bias-variance" }) })
             >

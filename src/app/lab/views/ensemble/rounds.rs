@@ -5,20 +5,20 @@ use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Select, Stepper};
 use crate::app::format::number;
 use crate::app::memo::memo;
-use crate::app::state::Lab;
+use crate::app::state::{Lab, Shown};
 use crate::experiment::anatomy;
 use crate::worker::tasks::Boost;
 use itertools::{Itertools, izip};
 use leptos::prelude::*;
 
-fn errors(rounds: &anatomy::Rounds, round: usize) -> Plot {
+fn errors(shown: &Shown, rounds: &anatomy::Rounds, round: usize) -> Plot {
     let [training, validation, tested, fresh] = &rounds.errors;
     let line = |ink, errors: &crate::bulk::Numbers| {
         Layer::line(ink, errors.0.iter().zip(0..).map(|(&error, round)| [f64::from(round), error]))
             .sized(2.0)
             .picking_x()
     };
-    let (outside, name) = if fresh.0.is_empty() { (tested, "Test rows") } else { (fresh, "Truth") };
+    let (outside, name) = if shown.tells_truth() { (fresh, "Truth") } else { (tested, "Test rows") };
     let mut layers = vec![
         Layer::vertical(Ink::Test, round as f64 + 1.0).sized(2.0).faded(0.6),
         line(Ink::Train, training).named("Training"),
@@ -104,7 +104,7 @@ pub fn Rounds() -> impl IntoView {
         <div class="pair">
             <Chart plot=Signal::derive(move || leftover(found.get()?.1.as_ref()?, round.get(), &against.read())) stale=found.stale />
             <Chart
-                plot=Signal::derive(move || Some(errors(found.get()?.1.as_ref()?, round.get())))
+                plot=Signal::derive(move || found.get().and_then(|found| Some(errors(&found.0, found.1.as_ref()?, round.get()))))
                 stale=found.stale
                 on_pick=Callback::new(move |number: usize| lab.focus.member.set(number.saturating_sub(1)))
             />

@@ -155,7 +155,7 @@ fn deflation(shown: &Shown, tracks: &[Track]) -> Option<String> {
         "With hindsight, candidate {} has the best Sharpe ratio after costs, {found}. The best of {} with no skill would reach {hurdle}. Its deflated Sharpe ratio, the confidence that it clears that, is {}.",
         best + 1,
         tracks.len(),
-        format::percent(search.deflated()?, 0)
+        format::chance(search.deflated()?)
     ))
 }
 

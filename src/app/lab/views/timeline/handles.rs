@@ -84,9 +84,8 @@ pub fn Handles(
         };
         // How far from the edge it was grabbed.
         let grip = StoredValue::new(None::<f64>);
-        let across = move |event: &PointerEvent| {
-            Some(f64::from(event.client_x()) - holder.get_untracked()?.get_bounding_client_rect().left())
-        };
+        let across =
+            move |event: &PointerEvent| Some(crate::app::host::pointer_in(&*holder.get_untracked()?, event)[0]);
         let grab = move |event: PointerEvent| {
             let _ = event_target::<web_sys::Element>(&event).set_pointer_capture(event.pointer_id());
             grip.set_value(across(&event).zip(untrack(x)).map(|(pointer, edge)| pointer - edge));

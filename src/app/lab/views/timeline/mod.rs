@@ -4,8 +4,9 @@ mod handles;
 mod picture;
 
 use crate::app::charts::axis::Extent;
-use crate::app::charts::{Axis, Ink, Key, LEFT, RIGHT};
+use crate::app::charts::{Axis, Drawing, Ink, Key, LEFT, RIGHT, SaveButtons};
 use crate::app::controls::Stepper;
+use crate::app::host::pointer_in;
 use crate::app::memo::{memo, memo_unless};
 use crate::app::state::Lab;
 use crate::experiment::{Experiment, Layout, Run};
@@ -101,10 +102,8 @@ pub fn Timeline() -> impl IntoView {
     );
 
     let pointer = move |event: &web_sys::MouseEvent| {
-        let (bounds, last) =
-            (holder.get_untracked()?.get_bounding_client_rect(), layout.get_untracked()?.calendar.len() - 1);
-        let period = ruler.get_untracked()?.period(f64::from(event.client_x()) - bounds.left()).round() as usize;
-        Some((period.min(last), f64::from(event.client_y()) - bounds.top()))
+        let ([x, y], last) = (pointer_in(&*holder.get_untracked()?, event), layout.get_untracked()?.calendar.len() - 1);
+        Some(((ruler.get_untracked()?.period(x).round() as usize).min(last), y))
     };
     let choose = move |event: web_sys::MouseEvent| {
         let ((period, y), scene) = (pointer(&event)?, scene.get_untracked()?);
@@ -143,8 +142,8 @@ pub fn Timeline() -> impl IntoView {
     view! {
         <section class="card timeline" aria-label="Who sees what" hidden=move || scene.read().is_none()>
             <header>
-                <h2>"Who sees what"</h2>
-                <div class="legend">{Role::ALL.map(key)}<Show when=move || rows.read().has_inner()><Key ink=Ink::Validate look="box" name="Validate" /></Show><span class="note">"Drag an edge to resize"</span></div>
+                <h2>"Who sees what"{move || scene.get().filter(|scene| scene.experiment.runs.len() > 1).map(|scene| format!(" in run {}", scene.run.name))}</h2>
+                <div class="legend">{Role::ALL.map(key)}<Show when=move || rows.read().has_inner()><Key ink=Ink::Validate look="box" name="Validate" /></Show><span class="note" hidden=move || scene.get().is_none_or(|scene| scene.run.split.kind().name == "shuffled")>"Drag an edge to resize"</span></div>
                 <Stepper noun="split" index=chosen count on_change=move |index| lab.focus.choose_split(index) />
             </header>
             <div class="stage" node_ref=holder>
@@ -164,7 +163,7 @@ pub fn Timeline() -> impl IntoView {
                 </svg>
                 <handles::Handles scene ruler split chosen holder />
             </div>
-            <div class="actions spread"><p class="note">{caption}</p><p class="help">{reuse}</p></div>
+            <div class="actions spread"><p class="note">{caption}</p><div class="legend"><p class="help rebuilds">{reuse}</p><SaveButtons draw=Callback::new(move |()| Drawing::of_element(&holder.get_untracked()?.first_element_child()?)) /></div></div>
         </section>
     }
 }

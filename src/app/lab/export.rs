@@ -1,52 +1,43 @@
-//! The bar at the top: the ways to take an experiment away.
+//! The ways to take an experiment away.
 
+use super::Sheet;
 use super::dropzone::choose_files;
-use crate::app::host::pool::Priority;
+use crate::app::host::assets::Program;
+use crate::app::host::pool::{self, Order, Priority};
 use crate::app::host::{self, download};
 use crate::app::state::intake::Intake;
-use crate::app::state::{Lab, address, work};
+use crate::app::state::{Lab, work};
 use crate::experiment::Tested;
 use crate::experiment::tables::Table;
 use crate::refusal::Refusal;
+use crate::script::Language;
 use crate::words::key_of;
-use crate::worker::tasks::Write;
+use crate::worker::protocol::{Request, WRITE_SCRIPT};
+use crate::worker::tasks::{Gather, Write};
+use futures::FutureExt;
+use futures::future::{AbortHandle, LocalBoxFuture};
 use leptos::html::Div;
 use leptos::prelude::*;
-use std::time::Duration;
 use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::JsFuture;
 
-#[component]
-pub fn Header() -> impl IntoView {
-    view! {
-        <header class="top">
-            <a class="brand" href="#/lab"><img src="logo.svg" alt="" width="28" height="20" />"Hindsight"</a>
-            <span class="note promise">"Your data never leaves this browser"</span>
-            <ExportMenu />
-            <CopyLink />
-        </header>
-    }
+/// The experiment that the controls show, once that has been computed.
+async fn settled(lab: Lab) -> Result<std::sync::Arc<crate::app::state::Outcome>, Refusal> {
+    lab.results.settled().await.ok_or_else(|| Refusal::new("There is no result to download yet."))
 }
 
-#[component]
-fn CopyLink() -> impl IntoView {
-    let (draft, copied) = (Lab::get().draft, RwSignal::new(false));
-    let copy = move |_| {
-        let (link, clipboard) = (address::link_to(&draft.peek()), window().navigator().clipboard());
-        work::spawn(async move {
-            if clipboard.is_undefined() || JsFuture::from(clipboard.write_text(&link)).await.is_err() {
-                return drop(window().prompt_with_message_and_default("Copy this link:", &link));
-            }
-            copied.set(true);
-            set_timeout(move || copied.set(false), Duration::from_millis(1500));
-        });
-    };
-    view! { <button class="primary copy" aria-live="polite" on:click=copy>{move || if copied.get() { "Copied" } else { "Copy link" }}</button> }
+async fn save_script(lab: Lab, language: Language) -> Result<(), Refusal> {
+    let run = untrack(|| lab.run());
+    let kit = settled(lab).await?.engine.ask(Priority::Forecasts, &Gather { run }).await?;
+    let request = Request::new(WRITE_SCRIPT, &(kit, language), String::new());
+    let order =
+        Order { program: Program::Reader, priority: Priority::Forecasts, request, parcel: None, on_progress: None };
+    let zip: serde_bytes::ByteBuf = pool::submit(order).await?.unpack()?;
+    download(&format!("backtest-{}.zip", key_of(&language).to_lowercase()), &host::blob(&zip));
+    Ok(())
 }
 
-/// Writes `table` for the experiment that the controls show, once that has been computed.
 async fn save_table(lab: Lab, table: Table) -> Result<(), Refusal> {
-    let outcome = lab.results.settled().await.ok_or_else(|| Refusal::new("There is no result to download yet."))?;
+    let outcome = settled(lab).await?;
     let verdicts = lab.results.verdicts.peek().filter(|verdicts| std::sync::Arc::ptr_eq(&verdicts.0, &outcome));
     let fresh = |run: usize| verdicts.as_ref().map(|verdicts| (*verdicts.1[run].fresh).clone()).unwrap_or_default();
     let known = outcome.runs.iter().enumerate().map(|(run, result)| Tested {
@@ -61,7 +52,7 @@ async fn save_table(lab: Lab, table: Table) -> Result<(), Refusal> {
 }
 
 #[component]
-fn ExportMenu() -> impl IntoView {
+pub fn ExportMenu(sheet: RwSignal<Option<Sheet>>) -> impl IntoView {
     let (lab, intake, open, menu) = (Lab::get(), Intake::get(), RwSignal::new(false), NodeRef::<Div>::new());
     let outside = window_event_listener(leptos::ev::pointerdown, move |event| {
         let target = event.target().and_then(|target| target.dyn_into::<web_sys::Node>().ok());
@@ -92,11 +83,22 @@ fn ExportMenu() -> impl IntoView {
         };
         view! { <button role="menuitem" on:click=click>{label}</button> }
     };
-    let table_item = move |table: Table| {
-        let save =
-            async move || save_table(lab, table).await.unwrap_or_else(|refusal| lab.draft.refusal.set(Some(refusal)));
-        item(format!("Download {}", key_of(&table)), Box::new(move || drop(work::spawn(async move { save().await }))))
+    let saving = StoredValue::new(Vec::<AbortHandle>::new());
+    on_cleanup(move || saving.read_value().iter().for_each(AbortHandle::abort));
+    let start = move |save: LocalBoxFuture<'static, Result<(), Refusal>>| {
+        let handle =
+            work::spawn(save.map(move |saved| saved.unwrap_or_else(|refusal| lab.draft.refusal.set(Some(refusal)))));
+        saving.write_value().push(handle);
     };
+    let table_item = move |table: Table| {
+        item(format!("Download {}", key_of(&table)), Box::new(move || start(save_table(lab, table).boxed_local())))
+    };
+    let script_item = move |language: Language| {
+        item(format!("{} script", key_of(&language)), Box::new(move || start(save_script(lab, language).boxed_local())))
+    };
+    // These tables hold the truth.
+    let is_offered =
+        move |table: &Table| !(lab.draft.brief().homework && matches!(table, Table::Scores | Table::Trials));
     let save =
         move || download("experiment.json", &host::blob(format!("{:#}\n", lab.draft.peek().to_value()).as_bytes()));
     view! {
@@ -104,7 +106,10 @@ fn ExportMenu() -> impl IntoView {
             <button class="opens" aria-haspopup="menu" aria-expanded=move || open.get().to_string() on:click=move |_| open.set(!open.get())>"Export"</button>
             <Show when=move || open.get()>
                 <div role="menu" aria-label="Export">
-                    {move || Table::offered(&lab.draft.get()).into_iter().map(table_item).collect_view()}
+                    {item("Link for a class…".into(), Box::new(move || sheet.set(Some(Sheet::Share))))}
+                    {item("Printable report".into(), Box::new(move || sheet.set(Some(Sheet::Report))))}
+                    {[Language::Python, Language::R].map(script_item)}
+                    {move || Table::offered(&lab.draft.get()).into_iter().filter(is_offered).map(table_item).collect_view()}
                     {item("Save experiment".into(), Box::new(save))}
                     {item("Open experiment…".into(), Box::new(move || choose_files(intake, false)))}
                 </div>

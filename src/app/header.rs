@@ -1,0 +1,50 @@
+//! The bar at the top of every page.
+
+use crate::app::state::route::{Place, Route};
+use crate::app::state::{Talk, work};
+use leptos::prelude::*;
+use std::time::Duration;
+use wasm_bindgen_futures::JsFuture;
+
+/// `children` are the page's own buttons.
+#[component]
+pub fn Header(title: String, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+    let route = Route::get();
+    document().set_title(&format!("{title} · Hindsight"));
+    let place = route.place.get_untracked();
+    let current = |is_here: bool| is_here.then_some("page");
+    view! {
+        <header class="top">
+            <a class="brand" href="#/"><img src="logo.svg" alt="" width="28" height="20" />"Hindsight"</a>
+            <nav aria-label="Pages">
+                <a href="#/lessons" aria-current=current(matches!(place, Place::Lessons | Place::Lesson(_)))>"Lessons"</a>
+                <a href=route.lab aria-current=current(matches!(place, Place::Lab { .. }))>"Lab"</a>
+                <a href="#/teaching" aria-current=current(place == Place::Teaching)>"Teaching"</a>
+            </nav>
+            <span class="note promise">"Your data never leaves this browser"</span>
+            {children.map(|children| children())}
+        </header>
+    }
+}
+
+#[component]
+pub fn PresentButton() -> impl IntoView {
+    let talk = Talk::get();
+    view! { <button class="present" on:click=move |_| talk.toggle()>{move || if talk.on.get() { "Stop presenting" } else { "Present" }}</button> }
+}
+
+#[component]
+pub fn CopyLink(link: Signal<String>) -> impl IntoView {
+    let copied = RwSignal::new(false);
+    let copy = move |_| {
+        let (link, clipboard) = (link.get_untracked(), window().navigator().clipboard());
+        work::spawn(async move {
+            if clipboard.is_undefined() || JsFuture::from(clipboard.write_text(&link)).await.is_err() {
+                return drop(window().prompt_with_message_and_default("Copy this link:", &link));
+            }
+            copied.set(true);
+            set_timeout(move || copied.set(false), Duration::from_millis(1500));
+        });
+    };
+    view! { <button class="primary copy" aria-live="polite" on:click=copy>{move || if copied.get() { "Copied" } else { "Copy link" }}</button> }
+}

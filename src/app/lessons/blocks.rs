@@ -1,0 +1,139 @@
+//! A step's text and controls.
+
+use super::figures::{self, Unit};
+use crate::app::controls::{Problem, Slider};
+use crate::app::memo::memo;
+use crate::app::state::Lab;
+use crate::course::{self, Block, Check, Figure, Guess, Options, Piece};
+use crate::experiment::settings;
+use crate::score::Metric;
+use crate::setting::Setting;
+use leptos::prelude::*;
+
+/// `on_answer` hears of a guess that is made, and of a check that is passed.
+pub fn block(block: &'static Block, on_answer: Callback<()>) -> AnyView {
+    match block {
+        Block::Text(html) => text(html).into_any(),
+        Block::Guess(guess) => view! { <GuessBox guess on_answer /> }.into_any(),
+        Block::Slider(slider) => view! { <SliderBox slider /> }.into_any(),
+        Block::Options(options) => view! { <OptionsBox options /> }.into_any(),
+        Block::Check(check) => view! { <CheckBox check on_answer /> }.into_any(),
+        Block::Step(_) | Block::Assignment(_) => ().into_any(),
+    }
+}
+
+/// The HTML is the project's own, and the figures are numbers and fixed phrases.
+fn text(html: &'static str) -> impl IntoView {
+    let (lab, pieces) = (Lab::get(), course::pieces(html).unwrap_or_default());
+    let filled = memo(move || {
+        let piece = |piece: &Piece| match piece {
+            Piece::Html(html) => (*html).to_owned(),
+            Piece::Figure(figure) => format!(r#"<b class="figure">{}</b>"#, figures::write(lab, figure)),
+        };
+        pieces.iter().map(piece).collect::<String>()
+    });
+    view! { <div class:behind=move || lab.results.is_behind() inner_html=move || filled.get()></div> }
+}
+
+#[component]
+fn GuessBox(guess: &'static Guess, on_answer: Callback<()>) -> impl IntoView {
+    let (lab, made, value) = (Lab::get(), RwSignal::new(false), RwSignal::new(guess.from.midpoint(guess.to)));
+    let unit = match &guess.figure {
+        Figure::Number(quantity) => Unit::of(quantity, lab.draft.peek().metric.unwrap_or(Metric::HitRatio)),
+        _ => Unit::Plain,
+    };
+    let step = if unit == Unit::Plain { 1.0 } else { (guess.to - guess.from) / 100.0 };
+    let reveal = move |_| {
+        made.set(true);
+        on_answer.run(());
+    };
+    view! {
+        <div class="box" role="group" aria-label="Your guess">
+            <p><b>"Your guess. "</b>{guess.ask.as_str()}</p>
+            <div class="guess">
+                <input
+                    type="range"
+                    aria-label="Guess"
+                    aria-valuetext=move || unit.write(value.get())
+                    min=guess.from
+                    max=guess.to
+                    step=step
+                    disabled=made
+                    style=move || format!("--filled:{}%", 100.0 * (value.get() - guess.from) / (guess.to - guess.from))
+                    prop:value=value.get_untracked()
+                    on:input=move |event| value.set(event_target_value(&event).parse().unwrap_or(guess.from))
+                />
+                <span>{move || unit.write(value.get())}</span>
+                <button class="primary" hidden=made on:click=reveal>"Reveal"</button>
+            </div>
+            <p class="answer" aria-live="polite">{move || made.get().then(|| format!("The answer is {}.", figures::write(lab, &guess.figure)))}</p>
+        </div>
+    }
+}
+
+#[component]
+fn SliderBox(slider: &'static course::Slider) -> impl IntoView {
+    let lab = Lab::get();
+    let setting = settings::find(&lab.draft.peek().to_value(), &slider.setting).ok()?.setting;
+    let setting = Setting {
+        least: slider.least.unwrap_or(setting.least),
+        usual_most: slider.most.unwrap_or(setting.usual_most),
+        ..setting
+    };
+    let value = memo(move || figures::setting(lab, &slider.setting));
+    Some(view! {
+        <div class="box">
+            <Slider setting value on_change=move |value| lab.draft.edit(slider.changes(&value)) />
+            <Problem at=slider.setting.clone() />
+        </div>
+    })
+}
+
+#[component]
+fn OptionsBox(options: &'static Options) -> impl IntoView {
+    let (draft, chosen) = (Lab::get().draft, RwSignal::new(0));
+    let button = move |index: usize| {
+        let option = &options.options[index];
+        let choose = move |_| {
+            chosen.set(index);
+            draft.edit(option.set.iter().map(|(path, value)| (path.as_str(), value.clone())));
+        };
+        view! { <button aria-pressed=move || (chosen.get() == index).to_string() on:click=choose>{option.label.as_str()}</button> }
+    };
+    view! {
+        <div class="box">
+            <span>{options.label.as_str()}</span>
+            <div class="segmented" role="group" aria-label=options.label.as_str()>{(0..options.options.len()).map(button).collect_view()}</div>
+        </div>
+    }
+}
+
+#[component]
+fn CheckBox(check: &'static Check, on_answer: Callback<()>) -> impl IntoView {
+    let answer = move |answer: &'static course::Answer| {
+        let chosen = RwSignal::new(false);
+        let choose = move |_| {
+            chosen.set(true);
+            if answer.right {
+                on_answer.run(());
+            }
+        };
+        let why = move || {
+            chosen
+                .get()
+                .then(|| view! { <b>{if answer.right { "Right. " } else { "Not quite. " }}</b>{answer.why.as_str()} })
+        };
+        view! {
+            <li class:right=move || chosen.get() && answer.right>
+                <button aria-pressed=move || chosen.get().to_string() on:click=choose>{answer.text.as_str()}</button>
+                <p aria-live="polite">{why}</p>
+            </li>
+        }
+    };
+    view! {
+        <div class="box" role="group" aria-label="Check">
+            <p><b>{check.ask.as_str()}</b></p>
+            <ul class="answers">{check.answers.iter().map(answer).collect_view()}</ul>
+        </div>
+    }
+}

@@ -1,0 +1,69 @@
+//! Which page the address names.
+
+use crate::app::memo::memo;
+use leptos::prelude::*;
+
+#[derive(Clone, PartialEq)]
+pub enum Place {
+    Front,
+    Lessons,
+    Lesson(String),
+    Teaching,
+    /// Another brief is another page, since it sets what may be changed.
+    Lab {
+        brief: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Route {
+    pub place: Signal<Place>,
+    /// The fragment as it was navigated to. The lab's own updates of it do not count.
+    pub fragment: RwSignal<String>,
+    /// Where the lab was left, so that a visit to a lesson loses no work.
+    pub lab: RwSignal<String>,
+}
+
+pub fn fragment() -> String {
+    window().location().hash().unwrap_or_default()
+}
+
+pub fn parameter(fragment: &str, name: &str) -> Option<String> {
+    fragment.split(['?', '&']).skip(1).find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')).map(String::from)
+}
+
+/// A whole link to `fragment` of this site.
+pub fn link_to(fragment: &str) -> String {
+    let here = window().location().href().unwrap_or_default();
+    format!("{}{fragment}", here.split('#').next().unwrap_or_default())
+}
+
+impl Place {
+    pub fn of(fragment: &str) -> Self {
+        match fragment.split(['/', '?']).skip(1).collect::<Vec<_>>()[..] {
+            ["lab", ..] => Self::Lab { brief: parameter(fragment, "b") },
+            ["lessons"] | ["lessons", ""] => Self::Lessons,
+            ["lessons", slug, ..] => Self::Lesson(slug.into()),
+            ["teaching", ..] => Self::Teaching,
+            _ => Self::Front,
+        }
+    }
+}
+
+impl Route {
+    pub fn provide() -> Self {
+        let current = RwSignal::new(fragment());
+        window_event_listener(leptos::ev::popstate, move |_| current.set(fragment()));
+        let route = Self {
+            place: memo(move || Place::of(&current.read())),
+            fragment: current,
+            lab: RwSignal::new("#/lab".into()),
+        };
+        provide_context(route);
+        route
+    }
+
+    pub fn get() -> Self {
+        expect_context()
+    }
+}

@@ -1,0 +1,96 @@
+//! The sealed test and the truth behind a handed-in file. Only the count of tries is taken on trust.
+
+use super::homework::{self, HandIn, SEALED};
+use crate::data::simulate::World;
+use crate::experiment::Session;
+use crate::experiment::tables::Sheet;
+use crate::refusal::{Refusal, Result};
+use crate::sample::Forecasts;
+use crate::score::deflated::Search;
+use crate::score::{Forecaster, Metric};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// Sharpe ratios are per year, and before costs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Marks {
+    pub claimed_sharpe: Option<f64>,
+    pub deflated_sharpe: Option<f64>,
+    pub sealed_sharpe: Option<f64>,
+    pub sealed_hit_ratio: Option<f64>,
+    /// Of the model of the sealed test, on fresh data.
+    pub true_sharpe: Option<f64>,
+    /// The feature that predicts, if one does.
+    pub signal: Option<String>,
+    /// The backtest's leaks, and a seed that is not the student's.
+    pub flags: Vec<String>,
+}
+
+/// The chance that `forecasts` have any skill, if they are the best of so many tries.
+pub fn deflated(session: &Session, forecasts: &Forecasts, tried: usize) -> Option<f64> {
+    let account = session.account(forecasts, 0..forecasts.len(), Forecaster::Model);
+    Search::by_luck(&account, tried, session.scoring().horizon)?.deflated()
+}
+
+impl HandIn {
+    pub fn mark(&self) -> Result<Marks> {
+        let (Some(World::Mystery(world)), [_]) = (&self.experiment.data.generate, &self.experiment.runs[..]) else {
+            return Err(Refusal::new("Homework holds one run on a mystery series, and this file does not."));
+        };
+        let session = Session::open(self.experiment.clone(), None, None)?;
+        let backtest = session.backtest(0)?;
+        let (marks, claimed) = (backtest.plan()?.marks, backtest.test_all(false)?.claimed);
+        // No label of the sealed test holds a return that the student has seen.
+        let unseen = SEALED.saturating_sub(session.recipe().reach.overlap());
+        let sealed = session.varied(self.experiment.edited([
+            ("/data/generate/periods", json!(world.periods + SEALED)),
+            ("/runs/0/split", json!({ "kind": "holdout", "test": unseen })),
+            ("/runs/0/leaks", Value::Null),
+        ])?)?;
+        let tested = sealed.backtest(0)?.test_all(true)?;
+        let [claim, outcome, truth] = [&claimed, &tested.claimed, &tested.fresh].map(|all| sealed.scorecard(all).model);
+        let foreign = self.experiment.seed != homework::seed(&self.homework, &self.student);
+        let leaks = marks.into_iter().filter(|mark| mark.leaks).map(|mark| mark.label);
+        Ok(Marks {
+            claimed_sharpe: claim.get(Metric::Sharpe),
+            deflated_sharpe: deflated(&session, &claimed, self.tried),
+            sealed_sharpe: outcome.get(Metric::Sharpe),
+            sealed_hit_ratio: outcome.get(Metric::HitRatio),
+            true_sharpe: truth.get(Metric::Sharpe),
+            signal: world.secret(session.seed()),
+            flags: leaks.chain(foreign.then(|| "not this student's series".into())).unique().collect(),
+        })
+    }
+}
+
+/// A file by its name, and what came of it. One that cannot be marked costs only its own row.
+pub type Marked = (String, Result<(HandIn, Marks)>);
+
+pub fn csv(files: &[Marked]) -> Vec<u8> {
+    let mut sheet = Sheet::new(
+        "file,homework,student,tried,sees_signal,has_signal,right,signal,claimed_sharpe,deflated_sharpe,sealed_sharpe,sealed_hit_ratio,true_sharpe,flags",
+    );
+    for (name, outcome) in files {
+        match outcome {
+            Ok((file, marks)) => sheet.row(&[
+                name,
+                &file.homework,
+                &file.student,
+                &file.tried,
+                &file.sees_signal,
+                &marks.signal.is_some(),
+                &(file.sees_signal == marks.signal.is_some()),
+                &marks.signal,
+                &marks.claimed_sharpe,
+                &marks.deflated_sharpe,
+                &marks.sealed_sharpe,
+                &marks.sealed_hit_ratio,
+                &marks.true_sharpe,
+                &marks.flags.join("; "),
+            ]),
+            Err(refusal) => sheet.row(&[&[name as _][..], &[&"" as _; 12], &[&refusal.message as _]].concat()),
+        }
+    }
+    sheet.finish()
+}

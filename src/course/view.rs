@@ -1,0 +1,70 @@
+use crate::experiment::study::Study;
+use crate::experiment::{Experiment, Run};
+use serde::Deserialize;
+
+/// The lab's views, by the names that lessons use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum View {
+    Headline,
+    Timeline,
+    Inspector,
+    Claims,
+    Forecasts,
+    Profit,
+    Hits,
+    Scores,
+    Coefficients,
+    Resamples,
+    Bootstrap,
+    Members,
+    Losses,
+    Company,
+    Rounds,
+    BiasVariance,
+    TimeMachine,
+    Revisions,
+    Choices,
+    Method,
+    Hindsight,
+    Nested,
+}
+
+impl View {
+    /// Whether it has anything to show of `run`.
+    pub fn suits(self, experiment: &Experiment, run: &Run) -> bool {
+        let kind = run.model.outermost().kind().name;
+        match self {
+            Self::Resamples => run.model.bagging().is_some(),
+            Self::Bootstrap => matches!(experiment.study, Some(Study::Bootstrap(_))),
+            Self::BiasVariance => matches!(experiment.study, Some(Study::BiasVariance(_))),
+            Self::Members => ["committee", "bagging", "fold-ensemble"].contains(&kind),
+            Self::Company => ["average", "stack"].contains(&kind),
+            Self::Rounds => kind == "boosting",
+            Self::Choices | Self::Method => run.model.select().is_some(),
+            _ => true,
+        }
+    }
+
+    /// Those that tell the story of `run`, in order, for a talk or a report.
+    pub fn tour(experiment: &Experiment, run: &Run) -> Vec<Self> {
+        use View::*;
+        let all = [
+            Timeline,
+            Inspector,
+            Claims,
+            Forecasts,
+            Profit,
+            Resamples,
+            Bootstrap,
+            Members,
+            Company,
+            Rounds,
+            BiasVariance,
+            Choices,
+            Method,
+            Scores,
+        ];
+        all.into_iter().filter(|view| view.suits(experiment, run)).collect()
+    }
+}
