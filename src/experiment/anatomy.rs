@@ -146,6 +146,10 @@ impl<'a> Trial<'a> {
 impl Backtest<'_> {
     /// Enough fresh draws to judge one split's model.
     fn fresh_for(&self, window: &Window) -> Result<Vec<Rc<Sample>>> {
+        // Or one model would have two truths.
+        if self.splits.count() == 1 {
+            return self.fresh_samples();
+        }
         self.session.fresh_samples(4000_usize.div_ceil(self.tests.row_count(&window.split.test)))
     }
 

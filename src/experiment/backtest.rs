@@ -262,7 +262,7 @@ impl Backtest<'_> {
     }
 
     /// Each model meets its own test dates in these, so a changing rule is as it was then.
-    fn fresh_samples(&self) -> Result<Vec<Rc<Sample>>> {
+    pub(super) fn fresh_samples(&self) -> Result<Vec<Rc<Sample>>> {
         const MOST_FORECASTS: usize = 100_000;
         let forecasts = self.splits.iter().map(|split| self.tests.row_count(&split.test)).sum::<usize>().max(1);
         let distinct = forecasts.min(self.tests.row_count(&self.tests.everything()));

@@ -1,7 +1,7 @@
 //! Runs in words.
 
 use super::{Experiment, settings};
-use crate::words::listed;
+use crate::words::{counted, listed};
 use itertools::Itertools;
 use serde_json::Value;
 
@@ -17,6 +17,7 @@ fn phrases(experiment: &Experiment, value: &Value, run: usize) -> Vec<(String, S
             let number = own[setting.key].as_f64().map_or("automatic".into(), |number| number.to_string());
             phrases.push((kind.clone(), format!("{} {number}", setting.label.to_lowercase())));
         }
+        phrases.extend(own["models"].as_array().map(|models| (kind.clone(), counted(models.len(), "model"))));
         if node.kind.name == "walk-forward" {
             phrases.push((kind.clone(), if own["anchored"] == true { "anchored" } else { "rolling" }.into()));
         }
@@ -43,9 +44,8 @@ pub fn differences(experiment: &Experiment) -> Vec<String> {
     let describe = |own: &Vec<(String, String)>| {
         // A setting only needs saying against a run that has the same kind of part.
         let differs = |phrase: &&(String, String)| {
-            let comparable = |other: &Vec<(String, String)>| {
-                !phrase.0.contains(' ') || other.iter().any(|theirs| theirs.0 == phrase.0)
-            };
+            let comparable =
+                |other: &Vec<(String, String)>| phrase.0 == "leaks" || other.iter().any(|theirs| theirs.0 == phrase.0);
             all.iter().any(|other| !other.contains(phrase) && comparable(other))
         };
         let mut words = own.iter().filter(differs).map(|(_, words)| words).unique().join(", ");
@@ -67,9 +67,11 @@ pub fn in_full(experiment: &Experiment, run: usize) -> String {
 pub fn shared(experiment: &Experiment) -> Vec<(String, String)> {
     fn plain(value: &Value) -> String {
         match value {
-            Value::Object(fields) => {
-                fields.iter().map(|(key, field)| format!("{} {}", key.replace('_', " "), plain(field))).join(", ")
-            }
+            Value::Object(fields) => fields
+                .iter()
+                .sorted_by_key(|(key, _)| *key != "kind")
+                .map(|(key, field)| format!("{} {}", key.replace('_', " "), plain(field)))
+                .join(", "),
             Value::Array(items) => items.iter().map(plain).join("; "),
             other => other.as_str().map_or_else(|| other.to_string(), String::from),
         }
@@ -77,5 +79,13 @@ pub fn shared(experiment: &Experiment) -> Vec<(String, String)> {
     let value = experiment.to_value();
     let parts =
         ["data", "seed", "target", "features", "trade", "study"].into_iter().filter(|key| !value[key].is_null());
-    parts.map(|key| (key.to_owned(), plain(value[key].get("generate").unwrap_or(&value[key])))).collect()
+    let words = |key: &str| match key {
+        "features" => experiment
+            .features
+            .iter()
+            .map(|feature| [feature.name().to_owned(), feature.description()].iter().dedup().join(" = "))
+            .join(", "),
+        _ => plain(value[key].get("generate").unwrap_or(&value[key])),
+    };
+    parts.map(|key| (key.to_owned(), words(key))).collect()
 }

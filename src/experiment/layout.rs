@@ -1,6 +1,6 @@
 //! What the page needs to know of the data to draw any split of it without asking again.
 
-use super::{Experiment, Session};
+use super::{Experiment, Family, Leak, Run, Session};
 use crate::data::summary::Summary;
 use crate::ensemble::inner_splits;
 use crate::random::Seed;
@@ -8,7 +8,7 @@ use crate::refusal::Result;
 use crate::sample::{Feature, Form};
 use crate::score::Scoring;
 use crate::split::overlap::Reach;
-use crate::split::{Split, Splits};
+use crate::split::{Split, Splits, Splitter};
 use crate::time::{Calendar, Period};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -43,7 +43,7 @@ impl Layout {
     /// How the run's model cuts the training window of `split`, if it does.
     pub fn inner_splits(&self, experiment: &Experiment, run: usize, split: &Split) -> Option<Splits> {
         inner_splits(
-            &experiment.runs.get(run)?.model.inner_splitter()?,
+            &experiment.runs.get(run)?.inner_splitter()?,
             &split.train,
             self.reach.overlap(),
             Seed::new(experiment.seed),
@@ -74,5 +74,13 @@ impl Session {
             path_name: format!("{}{}", recipe.target.column, if cumulative { ", added up" } else { "" }),
             summary: self.experiment.data.generate.is_some().then(|| Summary::of(history)),
         })
+    }
+}
+
+impl Run {
+    /// How its model cuts a training window, if it does.
+    pub fn inner_splitter(&self) -> Option<Splitter> {
+        let in_sample = self.has(Leak::StackInSample) && matches!(self.model.outermost(), Family::Stack(_));
+        self.model.inner_splitter().filter(|_| !in_sample)
     }
 }

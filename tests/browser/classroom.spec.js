@@ -38,12 +38,15 @@ test("homework goes from the guide's link to one table for marking", async ({ la
   await page.goto(await lab.region("Signal or noise?").getByRole("link").getAttribute("href"));
   page.on("dialog", (dialog) => dialog.accept());
   const [task, files] = [lab.region("Task"), []];
-  for (const id of ["AB 123", "cd456"]) {
+  for (const [id, model] of [
+    ["AB 123", "Ridge regression"],
+    ["cd456", "Nearest neighbours"],
+  ]) {
     await page.getByRole("textbox", { name: "Student ID" }).fill(id);
     await lab.click("Begin");
     await expect(task).toContainText("tried 1 configuration");
     await expect(lab.headline).not.toContainText("fresh data");
-    await lab.choose("Model", "Ridge regression");
+    await lab.choose("Model", model);
     await page.reload();
     await expect(task).toContainText("tried 2 configurations");
     await lab.click("A signal");
@@ -53,7 +56,6 @@ test("homework goes from the guide's link to one table for marking", async ({ la
     await expect(task.getByRole("button", { name: "Open the sealed test" })).toHaveCount(0);
     const sealed = (await task.getByRole("status").textContent()).match(/ratio of (\S+) and/)[1];
     files.push({ sealed, ...file(`${id}.json`, await saved(page, task.getByRole("button", { name: "Download" }))) });
-    await page.goBack();
     await lab.click("Not you?");
   }
   await lab.open();
@@ -95,6 +97,7 @@ test("charts save as pictures with their marks, and a report holds the settings"
     const [title, lines] = await page.evaluate(read, svg);
     expect(title).toMatch(/(Cumulative profit|Who sees what) ⚠ purge too short/);
     expect(lines).toBeGreaterThan(5);
+    expect(svg).not.toContain("var(--");
     const png = await saved(page, figure.getByRole("button", { name: "Save as PNG" }));
     expect([String(png.subarray(1, 4)), png.length > 10_000]).toEqual(["PNG", true]);
   }

@@ -46,12 +46,13 @@ test("members of one long split spread over the workers and give the same number
 
 test("a fold ensemble shows who has not seen a row, and the false score", async ({ lab }) => {
   await openEnsemble(lab, curved({ kind: "fold-ensemble", model: { kind: "tree", depth: 30, min_leaf: 1 } }));
+  await expect(lab.panel).toContainText("Member 1 of 5");
   await expect(lab.chart("What each member trained on")).toContainText("Member 3 did not see");
   const scores = lab.region("Scores on the training rows");
   await expect(scores.getByRole("row", { name: "Members that trained" })).toContainText("100.0%4.0");
   await expect(scores.getByRole("row", { name: "Out of fold, purged" })).toContainText(/[56]\d\.\d%1\.0/);
   await lab.choose("Train on", "Its own fold");
-  await expect(lab.chart("What each member trained on")).toContainText("Member 1, 2, 4, 5 did not see");
+  await expect(lab.chart("What each member trained on")).toContainText("Members 1, 2, 4, 5 did not see");
 });
 
 test("bagging shows out-of-bag scores and who may vote", async ({ lab }) => {

@@ -54,7 +54,7 @@ test("many worlds arrive as dots, and a dot opens its world", async ({ lab, page
   await lab.open(walk({ kind: "shuffled", folds: 5 }));
   await lab.click("Run 40 worlds");
   const chart = lab.chart("Claimed hit ratio");
-  await expect(chart).toContainText(/In 40 worlds run A typically claims (79|8[0-2])/);
+  await expect(chart).toContainText(/Over 40 worlds, run A typically claims (79|8[0-2])/);
   const box = await chart.locator("canvas").boundingBox();
   await page.mouse.move(box.x + 0.93 * box.width, box.y + 0.45 * box.height);
   const [, seed, claim] = (await chart.locator(".tip").textContent()).match(/Seed (\d+) claims ([\d.]+)%/);
@@ -62,7 +62,7 @@ test("many worlds arrive as dots, and a dot opens its world", async ({ lab, page
   await expect(lab.field("Seed")).toHaveValue(seed);
   await expect(lab.headline).toContainText(`calls ${Math.round(claim)}%`);
   await lab.click("Run 40 more");
-  await expect(chart).toContainText("In 80 worlds");
+  await expect(chart).toContainText("Over 80 worlds");
   expect(await lab.expectReplays(["trials"])).toHaveLength(800);
 });
 
@@ -76,7 +76,7 @@ test("a sweep plots claim and truth against any setting", async ({ lab, page }) 
   await expect(lab.region("Claim against truth")).toContainText(/1 trial could not run.*horizon of 2,000/);
   await page.getByRole("textbox", { name: "Values" }).fill("1, 5");
   await page.keyboard.press("Enter");
-  await expect(lab.chart("as the horizon changes")).toContainText(/Claim.*Truth|Truth.*Claim/);
+  await expect(lab.chart("by horizon")).toContainText(/Claim.*Truth|Truth.*Claim/);
   await lab.expectReplays(["trials"]);
 });
 

@@ -169,7 +169,7 @@ pub fn Chart(
             </div>
             <div class="legend">
                 {legend}
-                <SaveButtons draw=Callback::new(move |()| drawing(&*canvas.get_untracked()?, &*plot.get_untracked()?, width.get_untracked())) />
+                <span class="tools"><SaveButtons draw=Callback::new(move |()| drawing(&*canvas.get_untracked()?, &*plot.get_untracked()?, width.get_untracked())) />
                 <button
                     class="link quiet"
                     hidden=move || plot.read().as_ref().is_none_or(|plot| plot.values().next().is_none())
@@ -177,7 +177,7 @@ pub fn Chart(
                     on:click=move |_| listing.set(!listing.get())
                 >
                     "Table"
-                </button>
+                </button></span>
             </div>
             {values}
         </figure>

@@ -109,8 +109,9 @@ impl<B: DrawingBackend> Painter<'_, B> {
             at[0].min(self.frame.right + RIGHT - width + before).max(if anchor == Anchor::End { 0.0 } else { before });
         let font = FontDesc::new(self.font.into(), Self::FONT_SIZE * self.scale, FontStyle::Normal);
         let font = if turned { font.transform(FontTransform::Rotate270) } else { font };
+        // An SVG would drop the spaces that set a label off from its mark.
         self.area.draw_text(
-            text,
+            &text.replace(' ', "\u{a0}"),
             &font.color(&(self.colour)(ink)).pos(Pos::new(position, VPos::Center)),
             self.pixel([x, at[1]]),
         )

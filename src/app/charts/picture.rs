@@ -31,10 +31,10 @@ fn all(root: &Element, selector: &str) -> Vec<Element> {
 impl Drawing {
     /// A copy of an SVG element that no longer needs the page's style sheet.
     pub fn of_element(svg: &Element) -> Option<Self> {
-        const LOOKS: &str =
-            "fill stroke stroke-width opacity font-size font-weight text-anchor dominant-baseline paint-order";
+        const LOOKS: &str = "fill stroke stroke-width stroke-dasharray stroke-linejoin opacity font-size font-weight text-anchor dominant-baseline paint-order";
         let copy: Element = svg.clone_node_with_deep(true).ok()?.unchecked_into();
         for (original, twin) in all(svg, "*").iter().zip(all(&copy, "*")) {
+            twin.remove_attribute("style").ok()?;
             LOOKS.split(' ').try_for_each(|look| twin.set_attribute(look, &style_of(original, look))).ok()?;
         }
         let size = [svg.client_width(), svg.client_height()].map(f64::from);

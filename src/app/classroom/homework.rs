@@ -85,7 +85,7 @@ pub fn Homework(student: RwSignal<Option<String>>) -> impl IntoView {
     let standing = move || {
         let (shown, chance) = (lab.shown()?, (*deflated.get()?)?);
         Some(format!(
-            "You have tried {}. Run {} has a Sharpe ratio of {}. Deflated for your tries, the confidence that it has any skill is {}, and 95% is the usual bar.",
+            "You have tried {}. Run {} has a Sharpe ratio of {}. Deflated for your tries, the confidence that it has any skill is {}.",
             counted(record.read().tried.len(), "configuration"),
             shown.run().name,
             format::score(Metric::Sharpe, shown.result().scored.card.model.get(Metric::Sharpe)),

@@ -43,7 +43,8 @@ pub fn LabPage() -> impl IntoView {
     let page = move || match student.get() {
         None => view! { <classroom::SignIn brief=brief.clone() student /> }.into_any(),
         Some(id) => {
-            let experiment = crate::classroom::homework::of(&experiment, &brief.title, &id);
+            let experiment =
+                crate::classroom::homework::of(address::current().as_ref().unwrap_or(&experiment), &brief.title, &id);
             view! { <Bench experiment brief=brief.clone() refusal=refusal.clone() student=Some(student) /> }.into_any()
         }
     };

@@ -49,6 +49,11 @@ pub trait Process {
         0.0
     }
 
+    /// The periods at which the rule changes, where they are settings.
+    fn breaks(&self) -> Vec<usize> {
+        Vec::new()
+    }
+
     /// One line on what can be predicted here.
     fn predictable(&self) -> String;
 

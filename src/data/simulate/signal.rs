@@ -141,6 +141,11 @@ impl Break {
 }
 
 impl Process for Break {
+    fn breaks(&self) -> Vec<usize> {
+        let ends = [self.at, self.at + self.lasts].into_iter().take(1 + usize::from(self.lasts > 0));
+        ends.filter(|&period| self.changes_over_time() && period < self.periods).collect()
+    }
+
     fn size(&self) -> Size {
         Size::series(self.periods, self.features, self.persistence)
     }

@@ -148,7 +148,7 @@ impl Inspection {
             },
         ]);
         let summary = format!(
-            "Split {}. A dot is a decision, and its bar the label, which covers {}.",
+            "Split {}. A dot is a decision, and its bar the label, which covers {}. Not every row is drawn.",
             self.index + 1,
             counted(reach.horizon, calendar.frequency().noun())
         );

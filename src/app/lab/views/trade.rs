@@ -19,7 +19,7 @@ fn profit(shown: &Shown, breakdown: &Breakdown) -> Option<Plot> {
         Layer::line(ink, account.curve.iter().map(|&(period, total, _)| [period.into(), total]))
     };
     let falls = Layer::segments(
-        Ink::Test,
+        Ink::Series(0),
         account.curve.iter().map(|&(period, total, fall)| [[period.into(), total], [period.into(), total - fall]]),
     );
     let mut layers = vec![falls.faded(0.14).sized(2.0).named("Drawdown"), Layer::horizontal(Ink::Muted, 0.0)];

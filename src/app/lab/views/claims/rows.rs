@@ -21,10 +21,15 @@ pub fn claim_name(ink: Ink) -> &'static str {
 /// The run's name, and the band of luck behind its row.
 fn backdrop(shown: &Shown, run: usize, luck: Option<Interval>) -> [Layer; 2] {
     let (y, result) = (-(run as f64), &shown.outcome.runs[run]);
-    let name = if shown.outcome.runs.len() > 1 {
-        format!("{}: {}", shown.outcome.experiment().runs[run].name, result.description)
-    } else {
-        upper_first(&result.description)
+    let own = &shown.outcome.experiment().runs[run].name;
+    let is_new = |words: &&str| {
+        !own.eq_ignore_ascii_case(words) && result.plan.marks.iter().all(|mark| !mark.label.eq_ignore_ascii_case(words))
+    };
+    let description = result.description.split(", ").filter(is_new).join(", ");
+    let name = match (shown.outcome.runs.len(), description.is_empty()) {
+        (1, _) => upper_first(&description),
+        (_, true) => own.clone(),
+        _ => format!("{own}: {description}"),
     };
     let leaks = ink(&result.plan.marks) == Ink::Leak;
     [
@@ -53,7 +58,7 @@ fn validation(shown: &Shown, run: usize, score: Option<f64>) -> Layer {
 fn plot(shown: &Shown, summary: String, layers: Vec<Layer>) -> Plot {
     let (metric, count) = (shown.metric(), shown.outcome.runs.len() as f64);
     let rival = if shown.tells_truth() { "the truth" } else { "luck" };
-    let title = format!("Claimed {} against {rival}", lower_first(metric.label()));
+    let title = format!("Claimed {}, beside {rival}", lower_first(metric.label()));
     Plot::new(title, summary, Axis::score(metric), Axis::hidden().between(0.5 - count, 0.5), layers)
         .tall((46.0 + 74.0 * count).max(170.0))
 }
@@ -81,24 +86,24 @@ pub fn runs(shown: &Shown, verdicts: &[Verdict]) -> Plot {
         };
         let at = |value: Option<f64>, y: f64| value.map(|value| [value, y]);
         let tick =
-            |ink, value: Option<f64>| Layer::segments(ink, value.map(|value| [[value, y - 0.46], [value, y - 0.2]]));
+            |ink, value: Option<f64>| Layer::segments(ink, value.map(|value| [[value, y - 0.49], [value, y - 0.35]]));
         layers.extend(backdrop(shown, run, verdict.and_then(|verdict| verdict.uncertainty.luck.get(metric))));
         layers.extend([
-            tick(Ink::Test, card.always_long.get(metric)).sized(2.5).named("Always long"),
-            tick(Ink::Validate, card.training_mean.get(metric)).sized(2.5).dashed().named("Training mean"),
+            tick(Ink::Test, card.always_long.get(metric)).sized(6.0).named("Always long"),
+            tick(Ink::Validate, card.training_mean.get(metric)).sized(2.0).named("Training mean"),
             Layer::segments(ink, interval.map(|ends| [[ends.lower, y - 0.04], [ends.upper, y - 0.04]]))
                 .sized(2.5)
                 .faded(0.6)
                 .named("95% interval"),
             validation(shown, run, Choice::validated(&result.scored.choices)),
             Layer::dots(ink, at(claim, y - 0.04)).sized(6.0).named(claim_name(ink)).noted(note("Claim", claim)),
-            Layer::rings(Ink::Text, at(truth, y - 0.3)).sized(5.5).named("Truth").noted(note("Truth", truth)),
+            Layer::rings(Ink::Text, at(truth, y - 0.24)).sized(5.5).named("Truth").noted(note("Truth", truth)),
         ]);
         layers.extend(
             at(claim, y + 0.15).map(|at| Layer::text(Ink::Text, Anchor::Middle, at, format::score(metric, claim))),
         );
         layers.extend(
-            at(truth, y - 0.3)
+            at(truth, y - 0.24)
                 .map(|at| Layer::text(Ink::Text, Anchor::Start, at, format!("   {}", format::score(metric, truth)))),
         );
     }
@@ -137,7 +142,8 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
                 told(shown.truth(&claim.truth))
             )
         };
-        let truth = median(&truths.iter().map(|point| point[0]).collect_vec());
+        let truth_dots = truths.iter().map(|point| point[0]).collect_vec();
+        let truth = median(&truth_dots);
         layers.extend([
             Layer::dots(ink, worlds.iter().map(dot))
                 .faded(0.5)
@@ -150,6 +156,10 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
                 .named("This world"),
         ]);
         let Some([low, middle, high]) = quantiles(&claims, [0.1, 0.5, 0.9]) else { continue };
+        let rightmost = truth_dots.into_iter().reduce(f64::max);
+        layers.extend(truth.zip(rightmost).map(|(truth, x)| {
+            Layer::text(Ink::Muted, Anchor::Start, [x, y - 0.34], format!("  truth {}", format::score(metric, truth)))
+        }));
         let validated = median(&worlds.iter().filter_map(|world| world.3.validated).collect_vec());
         layers.push(validation(shown, run, validated));
         layers.push(Layer::segments(ink, [[[middle, y - 0.22], [middle, y + 0.08]]]).sized(3.0));
@@ -159,7 +169,7 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
                 ([low, middle, high].map(|value| format::score(metric, value)), told(truth));
             let outside = bands.iter().filter(|(band, value)| !band.contains(*value)).count();
             summary = format!(
-                "In {} worlds run {} typically claims {middle} (four in five: {low} to {high}), and the truth is {truth}. {outside} fall outside luck. Choose a dot to open its world.",
+                "Over {} worlds, run {} typically claims {middle} (four in five: {low} to {high}), and the truth is {truth}. In {outside} of them it is outside luck, which is judged world by world. Choose a dot to open its world.",
                 worlds.len(),
                 shown.run().name
             );

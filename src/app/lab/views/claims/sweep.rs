@@ -145,7 +145,7 @@ pub fn plot(shown: &Shown, sweep: &Sweep, tried: &Tried) -> Plot {
         _ if by_ratio => Axis::numbers(format!("{label}, as a power of ten")),
         _ => Axis::numbers(label),
     };
-    let title = format!("Claimed {} as the {} changes", lower_first(metric.label()), label.to_lowercase());
+    let title = format!("Claimed {}, by {}", lower_first(metric.label()), label.to_lowercase());
     Plot::new(
         title,
         format!("{} Choose a dot to take its value.", truth_note(shown)),

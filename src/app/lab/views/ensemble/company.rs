@@ -80,7 +80,11 @@ fn weights(Found { shown, names, company }: &Found) -> Option<Plot> {
     };
     let layers =
         [Layer::horizontal(Ink::Muted, 0.0)].into_iter().chain(names.iter().enumerate().flat_map(series)).collect();
-    let summary = "Each split learns them afresh, from the forecasts on its inner splits, which the timeline shows.";
+    let summary = if shown.run().has(crate::experiment::Leak::StackInSample) {
+        "Each split learns them afresh, from how the models fit the very rows that they trained on."
+    } else {
+        "Each split learns them afresh, from the forecasts on its inner splits."
+    };
     (!company.weights.is_empty())
         .then(|| Plot::new("The stack's weights over time", summary, axis, Axis::numbers("Weight"), layers))
 }

@@ -66,11 +66,19 @@ fn by_count(shown: &Shown, members: &anatomy::Members) -> Plot {
 }
 
 fn seen(shown: &Shown, members: &anatomy::Members, train: &Periods, chosen: usize, row: Period) -> Plot {
-    let sets = members.seen.iter().map(|stretches| stretches.iter().cloned().collect::<Periods>()).collect_vec();
+    // More periods than this could not be told apart.
+    const MOST_PERIODS: usize = 1500;
+    let first =
+        train.hull().start.max(row.saturating_sub(MOST_PERIODS / 2).min(train.hull().end.saturating_sub(MOST_PERIODS)));
+    let beyond = train.without(&(first..first + MOST_PERIODS).into());
+    let train = &train.without(&beyond);
+    let sets = members
+        .seen
+        .iter()
+        .map(|stretches| stretches.iter().cloned().collect::<Periods>().without(&beyond))
+        .collect_vec();
     let bars = |member: usize| {
-        edges(&sets[member])
-            .take(600)
-            .map(move |[from, to]| [[from, -(member as f64) - 0.4], [to, -(member as f64) + 0.4]])
+        edges(&sets[member]).map(move |[from, to]| [[from, -(member as f64) - 0.4], [to, -(member as f64) + 0.4]])
     };
     let strangers = sets.iter().positions(|own| !own.contains(row)).collect_vec();
     let date = shown.layout().calendar.spoken(row);
@@ -86,7 +94,7 @@ fn seen(shown: &Shown, members: &anatomy::Members, train: &Periods, chosen: usiz
     };
     let layers = vec![
         Layer::boxes(Ink::Train, (0..sets.len()).flat_map(bars)).faded(0.4).named("Trained on"),
-        Layer::boxes(Ink::Train, bars(chosen.min(sets.len() - 1))).named(format!("Member {}", chosen + 1)),
+        Layer::boxes(Ink::Series(0), bars(chosen.min(sets.len() - 1))).named(format!("Member {}", chosen + 1)),
         Layer::vertical(Ink::Text, row as f64).dashed(),
         Layer::dots(Ink::Test, strangers.iter().map(|&member| [row as f64, -(member as f64)]))
             .sized(3.5)
@@ -108,7 +116,11 @@ fn seen(shown: &Shown, members: &anatomy::Members, train: &Periods, chosen: usiz
     let (hull, names) = (train.hull(), (1..=sets.len()).map(|member| member.to_string()).collect());
     let x = Axis::dates(shown.layout()).between(hull.start as f64 - 0.5, hull.end as f64 - 0.5);
     Plot::new(
-        "What each member trained on",
+        if sets.len() < members.count {
+            format!("What each member trained on: the first {} of {}", sets.len(), members.count)
+        } else {
+            "What each member trained on".into()
+        },
         format!("{who} {date}. Choose any spot for another member and row."),
         x,
         Axis::names("Member", names),
@@ -125,7 +137,10 @@ fn votes(shown: &Shown, unseen: &Unseen) -> Rows {
     let (metric, word) = (shown.metric(), if is_bagged(shown) { "bag" } else { "fold" });
     let names = [
         "⚠ Members that trained on the row\nA false score: they can remember the answer.".to_owned(),
-        format!("Out of {word}, plain\nMembers that did not train on the row, but may have on its neighbours."),
+        format!(
+            "{}Out of {word}, plain\nMembers that did not train on the row, but may have on its neighbours.",
+            if shown.layout().reach.overlap() > 0 { "⚠ " } else { "" }
+        ),
         format!("Out of {word}, purged\nMembers that saw nothing within the purge of the row."),
     ];
     let row = |(name, vote): (String, &anatomy::Vote)| {
@@ -197,12 +212,12 @@ pub fn Members() -> impl IntoView {
             <span class="note">{move || found.get().map(|found| found.1.as_ref().map_or("This split was skipped.".into(), |members| format!("The ensemble of split {}.", members.split + 1)))}</span>
             <Stepper noun="member" index=chosen count on_change=move |member| lab.focus.member.set(member) />
         </div>
+        <DataTable label="Scores on the training rows" rows=Signal::derive(move || found.get().and_then(|found| Some(votes(&found.0, found.1.as_ref()?.unseen.as_ref()?)))) stale=found.stale />
         <Chart plot=seen_plot stale=found.stale on_pick=Callback::new(pick_spot) />
         <div class="pair">
             <Chart plot=Signal::derive(move || plot(&|shown, members, _| Some(fan(shown, members, chosen.get(), lab.focus.entity.get())))) stale=found.stale on_pick=Callback::new(move |member| lab.focus.member.set(member)) />
             <Chart plot=Signal::derive(move || plot(&|shown, members, _| (!shown.truth_hidden).then(|| by_count(shown, members)))) stale=found.stale />
         </div>
-        <DataTable label="Scores on the training rows" rows=Signal::derive(move || found.get().and_then(|found| Some(votes(&found.0, found.1.as_ref()?.unseen.as_ref()?)))) stale=found.stale />
         <Chart plot=Signal::derive(move || plot(&|shown, members, train| Some(voters(shown, members.unseen.as_ref()?, train)))) stale=found.stale />
     }
 }

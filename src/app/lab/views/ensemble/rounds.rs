@@ -31,11 +31,13 @@ fn errors(shown: &Shown, rounds: &anatomy::Rounds, round: usize) -> Plot {
     );
     let lowest = outside.0.iter().position_min_by(|a, b| a.total_cmp(b)).unwrap_or(0);
     let stop = if validation.0.is_empty() {
-        "Set “Stop early” to let the end of the window say when to stop.".into()
+        "Nothing stops it early, so it keeps every round.".into()
     } else {
         format!("Early stopping keeps {} rounds.", rounds.kept)
     };
-    let summary = format!("Training error only falls. The error on unseen rows is lowest at round {lowest}. {stop}");
+    let summary = format!(
+        "Training error only falls. The error on the dashed line's unseen rows is lowest at round {lowest}. {stop}"
+    );
     Plot::new("Error by round", summary, Axis::counts("Round"), Axis::numbers("Mean squared error"), layers)
 }
 

@@ -112,9 +112,9 @@ pub fn Choices() -> impl IntoView {
     let choose = Callback::new(move |split| lab.focus.choose_split(split));
     view! {
         <p hidden=move || at_date().is_none_or(|(split, shown)| shown.choice(split).is_none())>{move || at_date().and_then(|(split, shown)| verdict(&shown, split))}</p>
-        <DataTable label="Candidates on this date" rows=Signal::derive(move || at_date().and_then(|(split, shown)| standings(&shown, split))) />
         <Chart plot=Signal::derive(move || at_date().and_then(|(split, shown)| winners(&shown, split))) on_pick=choose />
         <Chart plot=Signal::derive(move || at_date().and_then(|(split, shown)| validation_scores(&shown, split))) on_pick=choose />
+        <DataTable label="Candidates on this date" rows=Signal::derive(move || at_date().and_then(|(split, shown)| standings(&shown, split))) />
     }
 }
 

@@ -38,7 +38,7 @@ fn then_and_now(shown: &Shown, releases: &Releases, column: &str, as_of: Period,
     let revised = izip!(&then, &now).filter(|(then, now)| then.is_finite() && (**then - **now).abs() > 1e-9).count();
     let summary = match then.iter().rposition(|value| value.is_finite()) {
         Some(last) => format!(
-            "The latest figure was {} for {}, which now reads {}. {} changed since.",
+            "The latest figure was {} for {}, which now reads {}. Since then, {} changed.",
             number(then[last]),
             calendar.spoken(last),
             number(now[last]),

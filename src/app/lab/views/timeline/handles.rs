@@ -110,6 +110,11 @@ pub fn Handles(
             event.prevent_default();
             set(edge.value as f64 + change)
         };
+        // An anchored window grows, so the setting is the length of its first.
+        let grows = move || {
+            scene.get().is_some_and(|scene| matches!(&scene.run.split, Splitter::WalkForward(walk) if walk.anchored))
+        };
+        let name = move || if key == "train" && grows() { "First train" } else { label };
         let number = move |part: fn(Edge) -> usize| move || edge.get().map(part);
         view! {
             <div
@@ -128,7 +133,7 @@ pub fn Handles(
                 on:lostpointercapture=move |_| grip.set_value(None)
                 on:keydown=move |event| press(event).unwrap_or(())
             >
-                <span>{label}" "{number(|edge| edge.value)}</span>
+                <span>{name}" "{number(|edge| edge.value)}</span>
             </div>
         }
     };

@@ -158,6 +158,7 @@ pub fn Timeline() -> impl IntoView {
                     <picture::Patterns />
                     {move || Some(picture::shading(&split.read(), ruler.get()?))}
                     {move || Some(picture::series(&layout.get()?, ruler.get()?))}
+                    {move || Some(picture::breaks(&*scene.get()?, ruler.get()?))}
                     {move || Some(rows.read().draw(&*scene.get()?, chosen.get(), ruler.get()?))}
                     {move || Some(picture::axis(&layout.get()?, ruler.get()?, rows.read().bottom()))}
                 </svg>

@@ -92,6 +92,24 @@ pub fn series(layout: &Arc<Layout>, ruler: Ruler) -> AnyView {
     .into_any()
 }
 
+/// Where a generated world's rule changes.
+pub fn breaks(scene: &Scene, ruler: Ruler) -> AnyView {
+    let mark = |(index, period): (usize, usize)| {
+        let (x, words) = (ruler.x(period as f64), if index == 0 { "the rule changes" } else { "it changes back" });
+        view! { <path class="break" d=format!("M{x:.1} 0V{SERIES_HEIGHT}") />{label(words.into(), x - 4.0, SERIES_HEIGHT - 9.0 - 14.0 * index as f64, "title end")} }
+    };
+    scene
+        .experiment
+        .data
+        .generate
+        .iter()
+        .flat_map(|world| world.breaks())
+        .enumerate()
+        .map(mark)
+        .collect_view()
+        .into_any()
+}
+
 pub fn axis(layout: &Arc<Layout>, ruler: Ruler, top: f64) -> AnyView {
     let tick = |(period, text)| view! { <path class="rule" d=format!("M{:.1} {top}v5", ruler.x(period)) />{label(text, ruler.x(period).min(ruler.width - 28.0), top + 14.0, "middle")} };
     Axis::dates(layout).ticks(ruler.extent, ruler.length(), 70.0).into_iter().map(tick).collect_view().into_any()
@@ -118,11 +136,8 @@ impl Rows {
         } else {
             0
         };
-        let inner = scene
-            .run
-            .model
-            .inner_splitter()
-            .map_or(0, |splitter| (splitter.rough_count(span) as usize).clamp(2, MOST_INNER));
+        let inner =
+            scene.run.inner_splitter().map_or(0, |splitter| (splitter.rough_count(span) as usize).clamp(2, MOST_INNER));
         let drawn = splits.min(MOST_DRAWN);
         Self {
             splits,
