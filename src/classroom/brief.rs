@@ -66,7 +66,7 @@ impl Brief {
         };
         if self.homework && !stays_in_one_world {
             return Err(Refusal::new(
-                "In homework you have one history, as in real life, so there are no other worlds.",
+                "This would draw on other worlds, and in homework you have one history, as in real life.",
             ));
         }
         Ok(())

@@ -69,7 +69,7 @@ test("many worlds arrive as dots, and a dot opens its world", async ({ lab, page
 test("a sweep plots claim and truth against any setting", async ({ lab, page }) => {
   await lab.open(walk(forward(300, 5)));
   await lab.click("Sweep");
-  await lab.expectDrawn("as the purge changes");
+  await lab.expectDrawn("by purge");
   await lab.choose("Sweep over", "Target: horizon");
   await page.getByRole("textbox", { name: "Values" }).fill("1, 5, 2000");
   await page.keyboard.press("Enter");

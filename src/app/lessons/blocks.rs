@@ -3,7 +3,7 @@
 use super::figures::{self, Unit};
 use crate::app::controls::{Problem, Slider};
 use crate::app::memo::memo;
-use crate::app::state::Lab;
+use crate::app::state::{Lab, Talk};
 use crate::course::{self, Block, Check, Figure, Guess, Options, Piece};
 use crate::experiment::settings;
 use crate::score::Metric;
@@ -43,8 +43,12 @@ fn GuessBox(guess: &'static Guess, on_answer: Callback<()>) -> impl IntoView {
         _ => Unit::Plain,
     };
     let step = if unit == Unit::Plain { 1.0 } else { (guess.to - guess.from) / 100.0 };
+    let talk = Talk::get();
     let reveal = move |_| {
         made.set(true);
+        if matches!(&guess.figure, Figure::Number(quantity) if quantity.is_truth()) {
+            talk.revealed.set(true);
+        }
         on_answer.run(());
     };
     view! {

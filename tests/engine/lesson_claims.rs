@@ -1,0 +1,84 @@
+//! Each lesson's main claim, on the lesson's own experiment, in worlds that its text was not written against.
+
+use crate::support::*;
+use hindsight::course::COURSE;
+use hindsight::experiment::Session;
+use hindsight::experiment::study::{Claim, Study, Variant};
+use hindsight::resample::Scheme;
+use hindsight::stats::{centred, dot, mean};
+use itertools::Itertools;
+
+/// The lesson's first step that has a study of this kind.
+fn step_with(slug: &str, kind: &str) -> Session {
+    let lesson = COURSE.lesson(slug).unwrap().1;
+    let mut experiments = lesson.steps.iter().map(|step| lesson.start(step.setup().unwrap()).unwrap().0);
+    open(experiments.find(|own| own.study.as_ref().is_some_and(|study| study.kind().name == kind)).unwrap(), b"")
+        .unwrap()
+}
+
+/// For each of `runs`, what `read` finds in each world. It is given the lesson's own score.
+fn over_worlds<const N: usize>(
+    slug: &str,
+    runs: [&str; N],
+    count: u32,
+    read: fn(&Claim, f64, f64) -> f64,
+) -> [Vec<f64>; N] {
+    let session = step_with(slug, "worlds");
+    let metric = session.experiment.metric.unwrap();
+    let trials = (1000..1000 + count).map(|seed| session.trial(&Variant { seed, change: None }).unwrap()).collect_vec();
+    runs.map(|name| {
+        let claims = trials.iter().map(|claims| &claims[session.experiment.run_named(name).unwrap()]);
+        claims.map(|own| read(own, own.claimed.get(metric).unwrap(), own.truth.get(metric).unwrap())).collect()
+    })
+}
+
+/// A coin would put the first ahead in 13 of 15 worlds less than once in 250 times.
+#[track_caller]
+fn assert_ahead(slug: &str, runs: [&str; 2], read: fn(&Claim, f64, f64) -> f64) {
+    let [first, second] = over_worlds(slug, runs, 15, read);
+    let wins = first.iter().zip(&second).filter(|(first, second)| first > second).count();
+    assert!(wins >= 13, "{slug}: {wins} of 15");
+}
+
+#[test]
+fn the_leaking_run_claims_more() {
+    let claim = |_: &Claim, claim, _| claim;
+    assert_ahead("shuffling", ["Shuffled", "Forward"], claim);
+    assert_ahead("purging", ["Unpurged", "Purged"], claim);
+    assert_ahead("peeking", ["Peeking", "Honest"], claim);
+    assert_ahead("vintages", ["Revised", "Honest"], claim);
+}
+
+#[test]
+fn the_recommended_model_is_truly_better() {
+    let truth = |_: &Claim, _, truth| truth;
+    assert_ahead("windows", ["Rolling", "Anchored"], truth);
+    assert_ahead("committee", ["Committee", "Single"], truth);
+    assert_ahead("bagging", ["Bagged", "Single"], truth);
+    assert_ahead("stacking", ["Honest", "Naive"], truth);
+    assert_ahead("boosting", ["Stopped", "Endless"], truth);
+}
+
+#[test]
+fn one_hold_out_scatters_more() {
+    let scatter = |scores: Vec<f64>| dot(&centred(&scores), &centred(&scores)).sqrt();
+    let [single, forward] = over_worlds("walk-forward", ["Holdout", "Forward"], 60, |_, claim, _| claim).map(scatter);
+    assert!(single > 1.4 * forward, "{single} against {forward}");
+}
+
+#[test]
+fn more_candidates_flatter_the_winner_more() {
+    let gap = |own: &Claim, _, truth| own.validated.unwrap() - truth;
+    let [many, few] = over_worlds("winners-curse", ["Twenty", "Two"], 20, gap).map(|gaps| mean(&gaps).unwrap());
+    assert!(many > 0.03 && many > few + 0.015, "{many} against {few}");
+}
+
+#[test]
+fn blocks_cover_far_better_than_single_periods() {
+    let session = step_with("bootstrap", "bootstrap");
+    let Some(Study::Bootstrap(study)) = &session.experiment.study else { unreachable!() };
+    assert_eq!(session.true_statistic(study).unwrap(), Some(0.0));
+    let [single, blocks] =
+        [Scheme::Iid, Scheme::Circular].map(|scheme| session.covered(study, scheme, 0.0, 0..200).unwrap());
+    assert!(single < 120 && blocks > 160, "{single} and {blocks} of 200");
+}
