@@ -8,12 +8,11 @@ use hindsight::resample::Scheme;
 use hindsight::stats::{centred, dot, mean};
 use itertools::Itertools;
 
-/// The lesson's first step that has a study of this kind.
-fn step_with(slug: &str, kind: &str) -> Session {
+/// The lesson's first step that runs many worlds.
+fn many_worlds(slug: &str) -> Session {
     let lesson = COURSE.lesson(slug).unwrap().1;
     let mut experiments = lesson.steps.iter().map(|step| lesson.start(step.setup().unwrap()).unwrap().0);
-    open(experiments.find(|own| own.study.as_ref().is_some_and(|study| study.kind().name == kind)).unwrap(), b"")
-        .unwrap()
+    open(experiments.find(|own| matches!(own.study, Some(Study::Worlds(_)))).unwrap(), b"").unwrap()
 }
 
 /// For each of `runs`, what `read` finds in each world. It is given the lesson's own score.
@@ -23,7 +22,7 @@ fn over_worlds<const N: usize>(
     count: u32,
     read: fn(&Claim, f64, f64) -> f64,
 ) -> [Vec<f64>; N] {
-    let session = step_with(slug, "worlds");
+    let session = many_worlds(slug);
     let metric = session.experiment.metric.unwrap();
     let trials = (1000..1000 + count).map(|seed| session.trial(&Variant { seed, change: None }).unwrap()).collect_vec();
     runs.map(|name| {
@@ -75,7 +74,7 @@ fn more_candidates_flatter_the_winner_more() {
 
 #[test]
 fn blocks_cover_far_better_than_single_periods() {
-    let session = step_with("bootstrap", "bootstrap");
+    let session = open(COURSE.lesson("bootstrap").unwrap().1.experiment("memory").unwrap(), b"").unwrap();
     let Some(Study::Bootstrap(study)) = &session.experiment.study else { unreachable!() };
     assert_eq!(session.true_statistic(study).unwrap(), Some(0.0));
     let [single, blocks] =
