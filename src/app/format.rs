@@ -84,10 +84,14 @@ pub fn chance(share: f64) -> String {
     }
 }
 
+pub fn beats_luck(metric: Metric, score: f64, luck: Interval) -> bool {
+    !luck.contains(score) && (score > luck.upper) != metric.lower_is_better()
+}
+
 pub fn against_luck(metric: Metric, score: f64, luck: Interval) -> &'static str {
-    match (luck.contains(score), (score > luck.upper) == metric.lower_is_better()) {
+    match (luck.contains(score), beats_luck(metric, score, luck)) {
         (true, _) => "within what luck gives",
-        (_, true) => "worse than luck explains",
-        _ => "better than luck explains",
+        (_, true) => "better than luck explains",
+        _ => "worse than luck explains",
     }
 }

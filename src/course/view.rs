@@ -31,6 +31,16 @@ pub enum View {
 }
 
 impl View {
+    /// The one that takes this kind of ensemble apart.
+    pub fn of_ensemble(kind: &str) -> Option<Self> {
+        match kind {
+            "committee" | "bagging" | "fold-ensemble" => Some(Self::Members),
+            "average" | "stack" => Some(Self::Company),
+            "boosting" => Some(Self::Rounds),
+            _ => None,
+        }
+    }
+
     /// Whether it has anything to show of `run`.
     pub fn suits(self, experiment: &Experiment, run: &Run) -> bool {
         let kind = run.model.outermost().kind().name;
@@ -38,9 +48,7 @@ impl View {
             Self::Resamples => run.model.bagging().is_some(),
             Self::Bootstrap => matches!(experiment.study, Some(Study::Bootstrap(_))),
             Self::BiasVariance => matches!(experiment.study, Some(Study::BiasVariance(_))),
-            Self::Members => ["committee", "bagging", "fold-ensemble"].contains(&kind),
-            Self::Company => ["average", "stack"].contains(&kind),
-            Self::Rounds => kind == "boosting",
+            Self::Members | Self::Company | Self::Rounds => Self::of_ensemble(kind) == Some(self),
             Self::Choices | Self::Method => run.model.select().is_some(),
             _ => true,
         }

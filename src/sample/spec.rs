@@ -167,9 +167,4 @@ impl Transform {
             Self::Gap => "Gap from its mean",
         }
     }
-
-    /// Whether it summarises every value in a window, which could then be centred by mistake.
-    pub fn rolls(self) -> bool {
-        !matches!(self, Self::Level | Self::Change | Self::LogChange)
-    }
 }

@@ -158,10 +158,7 @@ fn Opened(file: HandIn) -> impl IntoView {
     };
     let save = move |_| {
         let file = file.read_value();
-        host::download(
-            &format!("homework-{}.json", file.student),
-            &host::blob(format!("{:#}\n", serde_json::json!(*file)).as_bytes()),
-        );
+        host::download_json(&format!("homework-{}.json", file.student), &serde_json::json!(*file));
     };
     view! {
         <p role="status"><b>{outcome}</b></p>

@@ -46,6 +46,11 @@ pub fn download(name: &str, contents: &Blob) {
     set_timeout(move || drop(Url::revoke_object_url(&url)), std::time::Duration::from_secs(60));
 }
 
+/// Laid out for people to read.
+pub fn download_json(name: &str, value: &serde_json::Value) {
+    download(name, &blob(format!("{value:#}\n").as_bytes()));
+}
+
 pub fn focus_is_on(selector: &str) -> bool {
     document().active_element().is_some_and(|element| element.matches(selector).unwrap_or(false))
 }

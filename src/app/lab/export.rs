@@ -99,8 +99,7 @@ pub fn ExportMenu(sheet: RwSignal<Option<Sheet>>) -> impl IntoView {
     // These tables hold the truth.
     let is_offered =
         move |table: &Table| !(lab.draft.brief().homework && matches!(table, Table::Scores | Table::Trials));
-    let save =
-        move || download("experiment.json", &host::blob(format!("{:#}\n", lab.draft.peek().to_value()).as_bytes()));
+    let save = move || host::download_json("experiment.json", &lab.draft.peek().to_value());
     view! {
         <div class="menu" node_ref=menu on:keydown=move |event| on_key(event).unwrap_or(())>
             <button class="opens" aria-haspopup="menu" aria-expanded=move || open.get().to_string() on:click=move |_| open.set(!open.get())>"Export"</button>

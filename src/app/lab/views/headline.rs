@@ -46,7 +46,7 @@ fn judgement(shown: &Shown, verdict: &Verdict) -> String {
         None if verdict.uncertainty.block.is_none() => ", on too few independent labels to tell it from luck".into(),
         None => String::new(),
         Some(band) => {
-            let beats_luck = !band.contains(value) && (value > band.upper) != metric.lower_is_better();
+            let beats_luck = format::beats_luck(metric, value, band);
             match card.always_long.get(metric).filter(|&long| beats_luck && long >= value) {
                 Some(long) => format!(", but always being long scores {}", rounded(metric, long)),
                 None => format!(", {}", format::against_luck(metric, value, band)),

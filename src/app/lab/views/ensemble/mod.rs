@@ -15,6 +15,7 @@ pub use variance::BiasAndVariance;
 use crate::app::lab::steps::model::wrap;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
+use crate::course::View;
 use crate::experiment::study::Study;
 use crate::experiment::{Family, compose};
 use leptos::prelude::*;
@@ -52,11 +53,11 @@ pub fn Ensemble() -> impl IntoView {
         </div>
         <BiasAndVariance />
         <Losses />
-        {move || match kind.get() {
-            "committee" | "bagging" | "fold-ensemble" => view! { <Members /> }.into_any(),
-            "average" | "stack" => view! { <Company /> }.into_any(),
-            "boosting" => view! { <Rounds /> }.into_any(),
-            "select" => view! { <p class="note">"Its candidates and choices are under Point in time."</p> }.into_any(),
+        {move || match View::of_ensemble(kind.get()) {
+            Some(View::Members) => view! { <Members /> }.into_any(),
+            Some(View::Company) => view! { <Company /> }.into_any(),
+            Some(View::Rounds) => view! { <Rounds /> }.into_any(),
+            _ if kind.get() == "select" => view! { <p class="note">"Its candidates and choices are under Point in time."</p> }.into_any(),
             _ => offers().into_any(),
         }}
     }
