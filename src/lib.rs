@@ -4,7 +4,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | [`refusal`], [`setting`], [`random`], [`stats`], [`words`] | Shared vocabulary |
+//! | [`refusal`], [`setting`], [`json`], [`bulk`], [`random`], [`stats`], [`words`] | Shared vocabulary |
 //! | [`time`] | Periods, calendars and dates |
 //! | [`data`] | A `History` of all vintages, read or generated, and its `Snapshot`s |
 //! | [`split`] | Periods to roles, with purging written once |
@@ -19,6 +19,7 @@
 //! | `app` | The page |
 
 pub mod bulk;
+pub mod json;
 pub mod random;
 pub mod refusal;
 pub mod setting;

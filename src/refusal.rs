@@ -26,7 +26,7 @@ pub struct Fix {
 
 impl Fix {
     pub fn value(&self) -> Value {
-        serde_json::from_str(&self.json).unwrap_or_default()
+        serde_json::from_slice(self.json.as_bytes()).unwrap_or_default()
     }
 
     pub fn new(label: impl Into<String>, path: impl Into<String>, value: impl Into<Value>) -> Self {

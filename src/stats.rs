@@ -57,9 +57,10 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// The middle 95% of `draws`.
+    /// The middle 95% of `draws`, if there are enough for one to lie in each tail.
     pub fn percentile(draws: &[f64]) -> Option<Self> {
-        quantiles(draws, [0.025, 0.975]).map(|[lower, upper]| Self { lower, upper })
+        const FEWEST: usize = 40;
+        quantiles(draws, [0.025, 0.975]).filter(|_| draws.len() >= FEWEST).map(|[lower, upper]| Self { lower, upper })
     }
 
     pub fn contains(self, value: f64) -> bool {

@@ -53,5 +53,5 @@ pub fn mentions(name: &str, hints: &str) -> bool {
 
 /// The name that serde writes for a plain enum value.
 pub fn key_of(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default().trim_matches('"').to_owned()
+    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
 }

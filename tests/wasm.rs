@@ -6,8 +6,9 @@ use hindsight::experiment::tables::Table;
 use hindsight::experiment::{Experiment, starts};
 use hindsight::refusal::Result;
 use hindsight::worker::engine::Engine;
-use hindsight::worker::protocol::{Packed, Parcel, Request};
-use hindsight::worker::tasks::{PlanRuns, Task, Test, Write};
+use hindsight::worker::packed::Packed;
+use hindsight::worker::protocol::{Parcel, Request};
+use hindsight::worker::tasks::{Open, Task, Test, Write};
 use serde_json::json;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -27,7 +28,8 @@ fn a_packed_history_gives_the_reference_forecasts() {
     )
     .unwrap();
     let mut engine = Engine::default();
-    let plans = ask(&mut engine, &experiment, &PlanRuns {}, Some(Parcel::of(history))).unwrap();
+    let open = Open { with_layout: true, wanted: vec![false; experiment.runs.len()] };
+    let plans = ask(&mut engine, &experiment, &open, Some(Parcel::of(history))).unwrap().1.unwrap().plans;
     let mut got = Vec::new();
     for (run, part) in
         plans.into_iter().enumerate().flat_map(|(run, plan)| plan.parts.into_iter().map(move |part| (run, part)))
@@ -49,10 +51,13 @@ fn a_packed_history_gives_the_reference_forecasts() {
 fn a_refusal_crosses_the_protocol_and_the_worker_carries_on() {
     let (mut engine, good) = (Engine::default(), starts::opening());
     let bad = good.edited([("/runs/0/split/train", json!(5000))]).unwrap();
-    assert_eq!(ask(&mut engine, &bad, &PlanRuns {}, None).unwrap_err().path, "/runs/0/split/train");
+    let (layout, opening) = ask(&mut engine, &bad, &Open { with_layout: true, wanted: vec![true] }, None).unwrap();
+    assert_eq!(layout.unwrap().features, good.features);
+    assert_eq!(opening.err().unwrap().path, "/runs/0/split/train");
     assert!(
         ask(&mut engine, &good, &Write { table: Table::Splits, known: Vec::new() }, None)
             .unwrap()
+            .0
             .starts_with(b"run,split,role")
     );
 }

@@ -36,7 +36,7 @@ impl Brief {
     }
 
     pub fn decode(text: &str) -> Result<Self> {
-        serde_json::from_slice(&link::unpack(text)?)
+        crate::json::read(&link::unpack(text)?)
             .map_err(|error| Refusal::new(format!("The task in this link cannot be read: {error}.")))
     }
 

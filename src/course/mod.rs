@@ -38,8 +38,7 @@ pub struct Step {
 }
 
 pub static COURSE: LazyLock<Course> = LazyLock::new(|| {
-    serde_json::from_slice(include_bytes!(concat!(env!("OUT_DIR"), "/course.json")))
-        .expect("a block in course/ is wrong")
+    crate::json::read(include_bytes!(concat!(env!("OUT_DIR"), "/course.json"))).expect("a block in course/ is wrong")
 });
 
 impl Course {

@@ -81,6 +81,7 @@ pub fn check_size(what: &str, bytes: u64) -> Result<()> {
 }
 
 /// Refuses a table that is past a limit.
+#[inline]
 pub fn check_shape(rows: usize, columns: usize, cells: u64) -> Result<()> {
     let sizes =
         [(rows as u64, MOST_ROWS, "rows"), (columns as u64, MOST_COLUMNS, "columns"), (cells, MOST_CELLS, "cells")];

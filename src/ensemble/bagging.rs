@@ -39,7 +39,7 @@ pub fn sampler(bootstrap: Bootstrap, train: &Train) -> Sampler {
 }
 
 /// What a member drew, as positions among the training periods. A draw that met only empty periods is repeated.
-pub fn resample<'a>(train: &Train<'a>, sampler: Sampler, seed: Seed, member: usize) -> (Vec<Block>, Train<'a>) {
+pub fn resample<'a>(train: &Train<'a>, sampler: &Sampler, seed: Seed, member: usize) -> (Vec<Block>, Train<'a>) {
     let attempt = |attempt| {
         let blocks: Vec<Block> = sampler.draw(seed.child(member).child(attempt).stream()).collect();
         let drawn = train.reweighted(&counts(blocks.iter().copied(), train.periods().len()));
@@ -56,7 +56,7 @@ impl<L: Learner> Learner for Bagging<L> {
     fn lineup<'a>(&'a self, train: &Train<'a>, context: Context<'a>) -> Result<Option<Lineup<'a>>> {
         let (sampler, train) = (sampler(self.bootstrap, train), train.clone());
         let member = move |index| {
-            let drawn = resample(&train, sampler, context.seed, index).1;
+            let drawn = resample(&train, &sampler, context.seed, index).1;
             Member {
                 learner: &*self.model,
                 train: drawn,

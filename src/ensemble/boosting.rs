@@ -49,16 +49,18 @@ impl<L: Learner> Learner for Boosting<L> {
         let (train, validation) = train.stopping_early(self.early_stopping)?;
         let (tree, start) = (self.tree(), train.mean_label());
         let learner = self.model.as_deref().map_or(&tree as &dyn Learner, |own| own);
-        let from_start = |rows: &Rows| vec![start; rows.len()];
-        let (mut left, mut unseen) = (train.less(from_start, 1.0), validation.map(|later| later.less(from_start, 1.0)));
+        let starts = |train: &Train| vec![start; train.each_once().rows().len()];
+        let (mut left, mut unseen) =
+            (train.less(&starts(&train), 1.0), validation.map(|later| later.less(&starts(&later), 1.0)));
         let error = |unseen: &Option<Train>| {
             unseen.as_ref().map(|left| left.labels().iter().map(|residual| residual * residual).sum::<f64>())
         };
         let (mut rounds, mut best) = (Vec::with_capacity(self.rounds), (error(&unseen), 0));
         for round in 1..=self.rounds {
-            let model = learner.fit(&left, context.child(round)).map_err(|refusal| refusal.at("/model"))?;
-            left = left.less(|rows| model.forecast(rows), self.rate);
-            unseen = unseen.map(|left| left.less(|rows| model.forecast(rows), self.rate));
+            let (model, fitted) =
+                learner.fit_and_recall(&left, context.child(round)).map_err(|refusal| refusal.at("/model"))?;
+            left = left.less(&fitted, self.rate);
+            unseen = unseen.map(|left| left.less(&model.forecast(left.each_once().rows()), self.rate));
             if unseen.is_none() || error(&unseen) < best.0 {
                 best = (error(&unseen), round);
             }

@@ -8,6 +8,7 @@ use crate::ensemble::select::Choice;
 use crate::model::memo::Reuse;
 use crate::model::report::Report;
 use crate::model::{Context, Learner, Model};
+use crate::random::Seed;
 use crate::refusal::{Refusal, Result};
 use crate::sample::{Fingerprint, Forecasts, Holdout, Sample, Train};
 use crate::split::{Split, Splits, Splitter};
@@ -28,6 +29,7 @@ pub struct Backtest<'a> {
     pub(super) records: Records,
     /// Of the learner, and then of each of its candidates.
     prints: Vec<Fingerprint>,
+    fit_seed: Seed,
 }
 
 /// A split with the rows that it may train on.
@@ -131,6 +133,7 @@ impl Session {
             tests,
             records: Records::default(),
             prints,
+            fit_seed: self.seed().named("fit"),
         })
     }
 }
@@ -157,7 +160,7 @@ impl Backtest<'_> {
     pub(super) fn context(&self, window: &Window) -> Context<'_> {
         let root = self.session.seed();
         Context {
-            seed: root.named("fit").child(window.index),
+            seed: self.fit_seed.child(window.index),
             root,
             scoring: self.session.scoring(),
             memo: &self.session.memo,

@@ -1,6 +1,6 @@
 //! The bootstrap on its own: an interval for one statistic of one column.
 
-use super::study::Inquiry;
+use super::study::{Inquiry, Study};
 use super::{Experiment, Session};
 use crate::data::History;
 use crate::random::Seed;
@@ -119,6 +119,11 @@ impl Resampling {
         self.sampler.draw(self.seed.child(index).stream())
     }
 
+    /// A rough estimate.
+    pub fn seconds(&self, resamples: usize) -> f64 {
+        6e-9 * resamples as f64 * (10.0 + self.series.len() as f64 / self.sampler.block() as f64)
+    }
+
     /// NaN where a resample leaves the statistic undefined.
     pub fn draws(&self, resamples: Range<usize>) -> Vec<f64> {
         resamples.map(|index| self.ready.of(self.statistic, self.blocks(index)).unwrap_or(f64::NAN)).collect()
@@ -152,6 +157,18 @@ impl Resampling {
 }
 
 impl Session {
+    pub fn bootstrap_study(&self) -> Result<&BootstrapStudy> {
+        match &self.experiment.study {
+            Some(Study::Bootstrap(study)) => Ok(study),
+            _ => Err(Refusal::new("The experiment has no bootstrap study.")),
+        }
+    }
+
+    pub fn last_draw(&self) -> Result<OneDraw> {
+        let study = self.bootstrap_study()?;
+        Ok(self.resampling(study, study.scheme)?.one(study.resamples - 1))
+    }
+
     pub fn resampling(&self, study: &BootstrapStudy, scheme: Scheme) -> Result<Resampling> {
         study.over(self.history(), scheme, self.seed())
     }

@@ -24,6 +24,7 @@ pub struct Layout {
     pub reach: Reach,
     pub scoring: Scoring,
     /// With patterns spelled out.
+    #[serde(with = "crate::json")]
     pub features: Vec<Feature>,
     pub has_vintages: bool,
     /// The target's column for the first few entities, one after the other.

@@ -146,7 +146,7 @@ impl Session {
             Fix::new("Walk forward instead", path, propose::splitter("walk-forward", periods, overlap))
         };
         for (depth, node) in settings::run_nodes(&value, index)?.iter().filter(|node| node.is_split()).enumerate() {
-            let splitter = Splitter::deserialize(value.pointer(&node.path).unwrap_or(&Value::Null))
+            let splitter: Splitter = serde_json::from_value(value.pointer(&node.path).cloned().unwrap_or_default())
                 .map_err(|error| Refusal::new(error.to_string()))?;
             let (inner, room) = if depth == 0 { ("", periods) } else { ("inner ", run.split.least_training(periods)) };
             if matches!(splitter, Splitter::Shuffled(_)) {

@@ -116,6 +116,10 @@ impl Learner for ModelSpec {
         self.family.fit(&self.view(train)?, context)
     }
 
+    fn fit_and_recall(&self, train: &Train, context: Context) -> Result<(Box<dyn Model>, Vec<f64>)> {
+        self.family.fit_and_recall(&self.view(train)?, context)
+    }
+
     fn cost(&self, work: Work) -> f64 {
         self.family
             .cost(Work { features: self.features.as_ref().map_or(work.features, |names| names.len() as f64), ..work })

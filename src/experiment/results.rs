@@ -40,6 +40,7 @@ pub struct Path {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Resample {
     pub split: usize,
+    #[serde(with = "crate::json")]
     pub bootstrap: Bootstrap,
     pub block: usize,
     pub blocks: Vec<Block>,
@@ -136,7 +137,7 @@ impl Backtest<'_> {
             split,
             bootstrap,
             block: sampler.block(),
-            blocks: bagging::resample(&train, sampler, self.context(&window).seed, member).0,
+            blocks: bagging::resample(&train, &sampler, self.context(&window).seed, member).0,
             labels: train.label_series(),
         }))
     }

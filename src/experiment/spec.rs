@@ -58,7 +58,7 @@ impl Experiment {
             return Err(Refusal::new(format!("The experiment has {size} bytes, and the limit is {most}.")));
         }
         let text = String::from_utf8_lossy(bytes);
-        serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        serde_json::from_slice(text.trim_start_matches('\u{feff}').as_bytes())
             .map_err(|error| Refusal::new(format!("The experiment is not valid JSON: {error}.")))
     }
 
@@ -132,7 +132,7 @@ impl Experiment {
 
     /// Keeps a feature that is named after its settings named so, and the models' lists of features in step.
     fn follow_features(&self, edited: &mut Value) {
-        let Ok(mut now) = Vec::<Feature>::deserialize(&edited["features"]) else { return };
+        let Ok(mut now) = serde_json::from_value::<Vec<Feature>>(edited["features"].clone()) else { return };
         let in_place = now.len() == self.features.len();
         for (index, old) in self.features.iter().enumerate() {
             if in_place && old.name == now[index].name && old.name() == old.description() {

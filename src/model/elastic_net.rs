@@ -45,8 +45,7 @@ impl Learner for ElasticNet {
         let (moments, count) = (train.moments(), train.columns().len());
         let sds =
             (0..count).map(|position| train.scale(position, moments.spread(position)).sd).chain([1.0]).collect_vec();
-        let covariance =
-            |a: usize, b: usize| moments.products(a.max(b))[a.min(b)] / (moments.weight() * sds[a] * sds[b]);
+        let covariance = |a: usize, b: usize| moments.product(a, b) / (moments.weight() * sds[a] * sds[b]);
         let matrix = (0..count).map(|row| (0..count).map(|column| covariance(row, column)).collect_vec()).collect_vec();
         let (mut slopes, mut with_residual) =
             (vec![0.0; count], (0..count).map(|position| covariance(position, count)).collect_vec());

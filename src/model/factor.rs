@@ -1,8 +1,9 @@
 //! The triangular factor of a least-squares problem on centred columns, dropping columns as R's `lm` does.
 
-use crate::sample::{Design, Moments};
+use crate::sample::{Design, LANES, Moments};
 use crate::stats::dot;
 use itertools::izip;
+use wide::f64x4;
 
 /// A column is dropped if the part that earlier ones leave unexplained is below this share of its length.
 const NEGLIGIBLE: f64 = 1e-7;
@@ -13,9 +14,11 @@ const SMALLEST_PIVOT: f64 = 1e-6;
 pub struct Factor {
     /// Positions of the kept columns.
     pub kept: Vec<usize>,
-    /// L, row by row.
-    lower: Vec<f64>,
-    projected: Vec<f64>,
+    /// L column by column, each with an entry for every position. The label's entries are L⁻¹Xᵀy.
+    lower: Vec<[f64; LANES]>,
+    /// In one column.
+    vectors: usize,
+    label: usize,
 }
 
 fn is_negligible(unexplained: f64, moments: &Moments, position: usize) -> bool {
@@ -24,34 +27,41 @@ fn is_negligible(unexplained: f64, moments: &Moments, position: usize) -> bool {
 }
 
 impl Factor {
-    fn with_room(columns: usize) -> Self {
-        Self {
-            kept: Vec::with_capacity(columns),
-            lower: Vec::with_capacity(columns * (columns + 1) / 2),
-            projected: Vec::new(),
-        }
+    fn with_room(moments: &Moments) -> Self {
+        let (label, vectors) = (moments.means().len() - 1, moments.vectors());
+        Self { kept: Vec::with_capacity(label), lower: vec![[0.0; LANES]; label * vectors], vectors, label }
     }
 
     /// By Cholesky's method. `None` if the columns are too nearly collinear for it.
     pub fn from_moments(moments: &Moments, penalties: &[f64]) -> Option<Self> {
-        let mut factor = Self::with_room(penalties.len());
+        let mut factor = Self::with_room(moments);
         for (position, &penalty) in penalties.iter().enumerate() {
-            let products = moments.products(position);
-            let total = products[position] + penalty;
+            let (first, lane, products) = (position / LANES, position % LANES, moments.products(position));
+            let total = products[0][lane] + penalty;
             if penalty == 0.0 && is_negligible(total, moments, position) {
                 continue;
             }
-            let row = factor.forward(factor.kept.iter().map(|&earlier| products[earlier]));
-            let unexplained = total - dot(&row, &row);
+            let (earlier, later) = factor.lower.split_at_mut(factor.kept.len() * factor.vectors);
+            let column = &mut later[first..factor.vectors];
+            for (vector, entries, &products) in izip!(first..factor.vectors, &mut *column, products) {
+                let (mut left, mut start) = (f64x4::from(products), 0);
+                while let Some(&others) = earlier.get(start + vector) {
+                    left -= f64x4::from(others) * earlier[start + first][lane];
+                    start += factor.vectors;
+                }
+                *entries = left.to_array();
+            }
+            let unexplained = column[0][lane] + penalty;
             if unexplained < SMALLEST_PIVOT * total {
                 return None;
             }
             if penalty > 0.0 || !is_negligible(unexplained, moments, position) {
-                factor.push(position, &row, unexplained);
+                let root = unexplained.sqrt();
+                column.iter_mut().for_each(|entries| *entries = (f64x4::from(*entries) / root).to_array());
+                column[0][lane] = root;
+                factor.kept.push(position);
             }
         }
-        let with_label = moments.products(penalties.len());
-        factor.projected = factor.forward(factor.kept.iter().map(|&position| with_label[position]));
         Some(factor)
     }
 
@@ -67,54 +77,54 @@ impl Factor {
                 .map(|(value, weight)| (value - moments.means()[position]) * weight.sqrt());
             centred.chain((0..padding).map(|row| if row == position { penalties[row].sqrt() } else { 0.0 })).collect()
         };
-        let (mut factor, mut basis) = (Self::with_room(count), Vec::new());
+        let (mut factor, mut basis) = (Self::with_room(moments), Vec::new());
         for (position, &penalty) in penalties.iter().enumerate() {
             let mut rest = column(position, design.feature(position));
             let row = project_out(&basis, &mut rest);
             let unexplained = dot(&rest, &rest);
             if penalty > 0.0 || !is_negligible(unexplained, moments, position) {
-                factor.push(position, &row, unexplained);
+                factor.set_row(position, row.into_iter().chain([unexplained.sqrt()]));
+                factor.kept.push(position);
                 basis.push(rest.iter().map(|value| value / unexplained.sqrt()).collect());
             }
         }
-        factor.projected = project_out(&basis, &mut column(count, &design.labels));
+        factor.set_row(count, project_out(&basis, &mut column(count, &design.labels)));
         factor
     }
 
-    fn push(&mut self, position: usize, row: &[f64], unexplained: f64) {
-        self.kept.push(position);
-        self.lower.extend(row);
-        self.lower.push(unexplained.sqrt());
+    fn set_row(&mut self, position: usize, entries: impl IntoIterator<Item = f64>) {
+        let columns = self.lower.chunks_mut(self.vectors);
+        columns.zip(entries).for_each(|(column, entry)| column.as_flattened_mut()[position] = entry);
     }
 
-    fn row(&self, index: usize) -> &[f64] {
-        &self.lower[index * (index + 1) / 2..][..=index]
+    fn entry(&self, position: usize, column: usize) -> f64 {
+        self.lower.as_flattened()[column * self.vectors * LANES + position]
     }
 
     /// L⁻¹·values.
     pub fn forward(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
-        let mut solved = Vec::with_capacity(self.kept.len());
-        for (index, value) in values.enumerate() {
-            let row = self.row(index);
-            solved.push((value - dot(row, &solved)) / row[index]);
+        let mut values: Vec<f64> = values.collect();
+        for (index, &position) in self.kept.iter().enumerate() {
+            values[index] /= self.entry(position, index);
+            let (solved, rest) = (values[index], values.iter_mut().zip(&self.kept).skip(index + 1));
+            rest.for_each(|(value, &later)| *value -= self.entry(later, index) * solved);
         }
-        solved
+        values
     }
 
     /// L⁻ᵀ·values.
     pub fn backward(&self, mut values: Vec<f64>) -> Vec<f64> {
-        for index in (0..values.len()).rev() {
-            let row = self.row(index);
-            let solved = values[index] / row[index];
-            values[index] = solved;
-            values[..index].iter_mut().zip(row).for_each(|(value, entry)| *value -= entry * solved);
+        for (index, &position) in self.kept.iter().enumerate().rev() {
+            values[index] /= self.entry(position, index);
+            let (solved, rest) = (values[index], values[..index].iter_mut().enumerate());
+            rest.for_each(|(earlier, value)| *value -= self.entry(position, earlier) * solved);
         }
         values
     }
 
     /// One for each kept column.
     pub fn slopes(&self) -> Vec<f64> {
-        self.backward(self.projected.clone())
+        self.backward((0..self.kept.len()).map(|column| self.entry(self.label, column)).collect())
     }
 }
 

@@ -41,9 +41,8 @@ impl std::ops::AddAssign for Reuse {
 }
 
 impl Entries {
-    /// In numbers of eight bytes.
-    pub fn size(&self) -> usize {
-        2 * self.keys.len() + self.values.len()
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty()
     }
 }
 

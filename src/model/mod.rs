@@ -30,6 +30,13 @@ use memo::Memo;
 pub trait Learner {
     fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>>;
 
+    /// The model, with its forecasts for the rows of [`Train::each_once`]. Those of rows with no weight may be anything.
+    fn fit_and_recall(&self, train: &Train, context: Context) -> Result<(Box<dyn Model>, Vec<f64>)> {
+        let model = self.fit(train, context)?;
+        let fitted = model.forecast(train.each_once().rows());
+        Ok((model, fitted))
+    }
+
     /// Roughly how many nanoseconds a fit and its forecasts take. It sizes tasks and warns of long waits.
     fn cost(&self, work: Work) -> f64;
 

@@ -26,7 +26,7 @@ impl Learner for NonNegative {
     /// Lawson and Hanson's method: admit the column that would help most, and drop any that then turn negative.
     fn fit(&self, train: &Train, _: Context) -> Result<Box<dyn Model>> {
         let (moments, count) = (train.moments().about_zero(), train.columns().len());
-        let product = |a: usize, b: usize| moments.products(a.max(b))[a.min(b)];
+        let product = |a: usize, b: usize| moments.product(a, b);
         let (mut weights, mut active, mut useless) = (vec![0.0; count], Vec::new(), Vec::new());
         for _ in 0..4 * count {
             let gain = |column| {

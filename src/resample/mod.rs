@@ -1,16 +1,15 @@
 //! Bootstraps. They draw periods, in blocks.
 
 mod block_length;
+mod sampler;
 pub mod statistic;
 
 pub use block_length::BlockLengths;
+pub use sampler::Sampler;
 
-use crate::random::Stream;
 use crate::refusal::{Refusal, Result};
 use crate::setting::{Kind, Setting, is_default};
 use crate::words::{counted, grouped};
-use rand::RngExt;
-use rand::distr::OpenClosed01;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -107,45 +106,6 @@ impl Bootstrap {
 pub struct Block {
     pub start: usize,
     pub length: usize,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Sampler {
-    scheme: Scheme,
-    periods: usize,
-    block: usize,
-}
-
-impl Sampler {
-    pub fn new(scheme: Scheme, periods: usize, block: usize) -> Self {
-        Self { scheme, periods, block: block.min(periods).max(1) }
-    }
-
-    pub fn block(self) -> usize {
-        self.block
-    }
-
-    /// One resample: blocks whose lengths add up to the number of periods.
-    pub fn draw(self, mut stream: Stream) -> impl Iterator<Item = Block> {
-        let starts = if self.scheme == Scheme::Moving { self.periods + 1 - self.block } else { self.periods };
-        let geometric = self.scheme == Scheme::Stationary && self.block > 1;
-        let per_log = 1.0 / libm::log1p(-1.0 / self.block as f64);
-        let mut left = self.periods;
-        std::iter::from_fn(move || {
-            (left > 0).then(|| {
-                // Drawn as u32, so that 32-bit and 64-bit machines agree.
-                let start = stream.random_range(0..starts as u32) as usize;
-                let wanted = if geometric {
-                    1 + (libm::log(stream.sample(OpenClosed01)) * per_log) as usize
-                } else {
-                    self.block
-                };
-                let length = wanted.min(left);
-                left -= length;
-                Block { start, length }
-            })
-        })
-    }
 }
 
 /// The positions that `blocks` draw among `periods`, laid end to end.

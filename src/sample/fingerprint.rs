@@ -25,7 +25,7 @@ impl Fingerprint {
     }
 
     pub fn of(settings: &impl Serialize) -> Self {
-        Self::default().and_bytes(&serde_json::to_vec(settings).unwrap_or_default())
+        Self::default().and_bytes(serde_json::json!(settings).to_string().as_bytes())
     }
 }
 
@@ -50,20 +50,18 @@ impl Sample {
         let is_anchored = self.rows(&(0..periods.hull().start)).is_empty();
         let mut print =
             Fingerprint::default().and(self.reach.horizon as u64).and(self.reach.delay as u64).and(is_anchored.into());
-        print = periods
-            .stretches()
-            .iter()
-            .fold(print, |print, stretch| print.and(stretch.start as u64).and(stretch.end as u64));
-        for &column in columns.iter().chain([&(label + 1)]).chain(with_label.then_some(&label)) {
-            let sums = self.prints.0[column].get_or_init(|| self.running_prints(column));
-            print = periods
-                .stretches()
-                .iter()
-                .fold(print, |print, stretch| print.and(sums[stretch.end].wrapping_sub(sums[stretch.start])));
-            let scale = self.fixed_scales.as_ref().and_then(|scales| scales.get(column));
-            print = scale.map_or(print, |scale| print.and(scale.mean.to_bits()).and(scale.sd.to_bits()));
+        for stretch in periods.stretches() {
+            // Each column's sum is already well mixed, so it only has to be given its place in the order.
+            let add = |all: u64, &column: &usize| {
+                let sums = self.prints.0[column].get_or_init(|| self.running_prints(column));
+                all.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                    .wrapping_add(sums[stretch.end].wrapping_sub(sums[stretch.start]))
+            };
+            let all = columns.iter().chain([&(label + 1)]).chain(with_label.then_some(&label)).fold(0, add);
+            print = print.and((stretch.start as u64) << 32 | stretch.end as u64).and(all);
         }
-        Some(print)
+        let scales = self.fixed_scales.iter().flat_map(|scales| columns.iter().map(|&column| scales[column]));
+        Some(scales.fold(print, |print, scale| print.and(scale.mean.to_bits()).and(scale.sd.to_bits())))
     }
 
     fn running_prints(&self, column: usize) -> Vec<u64> {

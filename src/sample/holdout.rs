@@ -2,6 +2,7 @@ use super::train::Labels;
 use super::{Fingerprint, Forecasts, Sample};
 use crate::time::Periods;
 use ndarray::ArrayView2;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Rows to forecast. A model is handed only their [`Rows`], which have no labels.
@@ -15,15 +16,17 @@ pub struct Rows<'a> {
     features: &'a [f64],
     width: usize,
     entities: &'a [u32],
-    ranges: Vec<Range<usize>>,
+    ranges: Ranges,
 }
+
+type Ranges = SmallVec<[Range<usize>; 2]>;
 
 impl<'a> Holdout<'a> {
     pub fn new(sample: &'a Sample, periods: &Periods) -> Self {
         Self::of(Labels::of(sample), periods.stretches().iter().map(|stretch| sample.rows(stretch)).collect())
     }
 
-    pub(super) fn of(labels: Labels<'a>, ranges: Vec<Range<usize>>) -> Self {
+    pub(super) fn of(labels: Labels<'a>, ranges: Ranges) -> Self {
         Self { rows: Rows { ranges, ..Rows::new(labels.sample.features.view(), &labels.sample.entities) }, labels }
     }
 
@@ -37,7 +40,9 @@ impl<'a> Holdout<'a> {
     }
 
     pub(super) fn labels(&self) -> Vec<f64> {
-        self.rows.ranges.iter().flat_map(|range| self.labels.at(range.clone())).copied().collect()
+        let mut labels = Vec::with_capacity(self.rows.len());
+        self.rows.ranges.iter().for_each(|range| labels.extend(self.labels.at(range.clone())));
+        labels
     }
 
     /// Sets `predicted` beside what happened. `baseline` is the split's mean training label.

@@ -17,7 +17,7 @@ pub use bins::Bins;
 pub use fingerprint::Fingerprint;
 pub use forecasts::Forecasts;
 pub use holdout::{Holdout, Rows};
-pub use moments::Moments;
+pub use moments::{LANES, Moments};
 pub use recipe::{Cells, Recipe, Windows};
 pub use rows::Sample;
 pub use spec::{Across, Actual, Feature, Form, Target, Transform};

@@ -1,72 +1,87 @@
 use crate::stats::Spread;
+use wide::f64x4;
 
 /// Weighted means and centred cross-products. Centring keeps the digits that plain sums lose.
 #[derive(Clone, Debug)]
 pub struct Moments {
     weight: f64,
-    means: Vec<f64>,
-    /// The lower triangle, row by row.
-    products: Vec<f64>,
+    variables: usize,
+    /// The means, and then each variable's [`Self::products`], all padded to whole vectors.
+    sums: Vec<[f64; LANES]>,
 }
+
+pub const LANES: usize = 4;
 
 impl Moments {
     pub(super) fn empty(variables: usize) -> Self {
-        Self { weight: 0.0, means: vec![0.0; variables], products: vec![0.0; variables * (variables + 1) / 2] }
+        let mut empty = Self { weight: 0.0, variables, sums: Vec::new() };
+        empty.sums = vec![[0.0; LANES]; empty.start(variables)];
+        empty
     }
 
-    /// Adds a point. `values` is left holding its distance from the old means.
-    pub(super) fn add(&mut self, values: &mut [f64], weight: f64) {
+    /// The vectors that hold a value of each variable.
+    pub fn vectors(&self) -> usize {
+        self.variables.div_ceil(LANES)
+    }
+
+    fn start(&self, variable: usize) -> usize {
+        let (vector, lane) = (variable / LANES, variable % LANES);
+        (variable + 1) * self.vectors() - LANES * vector * vector.saturating_sub(1) / 2 - lane * vector
+    }
+
+    /// Adds a point of [`Self::vectors`] vectors, which is left holding its distance from the old means.
+    pub(super) fn add(&mut self, point: &mut [[f64; LANES]], weight: f64) {
         let share = weight / (self.weight + weight);
-        for (value, mean) in values.iter_mut().zip(&mut self.means) {
-            *value -= *mean;
-            *mean += *value * share;
+        let (means, mut rest) = self.sums.split_at_mut(point.len());
+        for (values, means) in point.iter_mut().zip(means) {
+            let steps = f64x4::from(*values) - f64x4::from(*means);
+            (*values, *means) = (steps.to_array(), (f64x4::from(*means) + steps * share).to_array());
         }
-        let mut rest = self.products.as_mut_slice();
-        for (index, step) in values.iter().enumerate() {
-            let (row, later) = rest.split_at_mut(index + 1);
-            let scaled = step * (self.weight * share);
-            row.iter_mut().zip(&*values).for_each(|(product, other)| *product += scaled * other);
+        for (variable, step) in point.as_flattened()[..self.variables].iter().enumerate() {
+            let (others, scaled) = (&point[variable / LANES..], step * (self.weight * share));
+            let (row, later) = rest.split_at_mut(others.len());
+            for (products, &others) in row.iter_mut().zip(others) {
+                *products = (f64x4::from(*products) + f64x4::from(others) * scaled).to_array();
+            }
             rest = later;
         }
         self.weight += weight;
     }
 
     #[must_use]
-    pub(super) fn merged(mut self, mut other: Self) -> Self {
+    pub(super) fn merged(mut self, other: &Self) -> Self {
         if self.weight == 0.0 {
-            return other;
+            return other.clone();
         }
-        self.products.iter_mut().zip(&other.products).for_each(|(own, more)| *own += more);
-        self.add(&mut other.means, other.weight);
+        let (means, products) = other.sums.split_at(self.vectors());
+        let own = self.sums[means.len()..].as_flattened_mut();
+        own.iter_mut().zip(products.as_flattened()).for_each(|(own, more)| *own += more);
+        self.add(&mut means.to_vec(), other.weight);
         self
+    }
+
+    fn with(&self, means: &[f64], product: impl Fn(usize, usize) -> f64) -> Self {
+        let mut new = Self { weight: self.weight, ..Self::empty(means.len()) };
+        new.sums.as_flattened_mut()[..means.len()].copy_from_slice(means);
+        for a in 0..means.len() {
+            let start = new.start(a) - a / LANES;
+            (a..means.len()).for_each(|b| new.sums[start + b / LANES][b % LANES] = product(a, b));
+        }
+        new
     }
 
     /// Measured from zero and not from the means, for a fit without an intercept.
     #[must_use]
-    pub fn about_zero(mut self) -> Self {
-        let (means, weight) = (vec![0.0; self.means.len()], self.weight);
-        let old = std::mem::replace(&mut self.means, means);
-        let pairs = (0..old.len()).flat_map(|row| (0..=row).map(move |column| (row, column)));
-        self.products
-            .iter_mut()
-            .zip(pairs)
-            .for_each(|(product, (row, column))| *product += weight * old[row] * old[column]);
-        self
+    pub fn about_zero(&self) -> Self {
+        let means = self.means();
+        self.with(&vec![0.0; means.len()], |a, b| self.product(a, b) + self.weight * means[a] * means[b])
     }
 
     /// Of these `variables` alone, in this order.
     #[must_use]
     pub fn of(&self, variables: &[usize]) -> Self {
-        let row = |index: usize| {
-            variables[..=index]
-                .iter()
-                .map(move |&other| self.products(other.max(variables[index]))[other.min(variables[index])])
-        };
-        Self {
-            weight: self.weight,
-            means: variables.iter().map(|&variable| self.means[variable]).collect(),
-            products: (0..variables.len()).flat_map(row).collect(),
-        }
+        let means: Vec<f64> = variables.iter().map(|&variable| self.means()[variable]).collect();
+        self.with(&means, |a, b| self.product(variables[a], variables[b]))
     }
 
     pub fn weight(&self) -> f64 {
@@ -74,15 +89,20 @@ impl Moments {
     }
 
     pub fn means(&self) -> &[f64] {
-        &self.means
+        &self.sums.as_flattened()[..self.variables]
     }
 
-    /// The products of `variable` with each earlier one, and last with itself.
-    pub fn products(&self, variable: usize) -> &[f64] {
-        &self.products[variable * (variable + 1) / 2..][..=variable]
+    /// The products of `variable` with itself and each later one, from the vector that holds its own.
+    pub fn products(&self, variable: usize) -> &[[f64; LANES]] {
+        &self.sums[self.start(variable)..][..self.vectors() - variable / LANES]
+    }
+
+    pub fn product(&self, a: usize, b: usize) -> f64 {
+        let (first, second) = (a.min(b), a.max(b));
+        self.products(first)[second / LANES - first / LANES][second % LANES]
     }
 
     pub fn spread(&self, variable: usize) -> Spread {
-        Spread { weight: self.weight, mean: self.means[variable], squares: self.products(variable)[variable] }
+        Spread { weight: self.weight, mean: self.means()[variable], squares: self.product(variable, variable) }
     }
 }

@@ -5,6 +5,7 @@ use crate::split::overlap::Reach;
 use crate::time::{Period, Periods};
 use ndarray::Array2;
 use std::ops::Range;
+use std::rc::Rc;
 
 /// The usable rows, by period and then by entity. Models never see one whole: they get a [`Train`].
 pub struct Sample {
@@ -15,6 +16,7 @@ pub struct Sample {
     pub(super) entity_count: usize,
     pub(super) periods: Vec<u32>,
     pub(super) names: Vec<String>,
+    pub(super) all_columns: Rc<[usize]>,
     pub(super) reach: Reach,
     /// Each period's first row, then the number of rows.
     starts: Vec<u32>,
@@ -47,6 +49,7 @@ impl Sample {
             entity_count: rows.iter().map(|&(_, entity, _)| entity + 1).max().unwrap_or(0),
             periods: rows.iter().map(|&(period, _, _)| period as u32).collect(),
             prints: Prints::new(names.len()),
+            all_columns: (0..names.len()).collect(),
             names,
             reach,
             starts,
@@ -70,6 +73,10 @@ impl Sample {
 
     pub(super) fn rows(&self, periods: &Range<Period>) -> Range<usize> {
         self.starts[periods.start] as usize..self.starts[periods.end] as usize
+    }
+
+    pub(super) fn features_of(&self, row: usize) -> &[f64] {
+        &self.features.as_slice().unwrap_or_default()[row * self.names.len()..][..self.names.len()]
     }
 
     pub fn row_count(&self, periods: &Periods) -> usize {

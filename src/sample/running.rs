@@ -5,7 +5,7 @@
 //! that has left the window leaves no trace. The order of additions depends on the window alone, so
 //! the result is the same to the last bit whatever was asked before, and on whichever worker.
 
-use super::{Moments, Sample};
+use super::{LANES, Moments, Sample};
 use crate::time::Period;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -18,6 +18,8 @@ pub(super) struct RunningSums(RefCell<BTreeMap<Vec<usize>, Cursors>>);
 struct Cursors {
     forwards: Cursor,
     backwards: Cursor,
+    /// Room for a row's values.
+    point: Vec<[f64; LANES]>,
 }
 
 /// Sums over growing distances from one period.
@@ -38,24 +40,22 @@ impl RunningSums {
             }
             by_columns.insert(columns.to_vec(), Cursors::default());
         }
-        let cursors = by_columns.get_mut(columns).expect("inserted above");
-        let mut point = vec![0.0; columns.len() + 1];
+        let Cursors { forwards, backwards, point } = by_columns.get_mut(columns).expect("inserted above");
+        let variables = columns.len() + 1;
+        point.resize(variables.div_ceil(LANES), [0.0; LANES]);
         let mut add = |moments: &mut Moments, period: Period| {
-            sample
-                .rows(&(period..period + 1))
-                .for_each(|row| sample.add_row(moments, columns, row, (sample.labels[row], 1.0), &mut point));
+            for row in sample.rows(&(period..period + 1)) {
+                sample.add_row(moments, columns, row, (sample.labels[row], 1.0), point);
+            }
         };
         let anchored = sample.rows(&(0..window.start)).is_empty();
         let cut = if anchored { window.start } else { roundest(window) };
-        let variables = columns.len() + 1;
-        let later = cursors.forwards.reach(cut, window.end - cut, variables, false, |sums, step| add(sums, cut + step));
+        let later = forwards.reach(cut, window.end - cut, variables, false, |sums, step| add(sums, cut + step));
         if anchored {
-            return later;
+            return later.clone();
         }
-        cursors
-            .backwards
-            .reach(cut, cut - window.start, variables, true, |sums, step| add(sums, cut - 1 - step))
-            .merged(later)
+        let earlier = backwards.reach(cut, cut - window.start, variables, true, |sums, step| add(sums, cut - 1 - step));
+        earlier.clone().merged(later)
     }
 }
 
@@ -75,7 +75,7 @@ impl Cursor {
         variables: usize,
         shrinking: bool,
         mut add: impl FnMut(&mut Moments, usize),
-    ) -> Moments {
+    ) -> &Moments {
         self.saved.retain(|&(reached, _)| origin == self.origin && reached <= distance);
         self.origin = origin;
         let (mut reached, mut sums) = self.saved.pop().unwrap_or_else(|| (0, Moments::empty(variables)));
@@ -88,8 +88,8 @@ impl Cursor {
             (reached..next).for_each(|step| add(&mut sums, step));
             reached = next;
         }
-        self.saved.push((reached, sums.clone()));
-        sums
+        self.saved.push((reached, sums));
+        &self.saved[self.saved.len() - 1].1
     }
 }
 
@@ -101,11 +101,11 @@ impl Sample {
         columns: &[usize],
         row: usize,
         (label, weight): (f64, f64),
-        point: &mut [f64],
+        point: &mut [[f64; LANES]],
     ) {
-        let features = self.features.row(row);
-        point.iter_mut().zip(columns).for_each(|(value, &column)| *value = features[column]);
-        point[columns.len()] = label;
+        let (features, values) = (self.features_of(row), point.as_flattened_mut());
+        values.iter_mut().zip(columns).for_each(|(value, &column)| *value = features[column]);
+        values[columns.len()] = label;
         moments.add(point, weight);
     }
 }

@@ -1,4 +1,4 @@
-use super::{Bins, Cells, Fingerprint, Forecasts, Holdout, Moments, Rows, Sample};
+use super::{Bins, Cells, Fingerprint, Forecasts, Holdout, LANES, Moments, Sample};
 use crate::refusal::{Refusal, Result};
 use crate::setting::{self, Setting};
 use crate::split::overlap::Reach;
@@ -90,7 +90,7 @@ impl<'a> Train<'a> {
             sample,
             periods,
             weights: None,
-            columns: (0..sample.names.len()).collect(),
+            columns: sample.all_columns.clone(),
             labels: Labels::of(sample),
             bins: Rc::default(),
         }
@@ -143,7 +143,7 @@ impl<'a> Train<'a> {
     /// Only those of its periods that are among `periods`.
     #[must_use]
     pub fn within(&self, periods: &Periods) -> Self {
-        Self { periods: periods.without(&periods.without(&self.periods)), bins: Rc::default(), ..self.clone() }
+        Self { periods: periods.shared_with(&self.periods), bins: Rc::default(), ..self.clone() }
     }
 
     /// The part to fit on and, for a `share` above zero, the purged end of the window that says when to stop.
@@ -176,7 +176,8 @@ impl<'a> Train<'a> {
         }
     }
 
-    fn each_once(&self) -> Holdout<'a> {
+    /// Every row in its periods, drawn or not.
+    pub fn each_once(&self) -> Holdout<'a> {
         Holdout::of(
             self.labels.clone(),
             self.periods.stretches().iter().map(|stretch| self.sample.rows(stretch)).collect(),
@@ -219,19 +220,17 @@ impl<'a> Train<'a> {
         shared.get_or_insert_with(build).2.clone()
     }
 
-    /// With what is left of each label after `rate` times its `forecast`.
+    /// With what is left of each label after `rate` times the `forecasts` for the rows of [`Self::each_once`].
     #[must_use]
-    pub fn less(&self, forecast: impl FnOnce(&Rows) -> Vec<f64>, rate: f64) -> Self {
+    pub fn less(&self, mut forecasts: &[f64], rate: f64) -> Self {
         let all = self.sample.rows(&self.periods.hull());
-        let (mut left, forecasts) = (self.labels.at(all.clone()).to_vec(), forecast(self.each_once().rows()));
-        let mut forecasts = forecasts.iter();
+        let mut left: Rc<[f64]> = self.labels.at(all.clone()).into();
         for rows in self.periods.stretches().iter().map(|stretch| self.sample.rows(stretch)) {
-            left[rows.start - all.start..rows.end - all.start]
-                .iter_mut()
-                .zip(&mut forecasts)
-                .for_each(|(label, forecast)| *label -= rate * forecast);
+            let labels = &mut Rc::make_mut(&mut left)[rows.start - all.start..rows.end - all.start];
+            labels.iter_mut().zip(forecasts).for_each(|(label, forecast)| *label -= rate * forecast);
+            forecasts = &forecasts[rows.len()..];
         }
-        Self { labels: Labels { sample: self.sample, residuals: Some((all.start, left.into())) }, ..self.clone() }
+        Self { labels: Labels { sample: self.sample, residuals: Some((all.start, left)) }, ..self.clone() }
     }
 
     /// A sample whose features are several models' `forecasts` of the same rows.
@@ -285,22 +284,28 @@ impl<'a> Train<'a> {
 
     /// Of the features in view, and last the label.
     pub fn moments(&self) -> Moments {
-        let mut moments = Moments::empty(self.columns.len() + 1);
-        if !self.is_plain() {
-            let mut point = vec![0.0; self.columns.len() + 1];
+        self.moments_of(&self.columns)
+    }
+
+    fn moments_of(&self, columns: &[usize]) -> Moments {
+        let stretches = self.periods.stretches().iter().filter(|_| self.is_plain());
+        let running = stretches.map(|stretch| self.sample.sums.over(self.sample, columns, stretch));
+        running.reduce(|so_far, more| so_far.merged(&more)).unwrap_or_else(|| {
+            let mut moments = Moments::empty(columns.len() + 1);
+            let mut point = vec![[0.0; LANES]; moments.vectors()];
             self.rows().for_each(|(row, weight)| {
-                self.sample.add_row(&mut moments, &self.columns, row, (self.labels.get(row), weight), &mut point)
+                self.sample.add_row(&mut moments, columns, row, (self.labels.get(row), weight), &mut point)
             });
-            return moments;
-        }
-        let stretches = self.periods.stretches().iter();
-        stretches
-            .map(|stretch| self.sample.sums.over(self.sample, &self.columns, stretch))
-            .fold(moments, Moments::merged)
+            moments
+        })
+    }
+
+    pub fn label_spread(&self) -> Spread {
+        self.moments_of(&[]).spread(0)
     }
 
     pub fn mean_label(&self) -> f64 {
-        self.keeping(&[]).moments().means()[0]
+        self.label_spread().mean
     }
 
     /// The mean label of each period. Missing where it has no row.
@@ -329,7 +334,7 @@ impl<'a> Train<'a> {
     pub fn scales(&self) -> Vec<Scale> {
         let mut spreads = vec![Spread::default(); self.columns.len()];
         for (row, weight) in self.rows() {
-            let features = self.sample.features.row(row);
+            let features = self.sample.features_of(row);
             for (spread, &column) in spreads.iter_mut().zip(&*self.columns) {
                 *spread = spread.merge(Spread::of(features[column], weight));
             }

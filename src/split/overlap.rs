@@ -39,10 +39,7 @@ pub struct Overlap {
 
 impl Overlap {
     pub fn at(split: &Split, row: Period, reach: Reach) -> Self {
-        let training = |stretch: Range<Period>| {
-            let stretch = Periods::from(stretch);
-            stretch.without(&stretch.without(&split.train))
-        };
+        let training = |stretch: Range<Period>| Periods::from(stretch).shared_with(&split.train);
         let label = row + 1..row + 1 + reach.horizon;
         let first_sharing = (row + 1).saturating_sub(reach.horizon);
         let clear = reach.memory.map_or(row + 1, |memory| label.end + memory);

@@ -1,9 +1,10 @@
 use super::Period;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// A set of periods, held as unbroken stretches in order.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Periods(Vec<Range<Period>>);
+pub struct Periods(SmallVec<[Range<Period>; 2]>);
 
 impl Periods {
     pub fn stretches(&self) -> &[Range<Period>] {
@@ -40,22 +41,36 @@ impl Periods {
 
     #[must_use]
     pub fn without(&self, other: &Self) -> Self {
-        let cuts = |stretch: &Range<Period>| {
-            let first = other.0.partition_point(|cut| cut.end <= stretch.start);
-            &other.0[first..other.0.partition_point(|cut| cut.start < stretch.end)]
-        };
-        let pieces = self.0.iter().flat_map(|stretch| {
-            let starts = [stretch.start].into_iter().chain(cuts(stretch).iter().map(|cut| cut.end));
-            let ends = cuts(stretch).iter().map(|cut| cut.start).chain([stretch.end]);
-            starts.zip(ends).map(|(start, end)| start..end)
-        });
-        pieces.collect()
+        let mut left = Self::default();
+        for stretch in &self.0 {
+            let (first, mut start) = (other.0.partition_point(|cut| cut.end <= stretch.start), stretch.start);
+            for cut in other.0[first..].iter().take_while(|cut| cut.start < stretch.end) {
+                left.push(start..cut.start);
+                start = cut.end;
+            }
+            left.push(start..stretch.end);
+        }
+        left
+    }
+
+    #[must_use]
+    pub fn shared_with(&self, other: &Self) -> Self {
+        self.without(&self.without(other))
+    }
+
+    /// Adds a stretch that starts no earlier than the last. It may be empty, touch or overlap.
+    fn push(&mut self, stretch: Range<Period>) {
+        match self.0.last_mut() {
+            _ if stretch.is_empty() => {}
+            Some(last) if stretch.start <= last.end => last.end = last.end.max(stretch.end),
+            _ => self.0.push(stretch),
+        }
     }
 
     /// The members at `positions`, counting this set's periods as if they were consecutive.
     #[must_use]
     pub fn at(&self, positions: &Self) -> Self {
-        let mut chosen = Vec::new();
+        let mut chosen = Self::default();
         let (mut stretch, mut passed) = (0, 0);
         for wanted in &positions.0 {
             while let Some(own) = self.0.get(stretch) {
@@ -67,7 +82,7 @@ impl Periods {
                 (stretch, passed) = (stretch + 1, passed + own.len());
             }
         }
-        chosen.into_iter().collect()
+        chosen
     }
 }
 
@@ -77,17 +92,12 @@ impl From<Range<Period>> for Periods {
     }
 }
 
-/// From stretches in the order of their starts. They may be empty, touch or overlap.
+/// From stretches in the order of their starts.
 impl FromIterator<Range<Period>> for Periods {
     fn from_iter<I: IntoIterator<Item = Range<Period>>>(stretches: I) -> Self {
-        let mut merged: Vec<Range<Period>> = Vec::new();
-        for stretch in stretches.into_iter().filter(|stretch| !stretch.is_empty()) {
-            match merged.last_mut() {
-                Some(last) if stretch.start <= last.end => last.end = last.end.max(stretch.end),
-                _ => merged.push(stretch),
-            }
-        }
-        Self(merged)
+        let mut merged = Self::default();
+        stretches.into_iter().for_each(|stretch| merged.push(stretch));
+        merged
     }
 }
 

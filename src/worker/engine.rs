@@ -1,6 +1,7 @@
 //! The worker that computes. It keeps its data and its last session, since the next task usually wants both.
 
-use super::protocol::{Learned, Packed, Reply, Request, send, serve};
+use super::packed::Packed;
+use super::protocol::{Reply, Request, send, serve};
 use super::tasks::perform;
 use crate::data::History;
 use crate::experiment::{Experiment, Session};
@@ -12,8 +13,8 @@ pub fn main() {
     let mut engine = Engine::default();
     serve(move |request| {
         let (answer, news) = (engine.answer(request), engine.memo.take_news());
-        if news.size() > 0 {
-            send(&Reply::Learned(Learned { entries: Packed::new(&news), size: news.size() }));
+        if !news.is_empty() {
+            send(&Reply::Learned(Packed::new(&news)));
         }
         answer
     });

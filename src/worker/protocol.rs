@@ -1,32 +1,16 @@
 //! The messages between the page and its workers.
 
+use super::packed::Packed;
 use crate::data::History;
 use crate::data::reading::Reading;
 use crate::data::summary::Summary;
 use crate::refusal::{Refusal, Result};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_wasm_bindgen::preserve;
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 /// The reader's task for a kit and a language. It gives back a zip.
 pub const WRITE_SCRIPT: &str = "WriteScript";
-
-/// A value that passes through without being unpacked.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Packed(#[serde(with = "preserve")] pub JsValue);
-
-impl Packed {
-    pub fn new(value: &impl Serialize) -> Self {
-        Self(serde_wasm_bindgen::to_value(value).expect("messages hold only plain data"))
-    }
-
-    pub fn unpack<T: DeserializeOwned>(self) -> Result<T> {
-        serde_wasm_bindgen::from_value(self.0)
-            .map_err(|error| Refusal::new(format!("The page and its worker do not match ({error}). Reload the page.")))
-    }
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {
@@ -44,14 +28,6 @@ impl Request {
     pub fn new(task: &str, input: &impl Serialize, subject: String) -> Self {
         Self { task: task.into(), input: Packed::new(input), subject, parcel: None, known: Vec::new() }
     }
-}
-
-/// Results that are worth passing on.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Learned {
-    pub entries: Packed,
-    /// In numbers of eight bytes.
-    pub size: usize,
 }
 
 /// A history as the page holds it: packed, so that it costs the page's thread nothing.
@@ -80,7 +56,8 @@ impl Parcel {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Progress(f64),
-    Learned(Learned),
+    /// Results that are worth passing on.
+    Learned(Packed),
     Done(Packed),
     Refused(Refusal),
 }
@@ -97,7 +74,9 @@ fn scope() -> DedicatedWorkerGlobalScope {
 }
 
 pub fn send(reply: &Reply) {
-    scope().post_message(&Packed::new(reply).0).expect("replies can be cloned");
+    let (packed, buffers) = (Packed::new(reply), js_sys::Array::new());
+    packed.buffers(&buffers);
+    scope().post_message_with_transfer(&packed.0, &buffers).expect("a reply holds only its own bytes");
 }
 
 /// Answers each request, for as long as the worker lives.

@@ -1,6 +1,8 @@
 //! The worker that turns files into a history, and a run into a script.
 
-use super::protocol::{Loaded, Packed, Parcel, Reply, WRITE_SCRIPT, send, serve};
+use super::packed::Packed;
+use super::protocol::{Loaded, Parcel, Reply, WRITE_SCRIPT, send, serve};
+use crate::bulk::Bytes;
 use crate::data::import;
 use crate::data::summary::Summary;
 use crate::refusal::Refusal;
@@ -13,9 +15,9 @@ pub fn main() {
     serve(|request| {
         if request.task == WRITE_SCRIPT {
             let (kit, language) = request.input.unpack()?;
-            return Ok(Packed::new(&serde_bytes::ByteBuf::from(script::zipped(script::files(kit, language)?))));
+            return Ok(Packed::new(&Bytes(script::zipped(script::files(kit, language)?))));
         }
-        let data = serde_json::from_str(&request.subject).map_err(|error| Refusal::new(error.to_string()))?;
+        let data = crate::json::read(request.subject.as_bytes()).map_err(|error| Refusal::new(error.to_string()))?;
         let blobs: Vec<Packed> = request.input.unpack()?;
         let open = |index: usize| {
             let buffer =

@@ -1,19 +1,20 @@
 //! Everything that the page can ask of the engine. Each task is short, and names what it gives back.
 
-use super::protocol::{Packed, Reply, send};
-use crate::bulk::Numbers;
+use super::packed::Packed;
+use super::protocol::{Reply, send};
+use crate::bulk::{Bytes, Numbers};
 use crate::classroom::homework::HandIn;
 use crate::classroom::marking::{self, Marks};
 use crate::ensemble::select::Choice;
 use crate::experiment::anatomy::{Company, Members, Rounds};
-use crate::experiment::bootstrap::{BootstrapStudy, OneDraw, Outline};
+use crate::experiment::bootstrap::{OneDraw, Outline};
 use crate::experiment::decomposition::{BiasVariance, Decomposition};
 use crate::experiment::results::{Breakdown, Resample, Scorecard};
 use crate::experiment::selection::{Track, Validation};
 use crate::experiment::study::{Claim, Variant};
 use crate::experiment::tables::{Kit, Table};
 use crate::experiment::vintages::{Known, Releases};
-use crate::experiment::{Layout, Leak, Part, Plan, Session, Tested};
+use crate::experiment::{Layout, Leak, Opening, Part, Session, Tested};
 use crate::model::report::{Report, Term};
 use crate::refusal::{Refusal, Result};
 use crate::resample::Scheme;
@@ -21,7 +22,6 @@ use crate::sample::Forecasts;
 use crate::score::{Paired, Uncertainty};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -57,8 +57,7 @@ macro_rules! tasks {
 
 tasks! {
     session;
-    Describe {} -> Layout = session.layout()?;
-    PlanRuns {} -> Vec<Plan> = (0..session.experiment.runs.len()).map(|run| session.backtest(run)?.plan()).collect::<Result<_>>()?;
+    Open { with_layout: bool, wanted: Vec<bool> } -> (Option<Layout>, Result<Opening>) = (with_layout.then(|| session.layout()).transpose()?, session.opening(&wanted));
     Test { run: usize, part: Part, with_truth: bool } -> Tested = session.backtest(run)?.test(&part, with_truth)?;
     Score { forecasts: Arc<Forecasts> } -> Scorecard = session.scorecard(&forecasts);
     Doubt { forecasts: Arc<Forecasts> } -> Uncertainty = session.uncertainty(&forecasts);
@@ -80,13 +79,13 @@ tasks! {
     ListReleases { column: String, entity: usize } -> Releases = session.releases(&column, entity)?;
     ListKnown { as_of: usize, revised: bool } -> Known = session.known(as_of, revised)?;
     Trial { variant: Variant } -> Vec<Claim> = session.trial(&variant)?;
-    OutlineScheme { study: BootstrapStudy, scheme: Scheme } -> Outline = session.resampling(&study, scheme)?.outline();
-    DrawOne { study: BootstrapStudy, index: usize } -> OneDraw = session.resampling(&study, study.scheme)?.one(index);
-    DrawMany { study: BootstrapStudy, scheme: Scheme, resamples: Range<usize> } -> Numbers = Numbers(session.resampling(&study, scheme)?.draws(resamples));
-    TrueStatistic { study: BootstrapStudy } -> Option<f64> = session.true_statistic(&study)?;
-    Cover { study: BootstrapStudy, scheme: Scheme, truth: f64, worlds: Range<usize> } -> usize = session.covered(&study, scheme, truth, worlds)?;
+    OutlineScheme { scheme: Scheme } -> Outline = session.resampling(session.bootstrap_study()?, scheme)?.outline();
+    DrawOne {} -> OneDraw = session.last_draw()?;
+    DrawMany { scheme: Scheme, resamples: Range<usize> } -> Numbers = Numbers(session.resampling(session.bootstrap_study()?, scheme)?.draws(resamples));
+    TrueStatistic {} -> Option<f64> = session.true_statistic(session.bootstrap_study()?)?;
+    Cover { scheme: Scheme, truth: f64, worlds: Range<usize> } -> usize = session.covered(session.bootstrap_study()?, scheme, truth, worlds)?;
     Deflate { forecasts: Arc<Forecasts>, tried: usize } -> Option<f64> = marking::deflated(session, &forecasts, tried);
     MarkHomework { file: String } -> Marks = HandIn::expected(file.as_bytes())?.mark()?;
     Gather { run: usize } -> Kit = session.kit(run)?;
-    Write { table: Table, known: Vec<Tested> } -> ByteBuf = ByteBuf::from(session.table(table, &known)?);
+    Write { table: Table, known: Vec<Tested> } -> Bytes = Bytes(session.table(table, &known)?);
 }

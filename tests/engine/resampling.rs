@@ -29,10 +29,8 @@ fn only_moving_blocks_neglect_the_ends() {
 
 #[test]
 fn stationary_blocks_have_geometric_lengths() {
-    let lengths = Sampler::new(Scheme::Stationary, 200_000, 8)
-        .draw(Seed::new(3).stream())
-        .map(|block| block.length as f64)
-        .collect_vec();
+    let sampler = Sampler::new(Scheme::Stationary, 200_000, 8);
+    let lengths = sampler.draw(Seed::new(3).stream()).map(|block| block.length as f64).collect_vec();
     assert_near(mean(&lengths).unwrap(), 8.0, 0.15);
     assert_near(lengths.iter().filter(|&&length| length == 1.0).count() as f64 / lengths.len() as f64, 1.0 / 8.0, 0.01);
 }

@@ -1,24 +1,25 @@
 //! The one place that fetches anything: the workers' programs and the examples.
 
 use crate::refusal::{Refusal, Result};
-use crate::sample::Fingerprint;
+use crate::worker::packed::EDITION;
 use futures::FutureExt;
-use futures::future::{LocalBoxFuture, Shared};
+use futures::future::{LocalBoxFuture, Shared, try_join};
 use js_sys::{Array, WebAssembly};
-use leptos::prelude::window;
+use leptos::prelude::{document, window};
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, RequestCache, RequestInit, Response, Url, Worker};
 
-/// `path` is relative, so the site works under any sub-path.
+/// `path` is relative, so the site works under any sub-path. The single-file build holds it in an element of that name.
 pub async fn fetch(path: &str) -> Result<Blob> {
+    let held = document().get_element_by_id(path).and_then(|element| element.text_content());
     let attempt = async {
-        // These files keep their names from one release to the next, so a cached copy must be checked.
-        let options = RequestInit::new();
+        // These files keep their names from one release to the next, so no cache may answer with an older one.
+        let (address, options) = (held.unwrap_or_else(|| format!("{path}?{EDITION}")), RequestInit::new());
         options.set_cache(RequestCache::NoCache);
         let response: Response =
-            JsFuture::from(window().fetch_with_str_and_init(path, &options)).await?.unchecked_into();
+            JsFuture::from(window().fetch_with_str_and_init(&address, &options)).await?.unchecked_into();
         if response.ok() { JsFuture::from(response.blob()?).await } else { Err(JsValue::NULL) }
     };
     attempt.await.map(JsCast::unchecked_into).map_err(|_| {
@@ -58,16 +59,11 @@ impl Program {
 
     async fn compile(self) -> Result<Compiled> {
         let name = if self == Self::Engine { "engine" } else { "reader" };
-        let (glue, wasm) =
-            futures::future::try_join(fetch(&format!("{name}.js")), fetch(&format!("{name}_bg.wasm"))).await?;
+        let (glue, wasm) = try_join(fetch(&format!("{name}.js")), fetch(&format!("{name}_bg.wasm"))).await?;
         let attempt = async {
-            let bytes = JsFuture::from(wasm.array_buffer()).await?;
-            let compiling = JsFuture::from(WebAssembly::compile(&bytes));
+            let compiling = JsFuture::from(WebAssembly::compile(&JsFuture::from(wasm.array_buffer()).await?));
             if self == Self::Engine {
-                super::relay::restore(
-                    Fingerprint::default().and_bytes(&js_sys::Uint8Array::new(&bytes).to_vec()).0.to_string(),
-                )
-                .await;
+                super::relay::restore().await;
             }
             let module = compiling.await?;
             let options = BlobPropertyBag::new();

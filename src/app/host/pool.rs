@@ -3,7 +3,8 @@
 use super::assets::{Compiled, Program};
 use super::{now, relay};
 use crate::refusal::{Refusal, Result};
-use crate::worker::protocol::{Packed, Parcel, Reply, Request};
+use crate::worker::packed::Packed;
+use crate::worker::protocol::{Parcel, Reply, Request};
 use futures::channel::oneshot;
 use leptos::prelude::{set_timeout, window};
 use std::cell::RefCell;
@@ -101,7 +102,7 @@ impl Pool {
             if waiting.answer.is_canceled() {
                 continue;
             }
-            if self.seats.len() >= size() && self.seats.iter().all(|seat| seat.running.is_some()) {
+            if self.seats.iter().filter(|seat| seat.running.is_some()).count() >= size() {
                 self.queue.insert(place, waiting);
                 break;
             }
@@ -118,21 +119,20 @@ impl Pool {
         }
     }
 
-    /// An idle worker with this program, started in place of another if the pool is full.
+    /// An idle worker with this program, or a new one. Idle engines wait beside the reader, and keep what they know.
     fn seat_for(&mut self, compiled: &Compiled) -> Option<&mut Seat> {
         if let Some(index) =
             self.seats.iter().position(|seat| seat.running.is_none() && seat.program == compiled.program)
         {
             return self.seats.get_mut(index);
         }
-        if self.seats.len() >= size() {
-            self.seats.remove(self.seats.iter().rposition(|seat| seat.running.is_none())?);
-        }
         self.counter += 1;
         let (id, worker) = (self.counter, compiled.start()?);
         let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| {
             event.prevent_default();
-            let reply = event.dyn_ref::<MessageEvent>().and_then(|message| Packed(message.data()).unpack().ok());
+            let reply = event
+                .dyn_ref::<MessageEvent>()
+                .map(|message| Packed(message.data()).unpack().unwrap_or_else(Reply::Refused));
             POOL.with_borrow_mut(|pool| pool.receive(id, reply));
         });
         worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
@@ -157,7 +157,7 @@ impl Pool {
             Some(Reply::Progress(share)) => {
                 return seat.running.iter().flat_map(|task| &task.on_progress).for_each(|report| report(share));
             }
-            Some(Reply::Learned(learned)) => return relay::add(id, learned),
+            Some(Reply::Learned(batch)) => return relay::add(id, batch),
             Some(Reply::Done(output)) => Some(Ok(output)),
             Some(Reply::Refused(refusal)) => Some(Err(refusal)),
             None => None,

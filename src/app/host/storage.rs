@@ -54,7 +54,7 @@ pub async fn write(store: Store, key: &str, value: Option<&JsValue>) -> bool {
 /// A small note that is needed at once. `None` if there is none, or the browser forbids storage.
 pub fn recall<T: serde::de::DeserializeOwned>(key: &str) -> Option<T> {
     let text = leptos::prelude::window().local_storage().ok()??.get_item(&format!("hindsight {key}")).ok()??;
-    serde_json::from_slice(text.as_bytes()).ok()
+    crate::json::read(text.as_bytes()).ok()
 }
 
 pub fn remember(key: &str, value: &impl serde::Serialize) {

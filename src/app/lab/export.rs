@@ -7,6 +7,7 @@ use crate::app::host::pool::{self, Order, Priority};
 use crate::app::host::{self, download};
 use crate::app::state::intake::Intake;
 use crate::app::state::{Lab, work};
+use crate::bulk::Bytes;
 use crate::experiment::Tested;
 use crate::experiment::tables::Table;
 use crate::refusal::Refusal;
@@ -31,7 +32,7 @@ async fn save_script(lab: Lab, language: Language) -> Result<(), Refusal> {
     let request = Request::new(WRITE_SCRIPT, &(kit, language), String::new());
     let order =
         Order { program: Program::Reader, priority: Priority::Forecasts, request, parcel: None, on_progress: None };
-    let zip: serde_bytes::ByteBuf = pool::submit(order).await?.unpack()?;
+    let Bytes(zip) = pool::submit(order).await?.unpack()?;
     download(&format!("backtest-{}.zip", key_of(&language).to_lowercase()), &host::blob(&zip));
     Ok(())
 }
@@ -46,7 +47,7 @@ async fn save_table(lab: Lab, table: Table) -> Result<(), Refusal> {
         choices: result.scored.choices.clone(),
         ..Tested::default()
     });
-    let csv = outcome.engine.ask(Priority::Forecasts, &Write { table, known: known.collect() }).await?;
+    let Bytes(csv) = outcome.engine.ask(Priority::Forecasts, &Write { table, known: known.collect() }).await?;
     download(&format!("{}.csv", key_of(&table)), &host::blob(&csv));
     Ok(())
 }

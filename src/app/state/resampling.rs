@@ -33,7 +33,8 @@ impl Resampling {
     pub fn of(results: Results) -> Self {
         let (state, last) = (Self::default(), StoredValue::new(None::<Engine>));
         Job::following(move || {
-            let engine = results.outcome.get()?.engine.clone();
+            let outcome = results.outcome.get()?;
+            let engine = outcome.engine.clone();
             let Some(Study::Bootstrap(study)) = engine.experiment.study.clone() else { return None };
             // Asking for more resamples, or leading with another scheme, keeps what there is.
             let is_same = |old: BootstrapStudy| {
@@ -46,39 +47,42 @@ impl Resampling {
                 state.truth.set(None);
             }
             state.schemes.write().iter_mut().for_each(|result| result.draws.truncate(study.resamples));
+            if let Some(draws) = &outcome.draws {
+                state.schemes.write()[study.scheme as usize].draws.clone_from(draws);
+            }
             state.study.set(Some(study.clone()));
             last.set_value(Some(engine.clone()));
-            Some(async move { state.refusal.set(state.compute(&engine, &study).await.err()) })
+            Some(async move { state.refusal.set(state.compute(&engine, &study, outcome.draws.is_some()).await.err()) })
         });
         state
     }
 
-    async fn compute(self, engine: &Engine, study: &BootstrapStudy) -> Result<()> {
-        self.draw(engine, study, study.scheme).await?;
-        host::measure_experiment();
+    async fn compute(self, engine: &Engine, study: &BootstrapStudy, is_drawn: bool) -> Result<()> {
+        if !is_drawn {
+            self.draw(engine, study, study.scheme).await?;
+            host::measure_experiment();
+        }
         let others = Scheme::ALL.map(async |scheme| {
             if self.schemes.read_untracked()[scheme as usize].outline.is_none() {
-                let outline = engine.detail(&OutlineScheme { study: study.clone(), scheme }).await?;
+                let outline = engine.detail(&OutlineScheme { scheme }).await?;
                 self.schemes.write()[scheme as usize].outline = Some(outline);
             }
             self.draw(engine, study, scheme).await
         });
         try_join_all(others).await?;
         if self.truth.get_untracked().is_none() {
-            self.truth.set(engine.detail(&TrueStatistic { study: study.clone() }).await?);
+            self.truth.set(engine.detail(&TrueStatistic {}).await?);
         }
         let Some(truth) = self.truth.get_untracked() else { return Ok(()) };
-        try_join_all(Scheme::ALL.map(|scheme| self.cover(engine, study, scheme, truth))).await.map(drop)
+        try_join_all(Scheme::ALL.map(|scheme| self.cover(engine, scheme, truth))).await.map(drop)
     }
 
     async fn draw(self, engine: &Engine, study: &BootstrapStudy, scheme: Scheme) -> Result<()> {
         const PER_TASK: usize = 1000;
         let starts = (self.schemes.read_untracked()[scheme as usize].draws.len()..study.resamples).step_by(PER_TASK);
         let task = |start: usize| {
-            engine.ask(
-                Priority::Forecasts,
-                &DrawMany { study: study.clone(), scheme, resamples: start..study.resamples.min(start + PER_TASK) },
-            )
+            engine
+                .ask(Priority::Forecasts, &DrawMany { scheme, resamples: start..study.resamples.min(start + PER_TASK) })
         };
         let mut batches = stream::iter(starts).map(task).buffered(2 * pool::size());
         while let Some(batch) = batches.next().await {
@@ -87,15 +91,11 @@ impl Resampling {
         Ok(())
     }
 
-    async fn cover(self, engine: &Engine, study: &BootstrapStudy, scheme: Scheme, truth: f64) -> Result<()> {
+    async fn cover(self, engine: &Engine, scheme: Scheme, truth: f64) -> Result<()> {
         const PER_TASK: usize = 20;
         if self.schemes.read_untracked()[scheme as usize].coverage.is_none() {
-            let task = |start: usize| {
-                engine.ask(
-                    Priority::Studies,
-                    &Cover { study: study.clone(), scheme, truth, worlds: start..start + PER_TASK },
-                )
-            };
+            let task =
+                |start: usize| engine.ask(Priority::Studies, &Cover { scheme, truth, worlds: start..start + PER_TASK });
             let covered: usize =
                 try_join_all((0..BootstrapStudy::WORLDS).step_by(PER_TASK).map(task)).await?.into_iter().sum();
             self.schemes.write()[scheme as usize].coverage = Some(covered as f64 / BootstrapStudy::WORLDS as f64);

@@ -10,12 +10,12 @@ use crate::data::summary::Summary;
 use crate::ensemble::select::Choice;
 use crate::experiment::results::Scorecard;
 use crate::experiment::study::Study;
-use crate::experiment::{Experiment, Layout, Part, Plan, Run, Tested, describe};
+use crate::experiment::{Experiment, Layout, Opening, Part, Plan, Run, Tested, describe};
 use crate::model::memo::Reuse;
 use crate::refusal::{Refusal, Result};
 use crate::sample::Forecasts;
 use crate::score::{Metric, Scores, Uncertainty};
-use crate::worker::tasks::{Describe, Doubt, PlanRuns, Score, Test};
+use crate::worker::tasks::{Doubt, Open, Score, Test};
 use futures::FutureExt;
 use futures::future::try_join_all;
 use futures::stream::{self, Stream, StreamExt};
@@ -27,6 +27,8 @@ pub struct Outcome {
     pub engine: Engine,
     pub layout: Arc<Layout>,
     pub runs: Vec<RunResult>,
+    /// Of a quick bootstrap study.
+    pub draws: Option<Vec<f64>>,
 }
 
 pub struct RunResult {
@@ -81,6 +83,12 @@ pub struct Results {
     pub verdicts: Followed<(Arc<Outcome>, Vec<Verdict>)>,
     approved: StoredValue<Option<Arc<Experiment>>>,
     job: StoredValue<Option<Job>>,
+}
+
+impl Scored {
+    fn new(forecasts: Arc<Forecasts>, card: Scorecard, choices: Vec<(usize, Choice)>, reuse: Reuse) -> Arc<Self> {
+        Arc::new(Self { forecasts, card, choices, reuse, verdict: OnceLock::new() })
+    }
 }
 
 impl Outcome {
@@ -210,14 +218,18 @@ impl Results {
         }
         host::mark("request");
         let engine = Engine::new(experiment, files)?;
-        let layout = self.layout(&engine).await?;
-        let plans = engine.ask(Priority::First, &PlanRuns {}).await?;
-        self.refusal.set(None);
-
         let previous = self.outcome.get_untracked().filter(|old| {
             old.engine.has_same_rows(&engine) && old.experiment().trade.position == engine.experiment.trade.position
         });
-        let known: Vec<_> = engine.experiment.runs.iter().map(|run| previous.as_ref()?.scored(run)).collect();
+        let mut known: Vec<_> = engine.experiment.runs.iter().map(|run| previous.as_ref()?.scored(run)).collect();
+        let (layout, Opening { plans, finished, draws }) =
+            self.open(&engine, known.iter().map(Option::is_none).collect()).await?;
+        self.refusal.set(None);
+        for (known, finished) in known.iter_mut().zip(finished) {
+            *known =
+                known.take().or(finished
+                    .map(|(card, tested)| Scored::new(tested.claimed.into(), card, tested.choices, tested.reuse)));
+        }
         let to_do = || plans.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(plan, _)| plan);
         let (tasks, work) =
             (to_do().map(|plan| plan.parts.len()).sum::<usize>(), to_do().map(|plan| plan.seconds).sum::<f64>());
@@ -239,27 +251,30 @@ impl Results {
         });
         let scored = try_join_all(scored).await?;
         // A bootstrap study is timed until its interval.
-        let is_finished = !matches!(engine.experiment.study, Some(Study::Bootstrap(_)));
-        if is_finished {
+        if draws.is_some() || !matches!(engine.experiment.study, Some(Study::Bootstrap(_))) {
             host::measure_experiment();
         }
 
         let runs = itertools::izip!(plans, describe::differences(&engine.experiment), scored)
             .map(|(plan, description, scored)| RunResult { plan, description, scored });
-        self.outcome.set(Some(Arc::new(Outcome { runs: runs.collect(), engine, layout })));
+        self.outcome.set(Some(Arc::new(Outcome {
+            runs: runs.collect(),
+            engine,
+            layout,
+            draws: draws.map(|draws| draws.0),
+        })));
         Ok(Status::Idle)
     }
 
-    async fn layout(self, engine: &Engine) -> Result<Arc<Layout>> {
-        if let Some((_, layout)) = self.rows.get_untracked().filter(|(old, _)| old.has_same_rows(engine)) {
-            return Ok(layout);
-        }
-        let layout = Arc::new(engine.ask(Priority::First, &Describe {}).await?);
-        if let Some(summary) = &layout.summary {
-            self.summary.set(Some(Arc::new(summary.clone())));
-        }
-        self.rows.set(Some((engine.clone(), layout.clone())));
-        Ok(layout)
+    /// New rows are shown even if the runs are refused.
+    async fn open(self, engine: &Engine, wanted: Vec<bool>) -> Result<(Arc<Layout>, Opening)> {
+        let known = self.rows.get_untracked().filter(|(old, _)| old.has_same_rows(engine)).map(|(_, layout)| layout);
+        let (new, opening) = engine.ask(Priority::First, &Open { with_layout: known.is_none(), wanted }).await?;
+        let new = new.map(Arc::new).inspect(|layout| {
+            layout.summary.iter().for_each(|summary| self.summary.set(Some(Arc::new(summary.clone()))));
+            self.rows.set(Some((engine.clone(), layout.clone())));
+        });
+        Ok((new.or(known).expect("a layout that is not known is asked for"), opening?))
     }
 
     /// Each part adds `share` to the progress, and now and then the score so far is shown.
@@ -284,6 +299,6 @@ impl Results {
         }
         let forecasts = Arc::new(tested.claimed);
         let card = engine.ask(Priority::First, &Score { forecasts: forecasts.clone() }).await?;
-        Ok(Arc::new(Scored { forecasts, card, choices: tested.choices, reuse: tested.reuse, verdict: OnceLock::new() }))
+        Ok(Scored::new(forecasts, card, tested.choices, tested.reuse))
     }
 }

@@ -22,10 +22,9 @@ struct Entry {
     variable: u32,
     release: Moment,
     row: u32,
+    /// Its row in the frame, once that is made.
+    place: u32,
 }
-
-/// An entry with its row in the frame.
-type Placed = (u32, Entry);
 
 pub fn history(
     table: Table,
@@ -41,29 +40,23 @@ pub fn history(
     let value_columns = with(Role::Value);
     let numbers = numbers::read(&table, &value_columns, choices, reading, progress)?;
     entries.sort_unstable();
-    let moments_of = |entries: &[Entry]| {
-        let mut moments = vec![Vec::new(); entities.names.len()];
-        entries
-            .iter()
-            .dedup_by(|a, b| (a.entity, a.moment) == (b.entity, b.moment))
-            .for_each(|entry| moments[entry.entity as usize].push(entry.moment));
-        moments
-    };
-    let moments = moments_of(&entries);
+    let mut moments = moments_of(&entries, entities.names.len());
     let frequency = match precision {
         Frequency::Undated => precision,
-        _ => choices
-            .spacing
-            .filter(|&spacing| spacing != Frequency::Undated)
-            .unwrap_or_else(|| Frequency::of(&moments).max(precision)),
+        _ => choices.spacing.filter(|&spacing| spacing != Frequency::Undated).unwrap_or_else(|| {
+            let whole = Frequency::of(&moments).max(precision);
+            without_partial_rows(whole, &mut entries, &mut moments, reading).unwrap_or(whole)
+        }),
     };
     let frame = Frame::new(frequency, entities.names, &moments);
-    let mut placed = entries
-        .into_iter()
-        .map(|entry| (frame.row_of(entry.entity as usize, entry.moment) as u32, entry))
-        .collect_vec();
-    placed.sort_by_key(|(row, entry)| (*row, entry.variable, entry.release, entry.row));
-    let placed = each_once(placed, &table, &frame, &numbers, choices, reading)?;
+    let mut next = 0;
+    for entry in &mut entries {
+        let is_next = frame.rows(entry.entity as usize).contains(&next) && frame.moment(next) == entry.moment;
+        let place = if is_next { next } else { frame.row_of(entry.entity as usize, entry.moment) };
+        (entry.place, next) = (place as u32, place + 1);
+    }
+    entries.sort_unstable_by_key(|entry| (entry.variable, entry.place, entry.release, entry.row));
+    let entries = each_once(entries, &table, &frame, &numbers, choices, reading)?;
 
     let name = |variable: &String, column: usize| match (variable.as_str(), &table.names[column]) {
         ("", name) => name.clone(),
@@ -86,19 +79,19 @@ pub fn history(
     let has_vintages = roles.contains(&Role::Vintage);
     drop(table);
 
-    let mut by_variable = vec![Vec::new(); variables.names.len()];
-    placed.into_iter().for_each(|(row, entry)| by_variable[entry.variable as usize].push((row, entry)));
-    let column = |((placed, numbers), name): ((&Vec<Placed>, &Numbers), String)| {
-        let revisions = has_vintages.then(|| revisions(placed, &numbers.values, ends.as_deref(), frame.row_count()));
+    let start = |variable: usize| entries.partition_point(|entry| (entry.variable as usize) < variable);
+    let by_variable = (0..variables.names.len()).map(|variable| &entries[start(variable)..start(variable + 1)]);
+    let column = |((entries, numbers), name): ((&[Entry], &Numbers), String)| {
+        let revisions = has_vintages.then(|| revisions(entries, &numbers.values, ends.as_deref(), frame.row_count()));
         let values =
             revisions.as_ref().map(|all| all.as_of(Moment(i64::MAX), frame.row_count())).unwrap_or_else(|| {
                 let mut values = vec![f64::NAN; frame.row_count()];
-                placed.iter().for_each(|(row, entry)| values[*row as usize] = numbers.values[entry.row as usize]);
+                entries.iter().for_each(|entry| values[entry.place as usize] = numbers.values[entry.row as usize]);
                 values
             });
         Column { name, unit: numbers.unit.into(), frequency, values, revisions }
     };
-    let columns = by_variable.iter().cartesian_product(&numbers).zip(names).map(column).collect_vec();
+    let columns = by_variable.cartesian_product(&numbers).zip(names).map(column).collect_vec();
     reading.is_wide = !frame.is_panel() && !has_vintages && columns.len() > 1;
     let mut history = History { frame, columns };
     if choices.panel && reading.is_wide {
@@ -109,6 +102,41 @@ pub fn history(
         return Err(Refusal::new("There are no data: every value is missing."));
     }
     Ok(history)
+}
+
+/// Each entity's distinct moments. `entries` are in order.
+fn moments_of(entries: &[Entry], entities: usize) -> Vec<Vec<Moment>> {
+    let mut moments = vec![Vec::new(); entities];
+    for own in entries.chunk_by(|a, b| a.entity == b.entity) {
+        let distinct = &mut moments[own[0].entity as usize];
+        distinct.extend(own.iter().map(|entry| entry.moment));
+        distinct.dedup();
+    }
+    moments
+}
+
+/// A download of weeks or months often ends with today's quote, inside the period of the row before. That one row
+/// would make it all daily. If so, the newer row stands for the period, and this gives the true frequency.
+fn without_partial_rows(
+    whole: Frequency,
+    entries: &mut Vec<Entry>,
+    moments: &mut [Vec<Moment>],
+    reading: &mut Reading,
+) -> Option<Frequency> {
+    const FEWEST_ROWS: usize = 8;
+    (whole == Frequency::Daily && moments.iter().any(|own| own.len() >= FEWEST_ROWS)).then_some(())?;
+    let but_last = moments.iter().map(|own| own[..own.len().saturating_sub(1)].to_vec()).collect_vec();
+    let frequency = Some(Frequency::of(&but_last)).filter(|&frequency| frequency > whole)?;
+    let supersede = |own: &mut Vec<Moment>| {
+        let [before, last] = *own.last_chunk()?;
+        (frequency.bucket(before) == frequency.bucket(last)).then(|| own.remove(own.len() - 2))
+    };
+    let superseded = moments.iter_mut().map(supersede).collect_vec();
+    let (example, noun) = (whole.spoken(*superseded.iter().flatten().next()?), frequency.noun());
+    entries.retain(|entry| superseded[entry.entity as usize] != Some(entry.moment));
+    let text = format!("The last {noun} has two rows. Kept the later one, and left out that of {example}.");
+    reading.note_with_undo(text, "Read it as daily", "/spacing", "daily");
+    Some(frequency)
 }
 
 /// An entry for each row that has a date, and the precision of those dates.
@@ -145,9 +173,11 @@ fn entries(
             variable: variables.of_row[row],
             release,
             row: row as u32,
+            place: 0,
         })
     };
-    let mut entries = (0..table.len()).filter_map(entry).collect_vec();
+    let mut entries = Vec::with_capacity(table.len());
+    entries.extend((0..table.len()).filter_map(entry));
     if entries.is_empty() {
         return Err(Refusal::new(
             "No row has a date that can be read. Write dates as 2021-03-31, or choose another column.",
@@ -181,23 +211,23 @@ fn entries(
 
 /// Merges rows that repeat each other, and refuses ones that disagree.
 fn each_once(
-    mut placed: Vec<Placed>,
+    mut entries: Vec<Entry>,
     table: &Table,
     frame: &Frame,
     numbers: &[Numbers],
     choices: &FileChoices,
     reading: &mut Reading,
-) -> Result<Vec<Placed>> {
+) -> Result<Vec<Entry>> {
     let (mut repeats, mut conflicts) = (0, Vec::new());
-    placed.dedup_by(|(row, later), (kept_row, kept)| {
-        if (*row, later.variable, later.release) != (*kept_row, kept.variable, kept.release) {
+    entries.dedup_by(|later, kept| {
+        if (later.place, later.variable, later.release) != (kept.place, kept.variable, kept.release) {
             return false;
         }
         let differs = |column: &Numbers| {
             column.values[kept.row as usize].to_bits() != column.values[later.row as usize].to_bits()
         };
         if numbers.iter().any(differs) {
-            conflicts.push((kept.row, later.row, *row))
+            conflicts.push((kept.row, later.row, later.place))
         } else {
             repeats += 1
         }
@@ -209,7 +239,7 @@ fn each_once(
     if repeats > 0 {
         reading.note(format!("Merged {} that exactly repeated another.", counted(repeats, "row")));
     }
-    let Some(&(first, second, row)) = conflicts.iter().min() else { return Ok(placed) };
+    let Some(&(first, second, row)) = conflicts.iter().min() else { return Ok(entries) };
     let entity = if frame.is_panel() {
         format!(" and {}", quoted(&frame.entities[frame.entity(row as usize)]))
     } else {
@@ -244,7 +274,7 @@ fn each_once(
     let text =
         format!("{problem} Kept the {} in {}.", crate::words::key_of(&keep), counted(conflicts.len(), "such case"));
     reading.note_with_undo(text, "Stop at them", "/duplicates", ());
-    Ok(placed)
+    Ok(entries)
 }
 
 /// `None` for a blank, or for the year 9999 that stands for "still current".
@@ -255,17 +285,17 @@ fn day_after(cell: &str) -> Option<Moment> {
 }
 
 /// A value that `ends` before its next release is withdrawn in between.
-fn revisions(placed: &[Placed], values: &[f64], ends: Option<&[Option<Moment>]>, row_count: usize) -> Revisions {
-    let mut listed = Vec::with_capacity(placed.len());
-    let last_release = placed.iter().map(|(_, entry)| entry.release).max();
-    for (index, &(row, entry)) in placed.iter().enumerate() {
-        listed.push((entry.release, row, values[entry.row as usize]));
-        let next = placed.get(index + 1).filter(|next| next.0 == row).map(|next| next.1.release);
+fn revisions(entries: &[Entry], values: &[f64], ends: Option<&[Option<Moment>]>, row_count: usize) -> Revisions {
+    let mut listed = Vec::with_capacity(entries.len());
+    let last_release = entries.iter().map(|entry| entry.release).max();
+    for (index, entry) in entries.iter().enumerate() {
+        listed.push((entry.release, entry.place, values[entry.row as usize]));
+        let next = entries.get(index + 1).filter(|next| next.place == entry.place).map(|next| next.release);
         // An end after the last release is only the day of the download.
         let end = ends
             .and_then(|ends| ends[entry.row as usize])
             .filter(|&end| end > entry.release && Some(end) <= last_release && next.is_none_or(|next| end < next));
-        listed.extend(end.map(|end| (end, row, f64::NAN)));
+        listed.extend(end.map(|end| (end, entry.place, f64::NAN)));
     }
     Revisions::new(listed, row_count)
 }

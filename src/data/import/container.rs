@@ -23,7 +23,7 @@ pub fn open(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progre
         return workbook::grid(&bytes, choices, reading, progress);
     }
     if !bytes.starts_with(ZIP) {
-        return text::grid(&bytes, choices, reading, progress);
+        return text::grid(bytes, choices, reading, progress);
     }
     let mut archive = ZipArchive::new(Cursor::new(bytes.as_slice())).map_err(damaged)?;
     let members = members(&mut archive)?;

@@ -2,7 +2,7 @@
 
 use super::grid::narrowed;
 use crate::time::{DAY, Frequency, Moment};
-use jiff::civil::{ISOWeekDate, Weekday};
+use jiff::civil::{DateTime, ISOWeekDate, Time, Weekday};
 
 /// Two-digit years end no later than this, unless the column shows otherwise.
 pub const LATEST_SHORT_YEAR: i64 = 2049;
@@ -54,11 +54,12 @@ impl Written {
     }
 
     pub fn at(moment: Moment) -> Self {
-        let civil = moment.civil();
-        Self {
-            time: moment.0.rem_euclid(DAY),
-            ..Self::day(civil.year().into(), civil.month().into(), civil.day().into())
-        }
+        Self::of(moment.civil())
+    }
+
+    fn of(civil: DateTime) -> Self {
+        let time = civil.time().duration_since(Time::midnight()).as_millis() as i64;
+        Self { time, ..Self::day(civil.year().into(), civil.month().into(), civil.day().into()) }
     }
 
     /// `(year, month, day)`, the year as written.
@@ -222,6 +223,13 @@ pub fn is_time(text: &str) -> bool {
 /// A date that is spelled as one. Bare numbers such as `202103` are not: only their column can tell.
 pub fn parse(text: &str) -> Option<Written> {
     use Frequency::{Monthly, Quarterly, Yearly};
+    // The commonest spelling has a quicker reader. Whatever that refuses is looked at again below.
+    if let [_, _, _, _, b'-', _, _, b'-', _, _]
+    | [_, _, _, _, b'-', _, _, b'-', _, _, _, _, _, b':', _, _, b':', b'0'..=b'5', _] = text.as_bytes()
+        && let Ok(civil) = text.parse()
+    {
+        return Some(Written::of(civil));
+    }
     let text = narrowed(text);
     // The World Bank labels a year `1960 [YR1960]`.
     let text = text.strip_suffix(']').and_then(|text| text.split_once('[')).map_or(&*text, |(_, label)| label);

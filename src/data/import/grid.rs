@@ -4,42 +4,53 @@ use crate::refusal::Result;
 use std::borrow::Cow;
 
 /// A file's cells as text, in one buffer. Empty rows are left out, and show as jumps in the line numbers.
+#[derive(Default)]
 pub struct Grid {
+    /// One byte parts each cell from the next.
     text: String,
-    /// Where each cell starts, then where the last ends.
+    /// For each row: where each of its cells starts, and where one more would.
     bounds: Vec<u32>,
-    /// Each row's first cell, then the number of cells.
-    rows: Vec<u32>,
+    /// Where each row's bounds end.
+    ends: Vec<u32>,
     lines: Vec<u32>,
     /// `None` for a workbook.
     pub separator: Option<Separator>,
 }
 
 impl Grid {
-    pub fn new(separator: Option<Separator>, expected_bytes: usize) -> Self {
-        Self {
-            text: String::with_capacity(expected_bytes),
-            bounds: vec![0],
-            rows: vec![0],
-            lines: Vec::new(),
-            separator,
+    pub fn new(separator: Option<Separator>) -> Self {
+        Self { separator, ..Self::default() }
+    }
+
+    /// Over `text` as it is, with about so many `lines`. Its rows are then added by [`Self::mark`].
+    pub fn over(text: String, separator: Separator, lines: usize) -> Self {
+        Self { text, ends: Vec::with_capacity(lines), lines: Vec::with_capacity(lines), ..Self::new(Some(separator)) }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.text.as_bytes()
+    }
+
+    /// Adds a row whose cells are in the text already.
+    pub fn mark(&mut self, line: usize, bounds: &[u32]) -> Result<()> {
+        if bounds.windows(2).all(|ends| self.between(ends).is_empty()) {
+            return Ok(());
         }
+        self.bounds.extend(bounds);
+        self.ends.push(self.bounds.len() as u32);
+        self.lines.push(line as u32);
+        // Melting repeats labels, so the text can outgrow the file. Counting it as cells bounds it too.
+        check_shape(self.len(), bounds.len() - 1, (self.bounds.len() - self.len()).max(self.text.len() / 8) as u64)
     }
 
     pub fn push<'a>(&mut self, line: usize, cells: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        let (start, first) = (self.text.len(), self.bounds.len());
+        let mut bounds = smallvec::SmallVec::<[u32; 32]>::from_elem(self.text.len() as u32, 1);
         for cell in cells {
-            self.text.push_str(trimmed(cell));
-            self.bounds.push(self.text.len() as u32);
+            self.text.push_str(cell);
+            self.text.push(',');
+            bounds.push(self.text.len() as u32);
         }
-        if self.text.len() == start {
-            self.bounds.truncate(first);
-            return Ok(());
-        }
-        self.rows.push(self.bounds.len() as u32 - 1);
-        self.lines.push(line as u32);
-        // Melting repeats labels, so the text can outgrow the file. Counting it as cells bounds it too.
-        check_shape(self.len(), self.bounds.len() - first, self.bounds.len().max(self.text.len() / 8) as u64)
+        self.mark(line, &bounds)
     }
 
     pub fn len(&self) -> usize {
@@ -54,21 +65,27 @@ impl Grid {
         row > 0 && self.lines[row] > self.lines[row - 1] + 1
     }
 
+    fn bounds(&self, row: usize) -> &[u32] {
+        &self.bounds[row.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[row] as usize]
+    }
+
+    #[inline]
+    fn between(&self, ends: &[u32]) -> &str {
+        trimmed(&self.text[ends[0] as usize..ends[1] as usize - 1])
+    }
+
     pub fn width(&self, row: usize) -> usize {
-        (self.rows[row + 1] - self.rows[row]) as usize
+        self.bounds(row).len() - 1
     }
 
     /// Empty past the end of a short row.
+    #[inline]
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        if column >= self.width(row) {
-            return "";
-        }
-        let cell = self.rows[row] as usize + column;
-        &self.text[self.bounds[cell] as usize..self.bounds[cell + 1] as usize]
+        self.bounds(row).get(column..column + 2).map_or("", |ends| self.between(ends))
     }
 
     pub fn cells(&self, row: usize) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator + Clone {
-        (0..self.width(row)).map(move |column| self.cell(row, column))
+        self.bounds(row).windows(2).map(|ends| self.between(ends))
     }
 
     /// Up to the last cell that holds anything.
@@ -83,12 +100,16 @@ impl Grid {
     }
 }
 
-/// Without the padding and invisible marks that exports leave, or the `="…"` that keeps a spreadsheet from converting a cell.
+#[inline]
 fn trimmed(cell: &str) -> &str {
-    let is_plain = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
-    if is_plain(cell.as_bytes().last()) && cell.as_bytes()[0].is_ascii_graphic() && cell.as_bytes()[0] != b'\'' {
-        return cell;
+    match cell.as_bytes() {
+        [] | [b'('..=b'z', .., b'0'..=b'z'] | [b'0'..=b'z'] => cell,
+        _ => without_padding(cell),
     }
+}
+
+/// Without the padding and invisible marks that exports leave, or the `="…"` that keeps a spreadsheet from converting a cell.
+fn without_padding(cell: &str) -> &str {
     let cell = cell.trim_matches(|letter: char| {
         letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{1a}')
     });

@@ -21,7 +21,7 @@ fn melt(
     melted: &[(usize, Vec<String>)],
     names: Vec<String>,
 ) -> Result<Table> {
-    let mut long = Grid::new(grid.separator, 0);
+    let mut long = Grid::new(grid.separator);
     for (&row, (column, labels)) in rows.iter().cartesian_product(melted) {
         let cell = |&column: &usize| grid.cell(row as usize, column);
         long.push(

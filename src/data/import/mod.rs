@@ -1,6 +1,6 @@
 //! Files as people save them, to a [`History`].
 //!
-//! Bytes become a grid of cells (`container`, `text`, `workbook`), the table is found in the grid (`body`,
+//! Bytes become a grid of cells (`container`, `text`, `cut`, `workbook`), the table is found in the grid (`body`,
 //! `header`, `melt`), its columns get roles (`roles`), their cells are read (`dates`, `numbers`), and the
 //! rows are put in order (`assemble`). `join` combines files. Every guess is recorded in a [`Reading`].
 
@@ -8,6 +8,7 @@ mod assemble;
 mod body;
 mod container;
 mod convert;
+mod cut;
 mod date;
 mod dates;
 mod grid;

@@ -78,6 +78,7 @@ impl Table {
         self.grid.line(self.rows[row] as usize)
     }
 
+    #[inline]
     pub fn cell(&self, row: usize, column: usize) -> &str {
         self.grid.cell(self.rows[row] as usize, column)
     }

@@ -1,7 +1,7 @@
 //! Delimited text to a grid.
 
 use super::grid::Grid;
-use super::{Progress, date, number};
+use super::{Progress, cut, date, number};
 use crate::data::reading::{Reading, check_shape};
 use crate::data::source::{FileChoices, Separator};
 use crate::refusal::{Refusal, Result};
@@ -10,7 +10,7 @@ use encoding_rs::Encoding;
 use itertools::Itertools;
 use std::borrow::Cow;
 
-pub fn grid(bytes: &[u8], choices: &FileChoices, reading: &mut Reading, progress: Progress) -> Result<Grid> {
+pub fn grid(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progress: Progress) -> Result<Grid> {
     let text = decoded(bytes);
     let opening = &text[..text.floor_char_boundary(200_000)];
     let problem = match opening.trim_start().chars().next() {
@@ -36,69 +36,30 @@ pub fn grid(bytes: &[u8], choices: &FileChoices, reading: &mut Reading, progress
     check_shape(lines, 0, 0)?;
     let separator = choices.separator.unwrap_or_else(|| likeliest_separator(opening));
     reading.separator = Some(separator);
-    cut(&text, separator, usize::MAX, progress)
+    cut::whole(text, lines, separator, progress)
 }
 
-fn decoded(bytes: &[u8]) -> Cow<'_, str> {
+fn decoded(mut bytes: Vec<u8>) -> String {
     // The detector is slow, and a megabyte from the first special letter on tells it enough.
-    let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(100);
+    let start = Encoding::ascii_valid_up_to(&bytes).saturating_sub(100);
     let end = bytes.len().min(start + 1_000_000);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[start..end], end == bytes.len());
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
-}
-
-fn cut(text: &str, separator: Separator, most_rows: usize, progress: Progress) -> Result<Grid> {
-    let delimiter = match separator {
-        Separator::Comma => b',',
-        Separator::Semicolon => b';',
-        Separator::Tab => b'\t',
-        Separator::Bar => b'|',
-        Separator::Spaces => b' ',
-    };
-    let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
-    let (mut grid, mut record, mut line) = (Grid::new(Some(separator), text.len()), csv::StringRecord::new(), 0);
-    while grid.len() < most_rows && reader.read_record(&mut record).map_err(|error| Refusal::new(error.to_string()))? {
-        let (byte, counted) =
-            record.position().map_or((0, 0), |position| (position.byte() as usize, position.line() as usize));
-        // The reader's position lies before any blank lines that it skipped.
-        let skipped = text.as_bytes()[byte..]
-            .iter()
-            .take_while(|byte| b"\r\n".contains(byte))
-            .filter(|&&byte| byte == b'\n')
-            .count();
-        line = (counted + skipped).max(line + 1);
-        if reader.position().line() as usize > line + 1 {
-            check_quotes(&record, delimiter, line)?;
-        }
-        grid.push(line, record.iter().filter(|cell| separator != Separator::Spaces || !cell.is_empty()))?;
-        if line.is_multiple_of(1 << 16) {
-            progress(byte as f64 / text.len() as f64);
+    match detector.guess(None, Utf8Detection::Allow).decode(&bytes).0 {
+        Cow::Owned(text) => text,
+        // The bytes are the text already, but for any byte-order mark, and need no copy.
+        Cow::Borrowed(text) => {
+            bytes.drain(..bytes.len() - text.len());
+            String::from_utf8(bytes).unwrap_or_default()
         }
     }
-    Ok(grid)
-}
-
-/// A quotation mark that is never closed would swallow the rows after it without a word.
-fn check_quotes(record: &csv::StringRecord, delimiter: u8, line: usize) -> Result<()> {
-    let is_row = |text: &str| {
-        text.contains(char::from(delimiter))
-            && text.split(char::from(delimiter)).take(3).any(|cell| date::parse(cell).is_some())
-    };
-    if record.iter().flat_map(|cell| cell.lines().skip(1).take(3)).any(is_row) {
-        return Err(Refusal::new(format!(
-            "Line {line} opens a quotation mark that it does not close, which hides the rows after it. Remove or close it."
-        )));
-    }
-    Ok(())
 }
 
 /// The separator that leaves the most cells readable as dates and numbers.
 fn likeliest_separator(opening: &str) -> Separator {
     let merit = |separator: &Separator| {
         // Only the right separator finds too many columns, and the full reading will say so.
-        let Ok(grid) = cut(opening, *separator, 200, &|_| ()) else {
+        let Ok(grid) = cut::quoted(opening, *separator, 200, &|_| ()) else {
             return if *separator == Separator::Spaces { 0.0 } else { 2.0 };
         };
         let is_value = |cell: &str| number::is_missing(cell) || number::is_number(cell) || date::parse(cell).is_some();

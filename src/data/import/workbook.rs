@@ -34,7 +34,7 @@ pub fn grid(bytes: &[u8], choices: &FileChoices, reading: &mut Reading, progress
     }
     // Notes often come first, so take the first sheet with a long table, or else the one with the longest.
     const LONG: usize = 12;
-    let mut best = (0, Grid::new(None, 0));
+    let mut best = (0, Grid::new(None));
     for name in &names {
         let grid = sheet(&mut workbook, name, progress)?;
         let size = Outline::of(&grid, None).map_or(0, |outline| outline.sampled_numbers);
@@ -52,7 +52,7 @@ pub fn grid(bytes: &[u8], choices: &FileChoices, reading: &mut Reading, progress
 }
 
 fn sheet(workbook: &mut Workbook, name: &str, progress: Progress) -> Result<Grid> {
-    let mut rows = Rows { grid: Grid::new(None, 0), line: 0, cells: Vec::new() };
+    let mut rows = Rows { grid: Grid::new(None), line: 0, cells: Vec::new() };
     // Cell by cell where that is possible: a whole range would fill the gap up to one stray far-away cell.
     if let Sheets::Xlsx(xlsx) = workbook {
         let Ok(mut cells) = xlsx.worksheet_cells_reader(name) else { return Ok(rows.grid) };

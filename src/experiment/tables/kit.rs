@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 pub struct Kit {
     /// JSON, for the template.
     pub context: String,
-    #[serde(with = "serde_bytes")]
+    #[serde(with = "crate::bulk")]
     pub rows: Vec<u8>,
-    #[serde(with = "serde_bytes")]
+    #[serde(with = "crate::bulk")]
     pub splits: Vec<u8>,
 }
 

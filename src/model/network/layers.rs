@@ -8,7 +8,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use itertools::izip;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
-use wide::f32x8;
+use wide::{f32x4, f32x8};
 
 const LANES: usize = 8;
 /// Rows of a product that are computed together, so that each load serves several.
@@ -49,6 +49,8 @@ impl Activation {
 struct Dense {
     start: usize,
     inputs: usize,
+    /// Without the padding of the features.
+    used: usize,
     /// In vectors.
     width: usize,
 }
@@ -93,11 +95,12 @@ fn tile(
     sums
 }
 
-/// `out = left × right + bias`.
-fn multiply(left: &[f32], right: &[f32x8], width: usize, bias: Option<&[f32x8]>, out: &mut [f32x8]) {
+/// `out = left × right + bias`. A row of `left` is `stride` long, with any padding.
+#[inline(never)]
+fn multiply(left: &[f32], stride: usize, right: &[f32x8], width: usize, bias: Option<&[f32x8]>, out: &mut [f32x8]) {
     let depth = right.len() / width;
-    for (rows, out) in left.chunks_exact(TILE * depth).zip(out.chunks_exact_mut(TILE * width)) {
-        let [a, b, c, d] = std::array::from_fn(|index| &rows[index * depth..][..depth]);
+    for (rows, out) in left.chunks_exact(TILE * stride).zip(out.chunks_exact_mut(TILE * width)) {
+        let [a, b, c, d] = std::array::from_fn(|index| &rows[index * stride..][..depth]);
         for column in 0..width {
             let factors = (0..depth).map(|step| [a[step], b[step], c[step], d[step]]);
             let sums = tile(factors, right, width, column, bias.map_or(f32x8::ZERO, |bias| bias[column]));
@@ -107,12 +110,26 @@ fn multiply(left: &[f32], right: &[f32x8], width: usize, bias: Option<&[f32x8]>,
 }
 
 /// `out = leftᵀ × right`.
+#[inline(never)]
 fn multiply_transposed(left: &[f32], right: &[f32x8], width: usize, out: &mut [f32x8]) {
     let (tiles, left) = (out.len() / (TILE * width), left.as_chunks::<TILE>().0);
     for (place, out) in out.chunks_exact_mut(TILE * width).enumerate() {
         for column in 0..width {
             let sums = tile(left.chunks_exact(tiles).map(|row| row[place]), right, width, column, f32x8::ZERO);
             (0..TILE).for_each(|index| out[index * width + column] = sums[index]);
+        }
+    }
+}
+
+/// A square at a time. The rows of `matrix` are `width` of the layers' vectors long.
+#[inline(never)]
+fn transpose(matrix: &[f32x4], width: usize, out: &mut [f32x4]) {
+    let across = width * LANES / 4;
+    let down = matrix.len() / across / 4;
+    for (place, rows) in matrix.chunks_exact(4 * across).enumerate() {
+        for (column, out) in out.chunks_exact_mut(4 * down).enumerate() {
+            let square = f32x4::transpose(std::array::from_fn(|row| rows[row * across + column]));
+            (0..4).for_each(|row| out[row * down + place] = square[row]);
         }
     }
 }
@@ -130,7 +147,8 @@ impl Layers {
         };
         let (mut real, mut padded) = (features, features.max(1).next_multiple_of(TILE));
         for &count in units {
-            let layer = Dense { start: parameters.len(), inputs: padded, width: count.div_ceil(LANES) };
+            let used = if hidden.is_empty() { features.max(1) } else { padded };
+            let layer = Dense { start: parameters.len(), inputs: padded, used, width: count.div_ceil(LANES) };
             parameters.resize(layer.start + layer.size(), f32x8::ZERO);
             fill(cast_slice_mut(&mut parameters[layer.start..]), layer.width * LANES, real, count);
             (real, padded) = (count, layer.width * LANES);
@@ -177,7 +195,7 @@ impl Layers {
                 &mut own[0][..rows * layer.width],
             );
             let (weights, bias) = self.parameters[layer.start..][..layer.size()].split_at(layer.inputs * layer.width);
-            multiply(inputs, weights, layer.width, Some(bias), out);
+            multiply(inputs, layer.inputs, &weights[..layer.used * layer.width], layer.width, Some(bias), out);
             out.iter_mut().for_each(|unit| *unit = self.activation.apply(*unit));
         }
         let (last, width, start) = self.top();
@@ -191,6 +209,7 @@ impl Layers {
     }
 
     /// Sets the gradient, once the first `rows` outputs have been replaced by the loss's slope in each.
+    #[inline(never)]
     pub fn backward(&self, batch: &mut Batch, rows: usize) {
         let (padded, (last, width, start)) = (rows.next_multiple_of(TILE), self.top());
         batch.outputs[rows..padded].fill(0.0);
@@ -225,13 +244,12 @@ impl Layers {
             });
             let (Some(below), Some(lower)) = (below, lower.last_mut()) else { break };
             let (transposed, width) = (&mut batch.transposed[..layer.inputs * layer.width], layer.inputs / LANES);
-            let weights: &[f32] = cast_slice(&self.parameters[layer.start..][..transposed.len()]);
-            for (unit, row) in cast_slice_mut::<_, f32>(transposed).chunks_exact_mut(layer.inputs).enumerate() {
-                row.iter_mut()
-                    .zip(weights.chunks_exact(layer.width * LANES))
-                    .for_each(|(weight, source)| *weight = source[unit]);
-            }
-            multiply(cast_slice(deltas), transposed, width, None, lower);
+            transpose(
+                cast_slice(&self.parameters[layer.start..][..transposed.len()]),
+                layer.width,
+                cast_slice_mut(transposed),
+            );
+            multiply(cast_slice(deltas), layer.width * LANES, transposed, width, None, lower);
             lower[..padded * width]
                 .iter_mut()
                 .zip(below)
@@ -257,7 +275,10 @@ mod tests {
                 .iter_mut()
                 .for_each(|weight| *weight += 0.2 * (stream.random::<f32>() - 0.5));
             let mut batch = layers.batch(7);
-            batch.inputs.fill_with(|| 2.0 * stream.random::<f32>() - 1.0);
+            batch
+                .inputs
+                .chunks_mut(layers.stride())
+                .for_each(|row| row[..3].fill_with(|| 2.0 * stream.random::<f32>() - 1.0));
             let mut loss = |layers: &Layers| {
                 layers.forward(&mut batch, 7);
                 batch.outputs.iter_mut().zip(0_u8..).for_each(|(output, label)| *output -= f32::from(label) / 7.0);

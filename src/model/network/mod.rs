@@ -64,6 +64,7 @@ impl Network {
     };
 
     /// Fits one batch after another, and returns the mean squared error on the way.
+    #[inline(never)]
     fn epoch(
         &self,
         layers: &mut Layers,
@@ -101,6 +102,7 @@ struct Adam {
 }
 
 impl Adam {
+    #[inline(never)]
     fn step(&mut self, parameters: &mut [f32x8], gradient: &[f32x8], rate: f64, decay: f64) {
         self.fading = [self.fading[0] * 0.9, self.fading[1] * 0.999].map(|left| if left < 1e-30 { 0.0 } else { left });
         let (size, kept) = (
@@ -122,7 +124,7 @@ impl Learner for Network {
         let (train, validation) = train.stopping_early(self.early_stopping)?;
         let (mut stream, own) = (context.seed.stream(), train.holdout());
         let layers = Layers::new(train.columns().len(), &self.layers, self.activation, &mut stream);
-        let label = Scale::of(train.keeping(&[]).moments().spread(0));
+        let label = Scale::of(train.label_spread());
         let mut net =
             Trained { columns: train.columns().clone(), scales: train.scales(), label, layers, converged: false };
         let examples = Examples {

@@ -8,13 +8,14 @@ use crate::experiment::{Family, compose, propose};
 use crate::refusal::Result;
 use itertools::Itertools;
 use leptos::prelude::*;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 #[component]
 pub fn Listed(path: String, are_candidates: bool) -> impl IntoView {
     let (draft, path, open) = (Lab::get().draft, StoredValue::new(path), RwSignal::new(None::<usize>));
-    let names = memo(move || compose::names(&Vec::deserialize(draft.at(&path.read_value())).unwrap_or_default()));
+    let names = memo(move || {
+        compose::names(&serde_json::from_value::<Vec<_>>(draft.at(&path.read_value())).unwrap_or_default())
+    });
     let editing = memo(move || open.get().filter(|&index| index < names.read().len()));
     let own = move |index: usize| format!("{}/{index}", path.read_value());
     view! {

@@ -10,6 +10,7 @@ use crate::app::state::Lab;
 use crate::app::state::resampling::{Resampling, SchemeResult};
 use crate::app::state::work::Followed;
 use crate::experiment::bootstrap::BootstrapStudy;
+use crate::experiment::study::Study;
 use crate::resample::statistic::Statistic;
 use crate::resample::{BLOCK, Scheme};
 use crate::stats::{Interval, defined};
@@ -37,8 +38,7 @@ fn histogram(study: &BootstrapStudy, result: &SchemeResult, shown: usize, truth:
         .filter_map(defined)
         .for_each(|draw| counts[((extent.share(draw) * BINS as f64) as usize).min(BINS - 1)] += 1.0);
     let width = (extent.at(1.0) - extent.at(0.0)) / BINS as f64;
-    // A few draws say nothing about the ends of the distribution.
-    let interval = Interval::percentile(draws).filter(|_| draws.len() >= 40);
+    let interval = Interval::percentile(draws);
     let mut layers = vec![
         Layer::columns(Ink::Test, interval.map(|interval| [interval.lower, interval.upper])).named("95% interval"),
         Layer::bars(
@@ -86,8 +86,7 @@ fn memory(results: &[SchemeResult]) -> Option<Plot> {
 
 fn schemes(study: &BootstrapStudy, results: &[SchemeResult], is_generated: bool) -> Rows {
     let row = |(scheme, result): (&Scheme, &SchemeResult)| {
-        let (outline, interval) =
-            (result.outline.as_ref(), Interval::percentile(&result.draws).filter(|_| result.draws.len() >= 40));
+        let (outline, interval) = (result.outline.as_ref(), Interval::percentile(&result.draws));
         let automatic = if study.block.is_none() && *scheme != Scheme::Iid { "\nestimated" } else { "" };
         let first = |all: &[f64]| all.first().map_or(format::BLANK.into(), |&value| format::fixed(value, 2));
         vec![
@@ -133,8 +132,9 @@ pub fn BootstrapLab() -> impl IntoView {
         draft.set("/study/resamples", resamples() + more);
     };
     let last = Followed::new(move || {
-        let (study, outcome) = (study.get()?, lab.results.outcome.get()?);
-        let one = outcome.engine.detail(&DrawOne { index: study.resamples - 1, study: study.clone() });
+        let outcome = lab.results.outcome.get()?;
+        let Some(Study::Bootstrap(study)) = outcome.experiment().study.clone() else { return None };
+        let one = outcome.engine.detail(&DrawOne {});
         Some(async move { Ok((study, one.await?)) })
     });
     let one = Signal::derive(move || {

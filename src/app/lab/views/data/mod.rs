@@ -55,7 +55,7 @@ fn ReadingSelect(
     let intake = Intake::get();
     let is_text = ["/sheet", "/member"].iter().any(|ending| path.ends_with(ending));
     let change = move |key: String| {
-        let literal = serde_json::from_str(&key).ok().filter(|_| !is_text);
+        let literal = serde_json::from_slice(key.as_bytes()).ok().filter(|_| !is_text);
         intake.edit(vec![(path.clone(), if key.is_empty() { Value::Null } else { literal.unwrap_or(key.into()) })]);
     };
     view! { <Select label choices value on_change=change bare /> }

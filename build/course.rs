@@ -1,31 +1,28 @@
 //! Turns the Markdown under `course/` into JSON, so that the page carries no Markdown or LaTeX parser.
 
+use crate::Result;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd, html};
 use pulldown_latex::config::DisplayMode;
 use pulldown_latex::{RenderConfig, Storage};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
-use std::error::Error;
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
 /// Definitions as HTML, by name.
 type Terms = BTreeMap<String, String>;
 
-fn main() -> Result<()> {
-    println!("cargo::rerun-if-changed=course");
+pub fn compile() -> Result<Value> {
     let terms = terms(&fs::read_to_string("course/terms.md")?);
     let compile = |path: &Path| page(path, &terms).map_err(|error| format!("{}: {error}", path.display()));
     let mut paths = fs::read_dir("course/lessons")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "md"));
     paths.sort();
-    let course = json!({
+    Ok(json!({
         "lessons": paths.iter().map(|path| compile(path)).collect::<std::result::Result<Vec<_>, _>>()?,
         "front": compile(Path::new("course/front.md"))?,
         "guide": compile(Path::new("course/teaching.md"))?,
-    });
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("course.json"), course.to_string())?)
+    }))
 }
 
 fn parse(markdown: &str) -> Parser<'_> {
