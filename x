@@ -8,6 +8,7 @@ export PATH="$cache/rust/bin:$cache/bin:$PATH:$cache/tools/bin"
 # It would replace the SIMD flag in .cargo/config.toml.
 unset RUSTFLAGS
 wasm=wasm32-unknown-unknown
+target="${CARGO_TARGET_DIR:-target}"
 
 has() { command -v "$1" >/dev/null; }
 
@@ -52,7 +53,14 @@ find_chromium() {
   command -v chromium || command -v google-chrome || command -v chromium-browser
 }
 
-set_up_browser() {
+set_up_set_up_firefox() {
+  [ -n "${FIREFOX:-}" ] || has firefox || has firefox-esr || conda_install tools firefox || apt_install firefox-esr ||
+    fail "could not install Firefox. Install it, or set FIREFOX to its path."
+  FIREFOX="${FIREFOX:-$(command -v firefox || command -v firefox-esr)}"
+  export FIREFOX
+}
+
+browser() {
   need npm nodejs
   [ tests/browser/node_modules -nt tests/browser/package-lock.json ] || npm ci --prefix tests/browser
   [ -n "${CHROMIUM:-}" ] || find_chromium >/dev/null || apt_install chromium || browser playwright install chromium ||
@@ -65,12 +73,13 @@ browser() { (cd tests/browser && npx "$@"); }
 
 lint() {
   { cargo fmt --version && cargo clippy --version; } >/dev/null || rustup component add rustfmt clippy
-  for tool in shellcheck ruff mypy; do need $tool $tool; done
+  for tool in shellcheck ruff mypy actionlint; do need $tool $tool; done
   cargo fmt --check
   cargo check --locked
-  cargo clippy --all-targets -- -D warnings
+  cargo clippy --all-targets --features fuzz -- -D warnings
   cargo clippy --all-targets --target $wasm --no-default-features --features app,import -- -D warnings
-  shellcheck x .ci/run
+  shellcheck x .ci/run build/*.sh
+  actionlint .github/workflows/*.yml
   ruff format --check --no-cache benches tests/scripts
   ruff check --no-cache benches tests/scripts
   mypy --ignore-missing-imports --no-site-packages --cache-dir /dev/null benches/*.py
@@ -87,6 +96,12 @@ case "${1:-}" in
     set_up_build
     trunk build
     ;;
+  package)
+    set_up_build
+    need zip zip
+    trunk build
+    build/package.sh "$target/handout" "${2:-}"
+    ;;
   test)
     set_up_build
     set_up_browser
@@ -95,6 +110,9 @@ case "${1:-}" in
     cargo test --test wasm --target $wasm --no-default-features --features worker,import
     cargo build --release
     trunk build
+    need zip zip
+    build/package.sh "$target/handout"
+    set_up_firefox
     browser playwright test
     ;;
   bench)
@@ -113,9 +131,23 @@ case "${1:-}" in
       conda_install scripts python pandas 'scikit-learn>=1.7' r-base r-{rsample,purrr,broom,dplyr,readr,nnls} ||
       fail "could not install Python and R. Install micromamba, and run this again."
     cargo build --release
-    PATH="$cache/scripts/bin:$PATH" python tests/scripts/check.py "${CARGO_TARGET_DIR:-target}/release/hindsight" "${@:2}"
+    PATH="$cache/scripts/bin:$PATH" python tests/scripts/check.py "$target/release/hindsight" "${@:2}"
+    ;;
+  fuzz)
+    case "${2:-}" in
+      file) seeds=(tests/fixtures tests/reference) ;;
+      link | experiment) seeds=(tests/fixtures/version-1 tests/reference/*/) ;;
+      *) fail "usage: ./x fuzz file | link | experiment [SECONDS] [FOLDER OF MORE SEEDS...]" ;;
+    esac
+    host=$(rustc --print host-tuple)
+    coverage=(level=4 inline-8bit-counters pc-table trace-compares)
+    RUSTFLAGS="-Cpasses=sancov-module ${coverage[*]/#/-Cllvm-args=-sanitizer-coverage-}" \
+      cargo build --example fuzz --profile fuzz --no-default-features --features fuzz --target "$host"
+    mkdir -p "$target/corpus/$2"
+    READER=$2 "$target/$host/fuzz/examples/fuzz" -max_total_time="${3:-600}" -max_len=12000 -timeout=10 \
+      -artifact_prefix="$target/corpus/" "$target/corpus/$2" "${seeds[@]}" "${@:4}"
     ;;
   *)
-    fail "usage: ./x serve | build | test | scripts [CASE...] | bench [WORKLOAD...]"
+    fail "usage: ./x serve | build | package [ADDRESS] | test | scripts [CASE...] | bench [WORKLOAD...] | fuzz READER"
     ;;
 esac

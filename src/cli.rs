@@ -156,8 +156,8 @@ fn replay(paths: &[PathBuf], table: Option<Table>, notices: &mut Vec<String>) ->
         ));
     };
     let session = open(path, notices)?;
-    for (index, run) in session.experiment.runs.iter().enumerate() {
-        let (name, plan) = (quoted(&run.name), session.backtest(index)?.plan()?);
+    for (run, plan) in session.experiment.runs.iter().zip(session.plans()?) {
+        let name = quoted(&run.name);
         notices.extend(plan.marks.iter().map(|mark| format!("Run {name}, {}: {}", mark.label, mark.cause)));
         if !plan.skipped.is_empty() {
             notices.push(format!(

@@ -15,7 +15,7 @@ pub fn Header(title: String, #[prop(optional)] children: Option<Children>) -> im
     let current = |is_here: bool| is_here.then_some("page");
     view! {
         <header class="top">
-            <a class="brand" href="#/"><img src="logo.svg" alt="" width="28" height="20" />"Hindsight"</a>
+            <a class="brand" href="#/"><span class="logo" aria-hidden="true" inner_html=include_str!("../../public/logo.svg")></span>"Hindsight"</a>
             <nav aria-label="Pages">
                 <a href="#/lessons" aria-current=current(matches!(place, Place::Lessons | Place::Lesson(_)))>"Lessons"</a>
                 <a href=route.lab aria-current=current(matches!(place, Place::Lab { .. }))>"Lab"</a>

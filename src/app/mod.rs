@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `host` | The browser: workers, assets, storage, downloads |
 //! | `state` | The address, the experiment, its results and what is in focus |
-//! | `charts`, `controls`, `header` | Parts that know nothing of any one view |
+//! | `charts`, `controls`, `header`, `notice` | Parts that know nothing of any one view |
 //! | `classroom` | Links for a class, homework and marking |
 //! | `lab` | The steps on the left and the views on the right |
 //! | `lessons` | The front page, the course and the teaching guide, drawn with the lab's views |
@@ -18,12 +18,15 @@ mod host;
 mod lab;
 mod lessons;
 mod memo;
+mod notice;
 mod state;
 
 use leptos::prelude::*;
 use state::route::{Place, Route};
 
 pub fn main() {
+    // The engine downloads while the page is being built.
+    let _ = futures::FutureExt::now_or_never(host::assets::Program::Engine.load());
     leptos::mount::mount_to_body(|| {
         state::library::Library::provide();
         let (route, talk) = (Route::provide(), state::Talk::provide());
@@ -38,6 +41,6 @@ pub fn main() {
                 Place::Lab { .. } => view! { <lab::LabPage /> }.into_any(),
             }
         };
-        view! { <div class:presenting=talk.on>{page}</div> }
+        view! { <notice::Notice /><div class:presenting=talk.on>{page}</div> }
     });
 }

@@ -33,6 +33,7 @@ pub fn of(experiment: &Experiment, title: &str, student: &str) -> Experiment {
 }
 
 /// For each run, a number that tells it from other configurations. Its name is no part of that.
+/// Browsers store these numbers, so they must stay the same in every release.
 pub fn configurations(experiment: &Experiment) -> impl Iterator<Item = u64> {
     let shared = (&experiment.features, experiment.trade.position);
     experiment.runs.iter().map(move |run| Fingerprint::of(&(shared, &run.split, &run.model, &run.leaks)).0)

@@ -39,6 +39,10 @@ impl<L: Learner> Learner for Average<L> {
         Ok(Some(Lineup { count: self.models.len(), member: Box::new(member) }))
     }
 
+    fn size(&self, work: Work) -> f64 {
+        self.models.iter().map(|model| model.size(work)).sum()
+    }
+
     fn cost(&self, work: Work) -> f64 {
         self.models.iter().map(|model| model.cost(work)).sum()
     }

@@ -20,6 +20,9 @@ pub struct Bagging<L> {
     pub model: Box<L>,
 }
 
+/// Of the periods, by one resample.
+const SHARE_DRAWN: f64 = 0.64;
+
 fn usual_members() -> usize {
     25
 }
@@ -67,8 +70,11 @@ impl<L: Learner> Learner for Bagging<L> {
         Ok(Some(Lineup { count: self.members, member: Box::new(member) }))
     }
 
+    fn size(&self, work: Work) -> f64 {
+        self.members as f64 * self.model.size(work.afresh(SHARE_DRAWN))
+    }
+
     fn cost(&self, work: Work) -> f64 {
-        const SHARE_DRAWN: f64 = 0.64;
         self.members as f64 * (10.0 * work.rows + self.model.cost(work.afresh(SHARE_DRAWN)))
     }
 

@@ -75,6 +75,10 @@ impl<L: Learner> Learner for Boosting<L> {
         }))
     }
 
+    fn size(&self, work: Work) -> f64 {
+        self.rounds as f64 * self.model.as_ref().map_or(self.tree().size(work), |own| own.size(work))
+    }
+
     fn cost(&self, work: Work) -> f64 {
         let each = Work { forecasts: work.forecasts + work.rows, ..work.afresh(1.0) };
         self.rounds as f64 * self.model.as_ref().map_or(self.tree().cost(each), |own| own.cost(each))

@@ -45,6 +45,10 @@ impl<L: Learner> Learner for Committee<L> {
         Ok(Some(Lineup { count: self.members, member: Box::new(member) }))
     }
 
+    fn size(&self, work: Work) -> f64 {
+        self.members as f64 * self.model.size(work)
+    }
+
     fn cost(&self, work: Work) -> f64 {
         self.members as f64 * self.model.cost(work)
     }

@@ -42,6 +42,12 @@ impl<L> FoldEnsemble<L> {
         }],
         settings: &[Setting::whole("folds", "Folds", 2, 200).usually_up_to(20.0).help("There is a member for each.")],
     };
+
+    /// Of the window, that each member trains on.
+    fn share(&self) -> f64 {
+        let fold = 1.0 / self.folds as f64;
+        if self.train_on == TrainOn::Rest { 1.0 - fold } else { fold }
+    }
 }
 
 impl<L: Learner> Learner for FoldEnsemble<L> {
@@ -74,9 +80,12 @@ impl<L: Learner> Learner for FoldEnsemble<L> {
         Ok(Some(Lineup { count, member: Box::new(member) }))
     }
 
+    fn size(&self, work: Work) -> f64 {
+        self.folds as f64 * self.model.size(work.afresh(self.share()))
+    }
+
     fn cost(&self, work: Work) -> f64 {
-        let fold = 1.0 / self.folds as f64;
-        self.folds as f64 * self.model.cost(work.afresh(if self.train_on == TrainOn::Rest { 1.0 - fold } else { fold }))
+        self.folds as f64 * self.model.cost(work.afresh(self.share()))
     }
 
     fn check(&self, largest: Work) -> Result<()> {

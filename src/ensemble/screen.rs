@@ -59,6 +59,10 @@ impl<L: Learner> Learner for Screen<L> {
         self.model.lineup(&train.keeping(&self.passing(train)), context).map_err(|refusal| refusal.at("/model"))
     }
 
+    fn size(&self, work: Work) -> f64 {
+        self.model.size(Work { features: work.features.min(self.keep as f64), ..work })
+    }
+
     fn cost(&self, work: Work) -> f64 {
         let kept = Work { features: work.features.min(self.keep as f64), new_rows: work.rows, ..work };
         4.0 * work.rows * work.features + self.model.cost(kept)

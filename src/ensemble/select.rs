@@ -141,6 +141,10 @@ impl<L: Learner + Serialize> Learner for Select<L> {
         self.models[chosen].fit(train, context).map_err(|refusal| refusal.at(&listed_path(chosen)))
     }
 
+    fn size(&self, work: Work) -> f64 {
+        self.models.iter().map(|model| model.size(work)).fold(0.0, f64::max)
+    }
+
     fn cost(&self, work: Work) -> f64 {
         let validations = |splitter: &Splitter| {
             let (count, each) = inner_work(splitter, work);

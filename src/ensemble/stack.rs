@@ -77,6 +77,10 @@ impl<L: Learner> Learner for Stack<L> {
         Ok(Box::new(Stacked { members, combiner }))
     }
 
+    fn size(&self, work: Work) -> f64 {
+        2.0 * self.models.iter().chain(self.combiner.as_deref()).map(|model| model.size(work)).sum::<f64>()
+    }
+
     fn cost(&self, work: Work) -> f64 {
         let (count, each) = inner_work(&self.split, work);
         let combining = Work { features: self.models.len() as f64, ..work.afresh(1.0) };

@@ -144,6 +144,7 @@ impl Backtest<'_> {
     }
 
     /// `None` if the split has no training row or no test row, and so is skipped, or if it does not exist.
+    #[inline(never)]
     pub fn window(&self, index: usize) -> Result<Option<Window>> {
         let split = (index < self.splits.count()).then(|| self.splits.get(index));
         let Some(split) = split.filter(|split| self.tests.row_count(&split.test) > 0) else { return Ok(None) };

@@ -134,6 +134,7 @@ impl Mark {
 }
 
 impl Session {
+    #[inline(never)]
     pub fn marks(&self, index: usize) -> Result<Vec<Mark>> {
         let (run, value) = (&self.experiment.runs[index], self.experiment.to_value());
         let (periods, overlap) = (self.prepared.span.len(), self.recipe().reach.overlap());

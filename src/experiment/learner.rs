@@ -50,6 +50,10 @@ pub struct ModelSpec {
 }
 
 impl ModelSpec {
+    fn narrowed(&self, work: Work) -> Work {
+        Work { features: self.features.as_ref().map_or(work.features, |names| names.len() as f64), ..work }
+    }
+
     /// The models directly inside this one that see the same features.
     pub(super) fn members_mut(&mut self) -> &mut [Self] {
         match &mut self.family {
@@ -120,9 +124,12 @@ impl Learner for ModelSpec {
         self.family.fit_and_recall(&self.view(train)?, context)
     }
 
+    fn size(&self, work: Work) -> f64 {
+        self.family.size(self.narrowed(work))
+    }
+
     fn cost(&self, work: Work) -> f64 {
-        self.family
-            .cost(Work { features: self.features.as_ref().map_or(work.features, |names| names.len() as f64), ..work })
+        self.family.cost(self.narrowed(work))
     }
 
     fn check(&self, largest: Work) -> Result<()> {

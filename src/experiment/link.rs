@@ -2,9 +2,11 @@
 
 use super::Experiment;
 use crate::refusal::{Refusal, Result};
+use crate::words::counted;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec_with_limit};
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 
 pub fn encode(experiment: &Experiment) -> String {
     pack(&experiment.to_value())
@@ -19,13 +21,12 @@ pub fn pack(value: &serde_json::Value) -> String {
 }
 
 pub fn unpack(text: &str) -> Result<Vec<u8>> {
-    let packed = URL_SAFE_NO_PAD.decode(text).ok();
-    let json = packed.and_then(|packed| decompress_to_vec_with_limit(&packed, Experiment::MOST_BYTES).ok());
-    let broken = || {
-        let length = crate::words::counted(text.len(), "character");
-        Refusal::new(format!(
-            "This link is broken: its {length} do not unpack to an experiment. It may have been cut short, so copy all of it again."
-        ))
-    };
-    json.ok_or_else(broken)
+    let packed = URL_SAFE_NO_PAD.decode(text).unwrap_or_default();
+    decompress_to_vec_with_limit(&packed, Experiment::MOST_BYTES).map_err(|error| {
+        Refusal::new(if error.status == TINFLStatus::HasMoreOutput {
+            format!("This link unpacks to more than the limit of {}.", counted(Experiment::MOST_BYTES, "byte"))
+        } else {
+            format!("This link is broken: its {} do not unpack to an experiment. It may have been cut short, so copy all of it again.", counted(text.len(), "character"))
+        })
+    })
 }

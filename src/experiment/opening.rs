@@ -20,12 +20,12 @@ const QUICK_SECONDS: f64 = 0.03;
 
 impl Session {
     pub fn opening(&self, wanted: &[bool]) -> Result<Opening> {
-        let backtests: Vec<_> = (0..self.experiment.runs.len()).map(|run| self.backtest(run)).collect::<Result<_>>()?;
-        let plans: Vec<Plan> = backtests.iter().map(|backtest| backtest.plan()).collect::<Result<_>>()?;
+        let plans = self.plans()?;
         let seconds: f64 = plans.iter().zip(wanted).filter(|(_, wanted)| **wanted).map(|(plan, _)| plan.seconds).sum();
         let mut finished = Vec::new();
-        for (backtest, &wanted) in backtests.iter().zip(wanted) {
-            let tested = (wanted && seconds < QUICK_SECONDS).then(|| backtest.test_all(false)).transpose()?;
+        for (run, &wanted) in wanted.iter().enumerate() {
+            let tested =
+                (wanted && seconds < QUICK_SECONDS).then(|| self.backtest(run)?.test_all(false)).transpose()?;
             finished.push(tested.map(|tested| (self.scorecard(&tested.claimed), tested)));
         }
         Ok(Opening { plans, finished, draws: self.quick_draws() })

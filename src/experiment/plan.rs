@@ -1,6 +1,6 @@
 //! What a run will involve, found before any model is fitted.
 
-use super::{Backtest, Mark, Window};
+use super::{Backtest, Mark, Session, Window};
 use crate::data::summary::Vintages;
 use crate::ensemble::Blend;
 use crate::model::{Learner, Work};
@@ -20,6 +20,7 @@ pub struct Plan {
     pub parts: Vec<Part>,
     /// A rough estimate for one worker.
     pub seconds: f64,
+    pub forecasts: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,9 +36,41 @@ impl Plan {
     }
 }
 
+fn check_forecasts(count: usize) -> Result<()> {
+    const MOST_FORECASTS: usize = 10_000_000;
+    if count <= MOST_FORECASTS {
+        return Ok(());
+    }
+    let most = grouped(MOST_FORECASTS);
+    Err(Refusal::new(format!("This makes more than the limit of {most} forecasts. Use fewer splits or runs.")))
+}
+
+fn check_memory(bytes: f64) -> Result<()> {
+    const MOST_GIGABYTES: f64 = 2.0;
+    if bytes <= MOST_GIGABYTES * 1e9 {
+        return Ok(());
+    }
+    Err(Refusal::new(format!(
+        "One fitted model would take about {:.1} GB of memory, and the limit is {MOST_GIGABYTES} GB. Use fewer members, or a shorter training window.",
+        bytes / 1e9
+    )))
+}
+
+impl Session {
+    /// One for each run.
+    pub fn plans(&self) -> Result<Vec<Plan>> {
+        let mut forecasts = 0;
+        let plan = |run| {
+            let plan = self.backtest(run)?.plan()?;
+            forecasts += plan.forecasts;
+            check_forecasts(forecasts).map(|()| plan).map_err(|refusal| refusal.at("/runs"))
+        };
+        (0..self.experiment.runs.len()).map(plan).collect()
+    }
+}
+
 impl Backtest<'_> {
     pub fn plan(&self) -> Result<Plan> {
-        const MOST_FORECASTS: usize = 10_000_000;
         const TASK_NANOSECONDS: f64 = 15e6;
         const MOST_TASKS: f64 = 2000.0;
         let features = self.session.recipe().features.len() as f64;
@@ -55,18 +88,15 @@ impl Backtest<'_> {
             costs.push(self.learner.cost(work));
             largest = Work { rows: largest.rows.max(rows), periods: largest.periods.max(work.periods), ..work };
             forecasts += tested;
-            if forecasts > MOST_FORECASTS {
-                let message = format!(
-                    "This run makes more than the limit of {} forecasts. Use fewer splits.",
-                    grouped(MOST_FORECASTS)
-                );
-                return Err(self.refuse("/split", Refusal::new(message)));
-            }
+            check_forecasts(forecasts).map_err(|refusal| self.refuse("/split", refusal))?;
         }
         if skipped.len() == costs.len() {
             return Err(self.why_nothing_is_left());
         }
-        self.learner.check(largest).map_err(|refusal| self.refuse("/model", refusal))?;
+        self.learner
+            .check(largest)
+            .and_then(|()| check_memory(self.learner.size(largest)))
+            .map_err(|refusal| self.refuse("/model", refusal))?;
 
         let total: f64 = costs.iter().sum();
         let (mut parts, mut first, mut load, size) = (Vec::new(), 0, 0.0, TASK_NANOSECONDS.max(total / MOST_TASKS));
@@ -84,10 +114,18 @@ impl Backtest<'_> {
             }
             (first, load) = (index + 1, 0.0);
         }
-        Ok(Plan { splits: costs.len(), skipped, marks: self.session.marks(self.index)?, parts, seconds: total / 1e9 })
+        Ok(Plan {
+            splits: costs.len(),
+            skipped,
+            marks: self.session.marks(self.index)?,
+            parts,
+            seconds: total / 1e9,
+            forecasts,
+        })
     }
 
     /// A part for each group of the split's members. None, unless its model is an average.
+    #[inline(never)]
     fn shares(&self, split: usize) -> Result<Vec<Part>> {
         let Some(window) = self.window(split)? else { return Ok(Vec::new()) };
         let lineup = self
@@ -102,6 +140,7 @@ impl Backtest<'_> {
             .collect())
     }
 
+    #[inline(never)]
     fn why_nothing_is_left(&self) -> Refusal {
         let (history, recipe) = (self.session.history(), self.session.recipe());
         for (index, feature) in self.session.experiment.features.iter().enumerate().filter(|_| self.point_in_time) {

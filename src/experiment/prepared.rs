@@ -160,6 +160,7 @@ impl Session {
         }
     }
 
+    #[inline(never)]
     fn cells_of(&self, history: &History, source: Source, flaws: Flaws) -> Result<Cells> {
         let (recipe, windows) =
             (self.recipe(), if flaws.centred_windows { Windows::Centred } else { Windows::Trailing });
@@ -218,6 +219,7 @@ impl Session {
 }
 
 impl Prepared {
+    #[inline(never)]
     fn new(history: Rc<History>, experiment: &Experiment) -> Result<Self> {
         let recipe = Recipe::new(&history, &experiment.data, &experiment.target, &experiment.features)?;
         let cells = recipe.cells(history.latest(), Windows::Trailing)?;

@@ -33,6 +33,7 @@ impl Factor {
     }
 
     /// By Cholesky's method. `None` if the columns are too nearly collinear for it.
+    #[inline(never)]
     pub fn from_moments(moments: &Moments, penalties: &[f64]) -> Option<Self> {
         let mut factor = Self::with_room(moments);
         for (position, &penalty) in penalties.iter().enumerate() {
@@ -66,6 +67,7 @@ impl Factor {
     }
 
     /// By QR on the rows themselves: Gram–Schmidt, twice over to keep every digit.
+    #[inline(never)]
     pub fn from_rows(design: &Design, moments: &Moments, penalties: &[f64]) -> Self {
         let count = penalties.len();
         let padding = if penalties.iter().any(|&penalty| penalty > 0.0) { count } else { 0 };

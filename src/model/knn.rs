@@ -56,6 +56,10 @@ impl Learner for Knn {
         }))
     }
 
+    fn size(&self, work: Work) -> f64 {
+        work.rows * (24.0 + 8.0 * work.features)
+    }
+
     fn cost(&self, work: Work) -> f64 {
         let visited = work.rows.min(self.k as f64 * 20.0 * libm::exp2(work.features.min(30.0)));
         work.rows * (60.0 + 20.0 * work.features)

@@ -40,6 +40,11 @@ pub trait Learner {
     /// Roughly how many nanoseconds a fit and its forecasts take. It sizes tasks and warns of long waits.
     fn cost(&self, work: Work) -> f64;
 
+    /// Roughly how many bytes the fitted model holds.
+    fn size(&self, work: Work) -> f64 {
+        200.0 + 8.0 * (work.features + 4.0).powi(2)
+    }
+
     /// Refuses settings that even the largest training window cannot meet.
     fn check(&self, _largest: Work) -> Result<()> {
         Ok(())

@@ -25,7 +25,7 @@ impl Fingerprint {
     }
 
     pub fn of(settings: &impl Serialize) -> Self {
-        Self::default().and_bytes(serde_json::json!(settings).to_string().as_bytes())
+        Self::default().and_bytes(&serde_json::to_vec(settings).unwrap_or_default())
     }
 }
 
@@ -64,6 +64,7 @@ impl Sample {
         Some(scales.fold(print, |print, scale| print.and(scale.mean.to_bits()).and(scale.sd.to_bits())))
     }
 
+    #[inline(never)]
     fn running_prints(&self, column: usize) -> Vec<u64> {
         let named = Fingerprint::default().and_bytes(self.names.get(column).map_or(&[], String::as_bytes));
         let of_row = |row: usize| {

@@ -17,6 +17,7 @@ pub struct Grid {
 
 impl Grid {
     /// Each entity gets `before` and `after` more periods than it has data for, which labels and lags reach from.
+    #[inline(never)]
     pub fn new(frame: &Frame, columns: &[&Column], before: usize, after: usize) -> Self {
         let frequency = frame.calendar.frequency();
         let mut counted = vec![frequency.months().is_some(); frame.calendar.len()];
@@ -44,6 +45,7 @@ impl Grid {
     }
 
     /// A value for each cell: `along` turns one entity's series into another of the same length.
+    #[inline(never)]
     pub fn map(&self, frame: &Frame, values: &[f64], along: impl Fn(Vec<f64>) -> Vec<f64>) -> Vec<f64> {
         let mut cells = Vec::with_capacity(self.cell_count);
         for (entity, (span, _)) in self.spans.iter().enumerate() {

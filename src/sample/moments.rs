@@ -30,6 +30,7 @@ impl Moments {
     }
 
     /// Adds a point of [`Self::vectors`] vectors, which is left holding its distance from the old means.
+    #[inline(never)]
     pub(super) fn add(&mut self, point: &mut [[f64; LANES]], weight: f64) {
         let share = weight / (self.weight + weight);
         let (means, mut rest) = self.sums.split_at_mut(point.len());

@@ -43,6 +43,7 @@ impl Recipe {
     pub const MOST_FEATURES: usize = 2000;
     const MOST_VALUES: u64 = 60_000_000;
 
+    #[inline(never)]
     pub fn new(history: &History, data: &Data, target: &Target, features: &[Feature]) -> Result<Self> {
         let lateness = |column: &Column| data.lateness(column, &history.frame);
         let outcome = history.column(&target.column).map_err(|refusal| refusal.at("/target/column"))?;
@@ -185,6 +186,7 @@ impl Recipe {
     }
 
     /// From the first period with a usable row to the last, or why there is none.
+    #[inline(never)]
     pub fn usable_span(&self, cells: &Cells, sample: &Sample) -> Result<Range<Period>> {
         if let Some(span) = sample.span() {
             return Ok(span);

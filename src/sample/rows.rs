@@ -95,11 +95,13 @@ impl Sample {
         self.starts.windows(2).map(|pair| pair[1] - pair[0]).collect()
     }
 
+    #[inline(never)]
     pub fn target_changes_sign(&self) -> bool {
         self.labels.iter().any(|&label| label > 0.0) && self.labels.iter().any(|&label| label < 0.0)
     }
 
     /// Whether "no change" forecasts the target far better than its own mean does.
+    #[inline(never)]
     pub fn target_persists(&self) -> bool {
         let mean = crate::stats::mean(&self.labels).unwrap_or(0.0);
         let known = || self.labels.iter().zip(&self.unchanged).filter(|(_, last)| !last.is_nan());

@@ -212,6 +212,7 @@ impl<'a> Train<'a> {
     }
 
     /// Up to `most` for each feature, from the window as it was before any resampling.
+    #[inline(never)]
     pub fn bins(&self, most: usize) -> Rc<Bins> {
         let mut shared = self.bins.borrow_mut();
         shared.take_if(|(count, columns, _)| *count != most || *columns != self.columns);

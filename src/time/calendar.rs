@@ -12,6 +12,7 @@ pub struct Calendar {
 impl Calendar {
     /// The periods that hold `moments`, each dated by the latest moment in it.
     /// Monthly and slower calendars also get the periods in between.
+    #[inline(never)]
     pub fn new(frequency: Frequency, mut moments: Vec<Moment>) -> Self {
         moments.sort_unstable();
         moments.dedup();

@@ -23,6 +23,7 @@ const MONTH_NAMES: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul"
 
 impl Frequency {
     /// The frequency of dated series, each given as its distinct moments in order.
+    #[inline(never)]
     pub fn of(series: &[Vec<Moment>]) -> Self {
         if series.iter().flatten().any(|moment| moment.midnight() != *moment) {
             return Self::Intraday;

@@ -3,11 +3,13 @@ import { test as base, expect } from "@playwright/test";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { deflateRawSync } from "node:zlib";
 import { rows } from "./csv.js";
 
 const root = join(import.meta.dirname, "../..");
+
+export const built = (path) => resolve(root, process.env.CARGO_TARGET_DIR ?? "target", path);
 
 export const file = (name, contents) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) });
 export const projectFile = (path) => file(path.split("/").at(-1), readFileSync(join(root, path)));
@@ -16,8 +18,7 @@ function hindsight(files, words) {
   const folder = mkdtempSync(join(tmpdir(), "hindsight-"));
   try {
     for (const { name, buffer } of files) writeFileSync(join(folder, name), buffer);
-    const command = join(process.env.CARGO_TARGET_DIR ?? join(root, "target"), "release/hindsight");
-    return execFileSync(command, words, { cwd: folder, encoding: "utf8", stdio: "pipe", maxBuffer: 1e8 });
+    return execFileSync(built("release/hindsight"), words, { cwd: folder, encoding: "utf8", stdio: "pipe", maxBuffer: 1e8 });
   } finally {
     rmSync(folder, { recursive: true });
   }
@@ -46,6 +47,19 @@ export const walk = (split, model = { kind: "knn" }) => ({
 });
 
 export const forward = (train, test, more = {}) => ({ kind: "walk-forward", train, test, ...more });
+
+/** A file of monthly prices, which differ by `seed`. */
+export function series(name, seed = 1) {
+  const line = (_, month) =>
+    `${new Date(Date.UTC(2001, month)).toISOString().slice(0, 10)},${(100 + month + 5 * Math.sin(seed * month * month)).toFixed(2)}`;
+  return file(name, ["date,close", ...Array.from({ length: 120 }, line)].join("\n"));
+}
+
+/** What a click on `button` downloads. */
+export async function saved(page, button) {
+  const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
+  return readFileSync(await download.path());
+}
 
 class Lab {
   constructor(page) {
@@ -103,11 +117,13 @@ class Lab {
 
   async export(item) {
     await this.page.getByRole("button", { name: "Export" }).click();
-    const [download] = await Promise.all([
-      this.page.waitForEvent("download"),
-      this.page.getByRole("menuitem", { name: item, exact: true }).click(),
-    ]);
-    return readFileSync(await download.path(), "utf8");
+    return String(await saved(this.page, this.page.getByRole("menuitem", { name: item, exact: true })));
+  }
+
+  async inAnotherTab() {
+    const other = new Lab(await this.page.context().newPage());
+    await other.open();
+    return other;
   }
 
   /** Checks that each table downloads exactly as the replay command prints it, and returns the last. */

@@ -3,7 +3,7 @@ import { expect, file, forward, projectFile, rows, test, walk } from "./lab.js";
 
 const panel = projectFile("public/examples/fx_panel_monthly.csv");
 
-test("it opens on a result, with the numbers of the replay command", async ({ lab, page }) => {
+test("it opens on a result, with the numbers of the replay command @firefox", async ({ lab, page }) => {
   await lab.open();
   const scores = await lab.expectReplays([
     "splits",
@@ -25,7 +25,7 @@ test("it opens on a result, with the numbers of the replay command", async ({ la
   ]);
 });
 
-test("an uploaded panel with another purge downloads what the replay command prints", async ({ lab }) => {
+test("an uploaded panel with another purge downloads what the replay command prints @firefox", async ({ lab }) => {
   await lab.open();
   await lab.upload(panel);
   const before = rows(await lab.export("Download predictions"));
@@ -35,7 +35,7 @@ test("an uploaded panel with another purge downloads what the replay command pri
   expect(after.length).toBe(before.length - 3 * 9);
 });
 
-test("edges drag and take keys, and Back undoes a whole drag", async ({ lab, page }) => {
+test("edges drag and take keys, and Back undoes a whole drag @firefox", async ({ lab, page }) => {
   await lab.open();
   const edge = await page.getByRole("slider", { name: "Train edge" }).boundingBox();
   await page.mouse.move(edge.x + 13, edge.y + 15);
@@ -233,3 +233,29 @@ for (const [width, colorScheme] of [
     }
   });
 }
+
+test.describe("on a touch screen", () => {
+  test.use({ hasTouch: true, viewport: { width: 390, height: 800 } });
+
+  test("each edge follows a finger, and the page stays still", async ({ lab, page }) => {
+    const screen = await page.context().newCDPSession(page);
+    for (const [split, names] of [
+      [forward(300, 70), ["Train", "Purge", "Test"]],
+      [{ kind: "k-fold", folds: 5 }, ["Embargo"]],
+    ]) {
+      await lab.open(walk(split));
+      for (const name of names) {
+        const edge = page.getByRole("slider", { name: `${name} edge` });
+        const [before, box] = [Number(await edge.getAttribute("aria-valuenow")), await edge.boundingBox()];
+        const at = (step) => [{ x: box.x + box.width / 2 + 6 * step, y: box.y + box.height / 2 - step }];
+        await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: at(0) });
+        for (const step of [1, 2, 3, 4])
+          await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: at(step) });
+        await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+        await lab.idle();
+        expect(Number(await edge.getAttribute("aria-valuenow")), name).toBeGreaterThan(before);
+        expect(await page.evaluate(() => scrollY)).toBe(0);
+      }
+    }
+  });
+});

@@ -6,7 +6,7 @@ import { expect, replay, rows, test } from "./lab.js";
 const slugs = readdirSync(join(import.meta.dirname, "../../course/lessons")).map((name) => name.slice(3, -3));
 
 for (const slug of slugs) {
-  test(`every step of the lesson ${slug} draws, and fills in its figures`, async ({ lab, page }) => {
+  test(`every step of the lesson ${slug} draws, and fills in its figures @on-disk`, async ({ lab, page }) => {
     await page.goto(`#/lessons/${slug}`);
     const [text, results] = [lab.region("Lesson"), lab.region("Results")];
     const steps = Number((await text.textContent()).match(/step 1 of (\d+)/)[1]);
@@ -36,7 +36,7 @@ for (const slug of slugs) {
   });
 }
 
-test("the front page's figures follow its slider, and are those of the lab that it opens", async ({ lab, page }) => {
+test("the front page's figures follow its slider, and are those of the lab that it opens @firefox", async ({ lab, page }) => {
   await page.goto("");
   await lab.idle();
   const figure = page.locator(".figure").first();

@@ -1,16 +1,28 @@
 import { defineConfig } from "@playwright/test";
+import { pathToFileURL } from "node:url";
+import { built } from "./lab.js";
 
 const PORT = 8217;
+const chromium = { launchOptions: { executablePath: process.env.CHROMIUM || undefined } };
 
 export default defineConfig({
   workers: 1,
-  timeout: 90_000,
+  timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",
   webServer: { command: `node serve.js ${PORT}`, port: PORT },
-  use: {
-    baseURL: `http://127.0.0.1:${PORT}/courses/finance/`,
-    viewport: { width: 1440, height: 900 },
-    launchOptions: { executablePath: process.env.CHROMIUM || undefined },
-  },
+  use: { baseURL: `http://127.0.0.1:${PORT}/courses/finance/`, viewport: { width: 1440, height: 900 } },
+  projects: [
+    { name: "chromium", grepInvert: /@only-on-disk/, use: chromium },
+    {
+      name: "single file",
+      grep: /on-disk/,
+      use: { ...chromium, baseURL: pathToFileURL(built("handout/hindsight.html")).href, offline: true },
+    },
+    {
+      name: "firefox",
+      grep: /@firefox/,
+      use: { browserName: "firefox", channel: "moz-firefox", launchOptions: { executablePath: process.env.FIREFOX } },
+    },
+  ],
 });

@@ -14,6 +14,7 @@ mod look_ahead;
 mod luck;
 mod models;
 mod point_in_time;
+mod random;
 mod reference;
 mod released;
 mod resampling;

@@ -6,4 +6,4 @@ mod share;
 
 pub use homework::{Homework, SignIn, last_student};
 pub use marking::Marking;
-pub use share::{Handout, Share};
+pub use share::{Handout, Share, SiteAddress};

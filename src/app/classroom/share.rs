@@ -2,8 +2,9 @@
 
 use crate::app::controls::{Segmented, Switch};
 use crate::app::header::CopyLink;
+use crate::app::host::site;
 use crate::app::memo::memo;
-use crate::app::state::{Lab, address, route};
+use crate::app::state::{Lab, address};
 use crate::classroom::{Access, STEPS, homework};
 use itertools::Itertools;
 use leptos::prelude::*;
@@ -12,8 +13,11 @@ use qrcodegen::{QrCode, QrCodeEcc};
 #[component]
 pub fn Handout(fragment: Signal<String>) -> impl IntoView {
     const QUIET_ZONE: i32 = 4;
-    let (link, enlarged) = (memo(move || route::link_to(&fragment.read())), RwSignal::new(false));
+    let (link, enlarged) = (memo(move || site::link_to(&fragment.read())), RwSignal::new(false));
     let code = move || {
+        if site::address().is_none() {
+            return view! { <p class="note">"A QR code needs the site's address."</p> }.into_any();
+        }
         let Ok(code) = QrCode::encode_text(&link.read(), QrCodeEcc::Low) else {
             return view! { <p class="note">"This link is too long for a QR code. Copy it instead."</p> }.into_any();
         };
@@ -30,9 +34,18 @@ pub fn Handout(fragment: Signal<String>) -> impl IntoView {
     view! {
         <div class="stacked handout">
             {code}
-            <div class="actions"><CopyLink link /><a href=link target="_blank">"Open as a student"</a></div>
+            <div class="actions"><CopyLink link /><a href=fragment target="_blank">"Open as a student"</a></div>
         </div>
     }
+}
+
+/// Only in a copy that was opened from disk.
+#[component]
+pub fn SiteAddress() -> impl IntoView {
+    site::is_on_disk().then(|| view! {
+        <label class="field"><span>"Site"</span><input type="text" placeholder="https://example.edu/hindsight.html" prop:value=move || site::address().unwrap_or_default() on:change=move |event| site::give(&event_target_value(&event)) /></label>
+        <p class="note">"Where your class opens Hindsight. Without it, they open their own copy of this file and paste the link onto the page."</p>
+    })
 }
 
 #[component]
@@ -71,6 +84,7 @@ pub fn Share(close: Callback<()>) -> impl IntoView {
                     {STEPS.into_iter().enumerate().map(step).collect_view()}
                     <Switch label="Homework" on=Signal::derive(move || brief.read().homework) on_change=move |on| brief.write().homework = on />
                     <p class="note">{caveat}</p>
+                    <SiteAddress />
                 </div>
                 <Handout fragment />
             </div>

@@ -1,5 +1,6 @@
 //! A refusal appears once, in the slot nearest to its cause.
 
+use crate::app::host::mishap;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::refusal::{Fix, Refusal};
@@ -15,7 +16,8 @@ pub struct Problems {
 
 impl Problems {
     pub fn provide(lab: Lab) {
-        let current = memo(move || lab.draft.refusal.get().or_else(|| lab.results.refusal.get()));
+        let any = move || lab.draft.refusal.get().or_else(|| lab.results.refusal.get());
+        let current = memo(move || any().filter(|refusal| mishap::latest().as_ref() != Some(refusal)));
         provide_context(Self { slots: RwSignal::default(), counter: StoredValue::default(), current });
     }
 

@@ -1,6 +1,7 @@
 //! The one place that fetches anything: the workers' programs and the examples.
 
-use crate::refusal::{Refusal, Result};
+use super::mishap;
+use crate::refusal::Result;
 use crate::worker::packed::EDITION;
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared, try_join};
@@ -22,9 +23,10 @@ pub async fn fetch(path: &str) -> Result<Blob> {
             JsFuture::from(window().fetch_with_str_and_init(&address, &options)).await?.unchecked_into();
         if response.ok() { JsFuture::from(response.blob()?).await } else { Err(JsValue::NULL) }
     };
-    attempt.await.map(JsCast::unchecked_into).map_err(|_| {
-        Refusal::new(format!("Could not load {path} from this site. Check the connection, and try again."))
-    })
+    attempt
+        .await
+        .map(JsCast::unchecked_into)
+        .map_err(|_| mishap::report(format!("Could not load {path} from this site. Check the connection.")))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +77,7 @@ impl Program {
             Ok(Compiled { program: self, script: Url::create_object_url_with_blob(&script)?, module })
         };
         attempt.await.map_err(|_: JsValue| {
-            Refusal::new("This browser could not start Hindsight's engine. Try a current Chrome, Firefox or Safari.")
+            mishap::report("This browser could not start Hindsight's engine. Try a current Chrome, Firefox or Safari.")
         })
     }
 }

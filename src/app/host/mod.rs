@@ -1,13 +1,16 @@
 //! The browser's services.
 
 pub mod assets;
+pub mod mishap;
 pub mod pool;
 mod relay;
+pub mod site;
 pub mod storage;
 
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::{Blob, HtmlAnchorElement, Url};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, HtmlAnchorElement, Response, Url};
 
 pub fn now() -> f64 {
     window().performance().map_or(0.0, |performance| performance.now())
@@ -35,6 +38,28 @@ pub fn blob(bytes: &[u8]) -> Blob {
     Blob::new_with_u8_array_sequence(&js_sys::Array::of1(&js_sys::Uint8Array::from(bytes))).expect("bytes make a blob")
 }
 
+/// Streamed, so that a large file never blocks the page.
+pub async fn copy(blob: &Blob) -> Result<Blob, JsValue> {
+    let response = Response::new_with_opt_readable_stream(Some(&blob.stream()))?;
+    JsFuture::from(response.blob()?).await.map(JsCast::unchecked_into)
+}
+
+/// As many of them as there are.
+pub async fn bytes(blob: &Blob, start: usize, count: usize) -> Result<Vec<u8>, JsValue> {
+    let part = blob.slice_with_f64_and_f64(start as f64, (start + count) as f64)?;
+    Ok(js_sys::Uint8Array::new(&JsFuture::from(part.array_buffer()).await?).to_vec())
+}
+
+pub async fn same_bytes(first: &Blob, second: &Blob) -> bool {
+    const AT_ONCE: usize = 1 << 20;
+    for start in (0..first.size().max(second.size()) as usize).step_by(AT_ONCE) {
+        if bytes(first, start, AT_ONCE).await != bytes(second, start, AT_ONCE).await {
+            return false;
+        }
+    }
+    true
+}
+
 pub fn download(name: &str, contents: &Blob) {
     let (Ok(url), Ok(link)) = (Url::create_object_url_with_blob(contents), document().create_element("a")) else {
         return;
@@ -53,6 +78,12 @@ pub fn download_json(name: &str, value: &serde_json::Value) {
 
 pub fn focus_is_on(selector: &str) -> bool {
     document().active_element().is_some_and(|element| element.matches(selector).unwrap_or(false))
+}
+
+/// The text that was pasted onto the page, unless it went into a field.
+pub fn pasted(event: &web_sys::ClipboardEvent) -> Option<String> {
+    let is_typing = focus_is_on("textarea, input:not([type=range], [type=checkbox])");
+    event.clipboard_data().filter(|_| !is_typing)?.get_data("text/plain").ok()
 }
 
 /// Where the pointer is, in the element's own pixels, which present mode enlarges.

@@ -1,8 +1,8 @@
 //! The workers and the queue of tasks. Dropping a task's future withdraws it.
 
 use super::assets::{Compiled, Program};
-use super::{now, relay};
-use crate::refusal::{Refusal, Result};
+use super::{mishap, now, relay};
+use crate::refusal::Result;
 use crate::worker::packed::Packed;
 use crate::worker::protocol::{Parcel, Reply, Request};
 use futures::channel::oneshot;
@@ -87,8 +87,8 @@ pub async fn submit(order: Order) -> Result<Packed> {
         pool.queue.insert((order.priority, pool.counter), Waiting { order, compiled, answer });
         pool.dispatch();
     });
-    let died = "A worker stopped, most likely for lack of memory, and has been replaced. Your work is kept. Try less data or a smaller model.";
-    answered.await.unwrap_or_else(|_| Err(Refusal::new(died)))
+    let died = "A worker stopped, most likely for lack of memory, and has been replaced. Your work is kept. If it happens again, use less data or a smaller model.";
+    answered.await.unwrap_or_else(|_| Err(mishap::report(died)))
 }
 
 impl Pool {
@@ -130,9 +130,11 @@ impl Pool {
         let (id, worker) = (self.counter, compiled.start()?);
         let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| {
             event.prevent_default();
-            let reply = event
-                .dyn_ref::<MessageEvent>()
-                .map(|message| Packed(message.data()).unpack().unwrap_or_else(Reply::Refused));
+            let reply = event.dyn_ref::<MessageEvent>().map(|message| {
+                Packed(message.data())
+                    .unpack()
+                    .unwrap_or_else(|other_edition| Reply::Refused(mishap::report(other_edition.message)))
+            });
             POOL.with_borrow_mut(|pool| pool.receive(id, reply));
         });
         worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));

@@ -1,7 +1,12 @@
 //! What is kept in this browser.
 
+use crate::json;
 use idb::{Database, DatabaseEvent, Factory, ObjectStore, ObjectStoreParams, Transaction, TransactionMode};
+use serde::de::DeserializeOwned;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use wasm_bindgen::prelude::*;
+use web_sys::{Storage, StorageEvent};
 
 #[derive(Clone, Copy)]
 pub enum Store {
@@ -51,14 +56,33 @@ pub async fn write(store: Store, key: &str, value: Option<&JsValue>) -> bool {
     attempt.await.is_ok_and(|result| result.is_committed())
 }
 
-/// A small note that is needed at once. `None` if there is none, or the browser forbids storage.
-pub fn recall<T: serde::de::DeserializeOwned>(key: &str) -> Option<T> {
-    let text = leptos::prelude::window().local_storage().ok()??.get_item(&format!("hindsight {key}")).ok()??;
-    crate::json::read(text.as_bytes()).ok()
+thread_local! {
+    /// Notes that the browser would not store. They last as long as this tab.
+    static UNSTORED: RefCell<BTreeMap<String, String>> = RefCell::default();
 }
 
-pub fn remember(key: &str, value: &impl serde::Serialize) {
-    if let Ok(Some(notes)) = leptos::prelude::window().local_storage() {
-        let _ = notes.set_item(&format!("hindsight {key}"), &serde_json::json!(value).to_string());
-    }
+fn note_key(name: &str) -> String {
+    format!("hindsight {name}")
+}
+
+fn notes() -> Option<Storage> {
+    leptos::prelude::window().local_storage().ok()?
+}
+
+/// A small note that is needed at once.
+pub fn recall<T: DeserializeOwned>(name: &str) -> Option<T> {
+    let unstored = UNSTORED.with_borrow(|unstored| unstored.get(name).cloned());
+    json::read(unstored.or_else(|| notes()?.get_item(&note_key(name)).ok()?)?.as_bytes()).ok()
+}
+
+pub fn remember(name: &str, value: &impl serde::Serialize) {
+    let text = serde_json::json!(value).to_string();
+    let is_stored = notes().is_some_and(|notes| notes.set_item(&note_key(name), &text).is_ok());
+    UNSTORED
+        .with_borrow_mut(|unstored| if is_stored { unstored.remove(name) } else { unstored.insert(name.into(), text) });
+}
+
+/// The note of that name, if `event` says that another tab has written it.
+pub fn noted<T: DeserializeOwned>(name: &str, event: &StorageEvent) -> Option<T> {
+    json::read(event.new_value().filter(|_| event.key() == Some(note_key(name)))?.as_bytes()).ok()
 }

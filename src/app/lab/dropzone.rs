@@ -58,12 +58,8 @@ pub fn Dropzone() -> impl IntoView {
             }
         }),
         window_event_listener(ev::paste, move |event| {
-            let is_typing = host::focus_is_on("textarea, input:not([type=range], [type=checkbox])");
-            let text = event
-                .unchecked_ref::<web_sys::ClipboardEvent>()
-                .clipboard_data()
-                .and_then(|data| data.get_data("text/plain").ok());
-            text.filter(|text| !is_typing && text.trim().contains('\n'))
+            host::pasted(&event)
+                .filter(|text| text.trim().contains('\n'))
                 .into_iter()
                 .for_each(|text| open_text(intake, &text));
         }),

@@ -12,9 +12,10 @@ pub use stage::Stage;
 use crate::app::classroom::{self, Homework, Marking, Share};
 use crate::app::controls::{Problem, Problems};
 use crate::app::header::{CopyLink, Header, PresentButton};
+use crate::app::host::site;
 use crate::app::memo::memo;
 use crate::app::state::intake::Intake;
-use crate::app::state::{Lab, Talk, address, route, work};
+use crate::app::state::{Lab, Talk, address, work};
 use crate::classroom::Brief;
 use crate::course::View;
 use crate::experiment::{Experiment, starts};
@@ -70,7 +71,7 @@ fn Bench(
     lab.draft.refusal.set(refusal);
     address::keep_in_step(lab.draft);
     let tour = memo(move || View::tour(&lab.draft.get(), &lab.draft.get().runs[lab.run()]));
-    let link = Signal::derive(move || route::link_to(&address::fragment(&lab.draft.get(), &lab.draft.brief())));
+    let link = Signal::derive(move || site::link_to(&address::fragment(&lab.draft.get(), &lab.draft.brief())));
     let title = if brief.title.is_empty() { "Lab".into() } else { brief.title.clone() };
     let task = (student.is_some() || !(brief.title.is_empty() && brief.task.is_empty())).then(|| {
         view! {

@@ -5,6 +5,7 @@ use super::pages::Contents;
 use super::progress::Progress;
 use crate::app::controls::Problem;
 use crate::app::header::{CopyLink, Header, PresentButton};
+use crate::app::host::site;
 use crate::app::lab::{self, Stage};
 use crate::app::memo::memo;
 use crate::app::state::route::{self, Route};
@@ -46,7 +47,7 @@ pub fn Lesson(slug: String) -> impl IntoView {
     view! {
         <Header title=page.title.clone()>
             <PresentButton />
-            <CopyLink link=Signal::derive(move || route::link_to(&step_fragment(page, index.get()))) />
+            <CopyLink link=Signal::derive(move || site::link_to(&step_fragment(page, index.get()))) />
         </Header>
         <main class="lesson" aria-busy=work::page_is_busy()>
             {move || {

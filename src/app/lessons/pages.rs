@@ -3,7 +3,7 @@
 use super::blocks::block;
 use super::lesson::{Onward, start};
 use super::progress::Progress;
-use crate::app::classroom::Handout;
+use crate::app::classroom::{Handout, SiteAddress};
 use crate::app::controls::Problem;
 use crate::app::header::Header;
 use crate::app::lab::Stage;
@@ -87,6 +87,7 @@ pub fn Guide() -> impl IntoView {
         <main class="page prose" aria-busy="false">
             <h1>{page.title.as_str()}</h1>
             <div inner_html=page.summary.as_str()></div>
+            <SiteAddress />
             {page.steps.iter().map(section).collect_view()}
         </main>
     }

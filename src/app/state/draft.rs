@@ -1,3 +1,4 @@
+use crate::app::host::mishap;
 use crate::classroom::Brief;
 use crate::experiment::Experiment;
 use crate::refusal::{Fix, Refusal, Result};
@@ -83,6 +84,7 @@ impl Draft {
         match experiment.and_then(|new| self.brief.read_value().allows(&self.peek(), &new).map(|()| new)) {
             Ok(experiment) => {
                 self.refusal.set(None);
+                mishap::dismiss();
                 if experiment != *self.peek() {
                     self.current.set(Version::new(experiment, changed));
                 }

@@ -2,6 +2,7 @@
 
 use super::library::{Files, Library};
 use super::{Lab, marking, work};
+use crate::app::host;
 use crate::classroom::homework::HandIn;
 use crate::classroom::marking::Marked;
 use crate::data::reading::check_size;
@@ -15,7 +16,6 @@ use futures::{StreamExt, stream};
 use leptos::prelude::*;
 use serde_json::{Value, json};
 use std::sync::Arc;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
 
 #[derive(Clone, Copy)]
@@ -49,6 +49,7 @@ impl Intake {
             attempt: StoredValue::default(),
         };
         on_cleanup(move || intake.cancel());
+        super::other_tabs::guard_uploads(lab.draft);
         provide_context(intake);
         intake
     }
@@ -96,18 +97,15 @@ impl Intake {
             for (name, blob) in files {
                 let about = |refusal: Refusal| Refusal::new(format!("{name}: {refusal}"));
                 check_size("The file", blob.size() as u64).map_err(about)?;
-                // A copy, since the file on disk may change or go.
                 let unreadable = |_| {
                     Refusal::new(format!("{} cannot be read. If it is a folder, open the files in it.", quoted(&name)))
                 };
-                let bytes = js_sys::Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.map_err(unreadable)?);
                 if name.to_lowercase().ends_with(".json") {
-                    documents.push((name.clone(), bytes.subarray(0, Experiment::MOST_BYTES as u32 + 1).to_vec()));
+                    let start = host::bytes(&blob, 0, Experiment::MOST_BYTES + 1).await;
+                    documents.push((name.clone(), start.map_err(unreadable)?));
                 } else {
-                    tables.push((
-                        name.clone(),
-                        Blob::new_with_u8_array_sequence(&js_sys::Array::of1(&bytes)).map_err(unreadable)?,
-                    ));
+                    // A copy, since the file on disk may change or go.
+                    tables.push((name.clone(), host::copy(&blob).await.map_err(unreadable)?));
                 }
             }
             if documents.iter().any(|(_, bytes)| HandIn::from_bytes(bytes).is_some()) {
@@ -162,7 +160,7 @@ impl Intake {
             return Err(Refusal::new("This page is for doing the homework. Hand that file to your instructor."));
         }
         self.marking.set((Vec::new(), files.len()));
-        let mut marked = stream::iter(files).map(marking::mark_named).buffered(2 * crate::app::host::pool::size());
+        let mut marked = stream::iter(files).map(marking::mark_named).buffered(2 * host::pool::size());
         while let Some(file) = marked.next().await {
             self.marking.write().0.push(file);
         }

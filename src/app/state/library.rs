@@ -18,6 +18,9 @@ use std::sync::Arc;
 use wasm_bindgen::JsCast;
 use web_sys::Blob;
 
+/// A note of the name and the time, which other tabs hear of.
+pub const CHANGED_UPLOAD: &str = "changed upload";
+
 #[derive(Clone)]
 pub struct Upload {
     pub name: String,
@@ -100,21 +103,38 @@ impl Library {
         self.uploads.read_untracked().iter().find(|upload| upload.name == name).cloned()
     }
 
-    /// Puts `contents` in the place of any upload of that name.
+    pub async fn stored(self, name: &str) -> Option<Blob> {
+        storage::all(Store::Uploads)
+            .await
+            .into_iter()
+            .find(|(own, _)| own == name)
+            .map(|(_, blob)| blob.unchecked_into())
+    }
+
+    /// Puts `contents`, or nothing, in the place of any upload of that name, in this tab alone.
+    pub fn adopt(self, name: String, contents: Option<Blob>) {
+        self.uploads.write().retain(|other| other.name != name);
+        self.uploads.write().extend(contents.map(|contents| Upload { name, contents, kept: true, id: self.next_id() }));
+    }
+
     pub fn add(self, name: String, contents: Blob) {
-        let (upload, stored) = (Upload { name, contents, kept: true, id: self.next_id() }, self.uploads);
-        stored.write().retain(|other| other.name != upload.name);
-        stored.write().push(upload.clone());
-        work::spawn(async move {
-            if !storage::write(Store::Uploads, &upload.name, Some(&upload.contents)).await {
-                stored.write().iter_mut().filter(|other| other.id == upload.id).for_each(|other| other.kept = false);
-            }
-        });
+        self.change(name, Some(contents));
     }
 
     pub fn remove(self, name: String) {
-        self.uploads.write().retain(|upload| upload.name != name);
-        work::spawn(async move { storage::write(Store::Uploads, &name, None).map(drop).await });
+        self.change(name, None);
+    }
+
+    fn change(self, name: String, contents: Option<Blob>) {
+        self.adopt(name.clone(), contents.clone());
+        let id = self.counter.get_value();
+        work::spawn(async move {
+            if storage::write(Store::Uploads, &name, contents.as_deref().map(|blob| &**blob)).await {
+                storage::remember(CHANGED_UPLOAD, &(name, js_sys::Date::now()));
+            } else if contents.is_some() {
+                self.uploads.write().iter_mut().filter(|upload| upload.id == id).for_each(|upload| upload.kept = false);
+            }
+        });
     }
 
     /// Changes when a file that `data` names arrives, goes or is replaced.

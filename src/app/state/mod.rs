@@ -7,6 +7,7 @@ mod focus;
 pub mod intake;
 pub mod library;
 pub mod marking;
+mod other_tabs;
 pub mod resampling;
 mod results;
 pub mod route;

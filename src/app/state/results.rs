@@ -285,7 +285,7 @@ impl Results {
             tested.absorb(part, more?);
             let (mut glimpse, is_whole) =
                 (None, part.members.as_ref().is_none_or(|(members, count)| members.end == *count));
-            if run == 0 && is_whole && now() - glimpsed > GLIMPSE_MS {
+            if run == 0 && is_whole && plan.parts.last() != Some(part) && now() - glimpsed > GLIMPSE_MS {
                 glimpse = engine
                     .ask(Priority::First, &Score { forecasts: tested.claimed.clone().into() })
                     .await?

@@ -1,5 +1,6 @@
 //! Which page the address names.
 
+use crate::app::host;
 use crate::app::memo::memo;
 use leptos::prelude::*;
 
@@ -32,12 +33,6 @@ pub fn parameter(fragment: &str, name: &str) -> Option<String> {
     fragment.split(['?', '&']).skip(1).find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')).map(String::from)
 }
 
-/// A whole link to `fragment` of this site.
-pub fn link_to(fragment: &str) -> String {
-    let here = window().location().href().unwrap_or_default();
-    format!("{}{fragment}", here.split('#').next().unwrap_or_default())
-}
-
 impl Place {
     pub fn of(fragment: &str) -> Self {
         match fragment.split(['/', '?']).skip(1).collect::<Vec<_>>()[..] {
@@ -54,6 +49,12 @@ impl Route {
     pub fn provide() -> Self {
         let current = RwSignal::new(fragment());
         window_event_listener(leptos::ev::popstate, move |_| current.set(fragment()));
+        // A link to another copy of Hindsight opens in this one when it is pasted.
+        window_event_listener(leptos::ev::paste, |event| {
+            let link = host::pasted(&event).filter(|text| !text.trim().contains(char::is_whitespace));
+            let fragment = link.as_ref().and_then(|link| Some(link[link.find("#/l")?..].trim()));
+            fragment.into_iter().for_each(|fragment| drop(window().location().set_hash(fragment)));
+        });
         let route = Self {
             place: memo(move || Place::of(&current.read())),
             fragment: current,

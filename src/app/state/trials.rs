@@ -43,7 +43,7 @@ impl Tried {
             Experiment { seed: 0, study: None, metric: None, ..experiment.clone() },
             outcome.engine.files.as_ref().map(|files| files.id),
         ));
-        self.done.retain(|(variant, _)| basis == self.basis && variants.contains(variant));
+        self.done.retain(|(variant, claims)| claims.is_ok() && basis == self.basis && variants.contains(variant));
         (self.basis, self.wanted, self.stopped) = (basis, variants.len(), false);
         variants.retain(|variant| self.done.iter().all(|(known, _)| known != variant));
         variants

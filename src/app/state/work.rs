@@ -1,5 +1,6 @@
 //! Work that follows the state: a newer request supersedes an older one.
 
+use crate::app::host::mishap;
 use crate::refusal::{Refusal, Result};
 use futures::FutureExt;
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
@@ -51,6 +52,7 @@ impl Job {
         let job = Self { handle: StoredValue::new(None), again: Trigger::new() };
         Effect::new(move || {
             job.again.track();
+            mishap::follow();
             if let Some(handle) = start().map(spawn_boxed) {
                 job.handle.set_value(Some(handle.clone()));
                 on_cleanup(move || handle.abort());

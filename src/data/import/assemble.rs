@@ -26,6 +26,7 @@ struct Entry {
     place: u32,
 }
 
+#[inline(never)]
 pub fn history(
     table: Table,
     roles: &[Role],
@@ -105,6 +106,7 @@ pub fn history(
 }
 
 /// Each entity's distinct moments. `entries` are in order.
+#[inline(never)]
 fn moments_of(entries: &[Entry], entities: usize) -> Vec<Vec<Moment>> {
     let mut moments = vec![Vec::new(); entities];
     for own in entries.chunk_by(|a, b| a.entity == b.entity) {
@@ -117,6 +119,7 @@ fn moments_of(entries: &[Entry], entities: usize) -> Vec<Vec<Moment>> {
 
 /// A download of weeks or months often ends with today's quote, inside the period of the row before. That one row
 /// would make it all daily. If so, the newer row stands for the period, and this gives the true frequency.
+#[inline(never)]
 fn without_partial_rows(
     whole: Frequency,
     entries: &mut Vec<Entry>,
@@ -140,6 +143,7 @@ fn without_partial_rows(
 }
 
 /// An entry for each row that has a date, and the precision of those dates.
+#[inline(never)]
 fn entries(
     table: &Table,
     with: &dyn Fn(Role) -> Vec<usize>,
@@ -210,6 +214,7 @@ fn entries(
 }
 
 /// Merges rows that repeat each other, and refuses ones that disagree.
+#[inline(never)]
 fn each_once(
     mut entries: Vec<Entry>,
     table: &Table,
@@ -285,6 +290,7 @@ fn day_after(cell: &str) -> Option<Moment> {
 }
 
 /// A value that `ends` before its next release is withdrawn in between.
+#[inline(never)]
 fn revisions(entries: &[Entry], values: &[f64], ends: Option<&[Option<Moment>]>, row_count: usize) -> Revisions {
     let mut listed = Vec::with_capacity(entries.len());
     let last_release = entries.iter().map(|entry| entry.release).max();

@@ -23,6 +23,7 @@ const GLANCE: usize = 64;
 
 impl Outline {
     /// `None` if there is no row of data. `after` is a row that the user named as the header.
+    #[inline(never)]
     pub fn of(grid: &Grid, after: Option<usize>) -> Option<Self> {
         const SAMPLED: usize = 400;
         let start = after.map_or(0, |header| header + 1);
@@ -98,6 +99,7 @@ impl Outline {
     }
 
     /// The rows of data, leaving out totals, notes, repeated headers and any second table.
+    #[inline(never)]
     pub fn rows(&self, grid: &Grid, header: Option<usize>, reading: &mut Reading) -> Vec<u32> {
         let key = |row: usize| grid.cell(row, self.key);
         let is_total = |row: usize| grid.cells(row).take(self.key + 1).any(hints::is_total);
@@ -105,8 +107,8 @@ impl Outline {
         let (mut seen, mut noted, mut last) = (HashSet::new(), 0, self.first);
         for row in self.first + 1..grid.len() {
             // Nearly every row looks like the one before, which spares reading its date twice.
-            let alike =
-                key(row).len() == key(last).len() && key(row).bytes().next().is_some_and(|byte| byte.is_ascii_digit());
+            let own = key(row).as_bytes();
+            let alike = own.len() == key(last).len() && own.first().is_some_and(u8::is_ascii_digit);
             let is_data = alike || self.has_key(grid, row) || self.is_flawed_data(grid, row);
             if !is_data || (!self.spells_dates && self.key > 0 && row + 4 > grid.len() && is_total(row)) {
                 pause.push(row);

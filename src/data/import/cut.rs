@@ -4,9 +4,8 @@ use super::grid::Grid;
 use super::{Progress, date};
 use crate::data::source::Separator;
 use crate::refusal::{Refusal, Result};
+use std::ops::Range;
 use wide::u8x16;
-
-const LINES_PER_REPORT: usize = 1 << 16;
 
 fn byte_of(separator: Separator) -> u8 {
     match separator {
@@ -20,47 +19,68 @@ fn byte_of(separator: Separator) -> u8 {
 
 /// `text` has about so many `lines`.
 pub fn whole(text: String, lines: usize, separator: Separator, progress: Progress) -> Result<Grid> {
-    if separator == Separator::Spaces || text.contains('"') {
+    if separator == Separator::Spaces || memchr::memchr(b'"', text.as_bytes()).is_some() {
         quoted(&text, separator, usize::MAX, progress)
     } else {
         in_place(text, lines, separator, progress)
     }
 }
 
+const WIDTH: usize = 16;
+
 /// Without quotation marks no cell needs unescaping, so none is copied.
 fn in_place(mut text: String, lines: usize, separator: Separator, progress: Progress) -> Result<Grid> {
-    const WIDTH: usize = 16;
+    const BYTES_AT_ONCE: usize = 1 << 14;
     text.reserve_exact(WIDTH);
     (0..WIDTH - text.len() % WIDTH).for_each(|_| text.push('\n'));
-    let (length, delimiter) = (text.len(), byte_of(separator));
-    let (mut grid, mut bounds, mut breaks, mut line) = (Grid::over(text, separator, lines), vec![0], 0, 0);
-    for start in (0..length).step_by(WIDTH) {
-        let bytes = grid.bytes().as_chunks::<WIDTH>().0[start / WIDTH];
-        let [parts, feeds, returns] =
-            [delimiter, b'\n', b'\r'].map(|byte| u8x16::from(bytes).simd_eq(u8x16::splat(byte)).to_bitmask());
-        let mut left = parts | feeds | returns;
-        while left != 0 {
-            let (next, bit) = (start as u32 + left.trailing_zeros() + 1, left & left.wrapping_neg());
-            left ^= bit;
-            bounds.push(next);
-            if bit & parts != 0 {
-                continue;
-            }
-            if next > bounds[0] + 1 {
-                line = line.max(breaks) + 1;
-                grid.mark(line, &bounds)?;
-                if line.is_multiple_of(LINES_PER_REPORT) {
-                    progress(start as f64 / length as f64);
-                }
-            }
-            breaks += usize::from(bit & feeds != 0);
-            bounds.clear();
-            bounds.push(next);
+    let (length, grid) = (text.len(), Grid::over(text, separator, lines));
+    let mut scan = Scan { grid, delimiter: byte_of(separator), bounds: vec![0], feeds: 0, line: 0 };
+    for start in (0..length).step_by(BYTES_AT_ONCE) {
+        scan.through(start..length.min(start + BYTES_AT_ONCE))?;
+        if start.is_multiple_of(1 << 23) {
+            progress(start as f64 / length as f64);
         }
     }
-    Ok(grid)
+    Ok(scan.grid)
 }
 
+struct Scan {
+    grid: Grid,
+    delimiter: u8,
+    /// Of the row so far.
+    bounds: Vec<u32>,
+    feeds: usize,
+    line: usize,
+}
+
+impl Scan {
+    #[inline(never)]
+    fn through(&mut self, stretch: Range<usize>) -> Result<()> {
+        for start in stretch.step_by(WIDTH) {
+            let bytes = u8x16::from(self.grid.bytes().as_chunks::<WIDTH>().0[start / WIDTH]);
+            let find = |byte| bytes.simd_eq(u8x16::splat(byte)).to_bitmask();
+            let (parts, feeds) = (find(self.delimiter), find(b'\n'));
+            let mut left = parts | feeds | find(b'\r');
+            while left != 0 {
+                let (next, bit) = (start as u32 + left.trailing_zeros() + 1, left & left.wrapping_neg());
+                left ^= bit;
+                self.bounds.push(next);
+                if bit & parts == 0 {
+                    if next > self.bounds[0] + 1 {
+                        self.line = self.line.max(self.feeds) + 1;
+                        self.grid.mark(self.line, &self.bounds)?;
+                    }
+                    self.feeds += usize::from(bit & feeds != 0);
+                    self.bounds.clear();
+                    self.bounds.push(next);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(never)]
 pub fn quoted(text: &str, separator: Separator, most_rows: usize, progress: Progress) -> Result<Grid> {
     let delimiter = byte_of(separator);
     let mut reader =
@@ -80,7 +100,7 @@ pub fn quoted(text: &str, separator: Separator, most_rows: usize, progress: Prog
             check_quotes(&record, delimiter, line)?;
         }
         grid.push(line, record.iter().filter(|cell| separator != Separator::Spaces || !cell.is_empty()))?;
-        if line.is_multiple_of(LINES_PER_REPORT) {
+        if line.is_multiple_of(1 << 16) {
             progress(byte as f64 / text.len() as f64);
         }
     }

@@ -9,16 +9,16 @@ pub const LATEST_SHORT_YEAR: i64 = 2049;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Written {
-    pub year: i64,
+    pub year: i32,
     pub short_year: bool,
     /// Where they `may_swap`, these are in the order written.
-    pub month: i64,
-    pub day: i64,
+    pub month: i32,
+    pub day: i32,
     pub may_swap: bool,
     pub dotted: bool,
     /// Milliseconds into the day, and ahead of UTC.
-    pub time: i64,
-    pub offset: i64,
+    pub time: i32,
+    pub offset: i32,
     /// `Daily` for a full date; otherwise what the label names.
     pub precision: Frequency,
 }
@@ -32,13 +32,18 @@ pub enum Order {
     Year,
 }
 
+/// A column holds a million of these, so they are kept small. What does not fit is no possible date either way.
+fn narrow(number: i64) -> i32 {
+    number.try_into().unwrap_or(i32::MAX)
+}
+
 impl Written {
     pub fn day(year: i64, month: i64, day: i64) -> Self {
         Self {
-            year,
+            year: narrow(year),
             short_year: false,
-            month,
-            day,
+            month: narrow(month),
+            day: narrow(day),
             may_swap: false,
             dotted: false,
             time: 0,
@@ -58,16 +63,17 @@ impl Written {
     }
 
     fn of(civil: DateTime) -> Self {
-        let time = civil.time().duration_since(Time::midnight()).as_millis() as i64;
+        let time = civil.time().duration_since(Time::midnight()).as_millis() as i32;
         Self { time, ..Self::day(civil.year().into(), civil.month().into(), civil.day().into()) }
     }
 
     /// `(year, month, day)`, the year as written.
     pub fn fields(self, order: Order) -> (i64, i64, i64) {
+        let [year, month, day] = [self.year, self.month, self.day].map(i64::from);
         match order {
-            Order::Day if self.may_swap => (self.year, self.day, self.month),
-            Order::Year if self.may_swap && self.short_year => (self.month, self.day, self.year),
-            _ => (self.year, self.month, self.day),
+            Order::Day if self.may_swap => (year, day, month),
+            Order::Year if self.may_swap && self.short_year => (month, day, year),
+            _ => (year, month, day),
         }
     }
 
@@ -81,7 +87,8 @@ impl Written {
             }
             _ => Moment::on(year, month, day)?,
         };
-        ((0..=DAY).contains(&self.time) && (1..9999).contains(&year)).then_some(Moment(start.0 + self.time))
+        let time = i64::from(self.time);
+        ((0..=DAY).contains(&time) && (1..9999).contains(&year)).then_some(Moment(start.0 + time))
     }
 }
 
@@ -222,14 +229,19 @@ pub fn is_time(text: &str) -> bool {
 
 /// A date that is spelled as one. Bare numbers such as `202103` are not: only their column can tell.
 pub fn parse(text: &str) -> Option<Written> {
-    use Frequency::{Monthly, Quarterly, Yearly};
-    // The commonest spelling has a quicker reader. Whatever that refuses is looked at again below.
+    // The commonest spelling has a quicker reader. Whatever that refuses is looked at again.
     if let [_, _, _, _, b'-', _, _, b'-', _, _]
     | [_, _, _, _, b'-', _, _, b'-', _, _, _, _, _, b':', _, _, b':', b'0'..=b'5', _] = text.as_bytes()
         && let Ok(civil) = text.parse()
     {
         return Some(Written::of(civil));
     }
+    spelled(text)
+}
+
+#[inline(never)]
+fn spelled(text: &str) -> Option<Written> {
+    use Frequency::{Monthly, Quarterly, Yearly};
     let text = narrowed(text);
     // The World Bank labels a year `1960 [YR1960]`.
     let text = text.strip_suffix(']').and_then(|text| text.split_once('[')).map_or(&*text, |(_, label)| label);
@@ -273,7 +285,7 @@ pub fn parse(text: &str) -> Option<Written> {
         }
         _ => return None,
     };
-    Some(Written { time, offset, ..written })
+    Some(Written { time: narrow(time), offset: narrow(offset), ..written })
 }
 
 /// Ways to write dates as bare numbers.

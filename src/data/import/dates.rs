@@ -111,6 +111,7 @@ impl Convention {
     }
 }
 
+#[inline(never)]
 fn convention(
     table: &Table,
     column: usize,
@@ -163,6 +164,7 @@ fn convention(
 }
 
 /// Each row's date, put together from `column` and its `parts`.
+#[inline(never)]
 fn written(table: &Table, column: usize, parts: &[usize]) -> Vec<Option<Written>> {
     let code = code_of(&table.sample(column), true);
     let lone = |text: &str| {
@@ -191,6 +193,7 @@ fn written(table: &Table, column: usize, parts: &[usize]) -> Vec<Option<Written>
     (0..table.len()).map(joined).collect()
 }
 
+#[inline(never)]
 pub fn read(
     table: &Table,
     column: usize,
@@ -227,7 +230,7 @@ pub fn read(
     }
     let stamp = |written: &Option<Written>| {
         let written = written.filter(|written| written.precision == precision)?;
-        Some((convention.local(written)?, written.offset as i32))
+        Some((convention.local(written)?, written.offset))
     };
     if cells.iter().flatten().any(|written| written.short_year) {
         reading.note(format!("The years have two digits. The latest was taken as {}.", convention.latest_short_year));
@@ -244,6 +247,7 @@ pub fn read(
 }
 
 /// Refuses the first row without a date, other than those `excused`.
+#[inline(never)]
 fn checked(
     dates: Dates,
     excused: &[usize],

@@ -65,11 +65,12 @@ impl Grid {
         row > 0 && self.lines[row] > self.lines[row - 1] + 1
     }
 
+    #[inline(always)]
     fn bounds(&self, row: usize) -> &[u32] {
         &self.bounds[row.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[row] as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     fn between(&self, ends: &[u32]) -> &str {
         trimmed(&self.text[ends[0] as usize..ends[1] as usize - 1])
     }
@@ -79,7 +80,7 @@ impl Grid {
     }
 
     /// Empty past the end of a short row.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> &str {
         self.bounds(row).get(column..column + 2).map_or("", |ends| self.between(ends))
     }
@@ -100,7 +101,7 @@ impl Grid {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn trimmed(cell: &str) -> &str {
     match cell.as_bytes() {
         [] | [b'('..=b'z', .., b'0'..=b'z'] | [b'0'..=b'z'] => cell,
@@ -109,6 +110,7 @@ fn trimmed(cell: &str) -> &str {
 }
 
 /// Without the padding and invisible marks that exports leave, or the `="…"` that keeps a spreadsheet from converting a cell.
+#[inline(never)]
 fn without_padding(cell: &str) -> &str {
     let cell = cell.trim_matches(|letter: char| {
         letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{1a}')

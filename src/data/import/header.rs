@@ -17,6 +17,7 @@ fn above(grid: &Grid, outline: &Outline) -> Range<usize> {
 }
 
 /// The row with the names, as against titles above it and units or metadata below.
+#[inline(never)]
 pub fn find(grid: &Grid, outline: &Outline) -> Option<usize> {
     let merit = |&row: &usize| {
         let beside_key = || {
@@ -59,6 +60,7 @@ pub struct Names {
 }
 
 /// `shift` unnamed columns come first. Where `header` alone does not tell the columns apart, its neighbours join in.
+#[inline(never)]
 pub fn names(grid: &Grid, outline: &Outline, header: Option<usize>, width: usize, shift: usize) -> Names {
     let cells = |row: usize| {
         (0..width).map(|column| column.checked_sub(shift).map_or("", |column| grid.cell(row, column))).collect_vec()

@@ -10,6 +10,7 @@ use crate::words::{key_of, listed, quoted};
 use itertools::Itertools;
 use std::cmp::Ordering;
 
+#[inline(never)]
 pub fn join(mut files: Vec<History>, data: &Data, readings: &mut [Reading]) -> Result<History> {
     let frequency = common_frequency(&files, data, readings)?;
     if files.len() == 1 && files[0].frame.calendar.frequency() == frequency {

@@ -15,6 +15,7 @@ pub struct Labels {
 }
 
 impl Labels {
+    #[inline(never)]
     pub fn of(table: &Table, columns: &[usize], choices: &FileChoices, reading: &mut Reading) -> Self {
         if columns.is_empty() {
             return Self { names: vec![String::new()], of_row: vec![0; table.len()] };

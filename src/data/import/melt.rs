@@ -56,6 +56,7 @@ fn period_labels(grid: &Grid, row: usize) -> Option<Range<usize>> {
 }
 
 /// A table with a column for each period, as the World Bank gives it.
+#[inline(never)]
 pub fn period_columns(grid: &Grid, named: Option<usize>, reading: &mut Reading) -> Result<Option<Table>> {
     let mut top = named.map_or(0..grid.len().min(40), |row| row..row + 1);
     let Some((header, labels)) = top.find_map(|row| Some((row, period_labels(grid, row)?))) else { return Ok(None) };
@@ -113,6 +114,7 @@ fn vintage_in(name: &str) -> Option<(&str, Moment)> {
 }
 
 /// A table with a column for each vintage, as the Philadelphia Fed and ALFRED give it. Any other is returned as it is.
+#[inline(never)]
 pub fn vintage_columns(table: Table, reading: &mut Reading) -> Result<Table> {
     let (melted, kept): (Vec<_>, Vec<_>) =
         table.names.iter().enumerate().partition_map(|(column, name)| match vintage_in(name) {

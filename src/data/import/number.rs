@@ -66,7 +66,7 @@ pub fn is_text(cell: &str) -> bool {
 }
 
 /// The number and its unit, if it has one.
-#[inline]
+#[inline(always)]
 pub fn parse(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {
     let plain = if decimal == Decimal::Point { fast_float2::parse::<f64, _>(cell).ok() } else { None };
     plain.map(|value| (value, "")).or_else(|| dressed(&narrowed(cell), decimal)).filter(|(value, _)| value.is_finite())

@@ -8,6 +8,7 @@ use crate::data::source::{Decimal, FileChoices, Separator};
 use crate::refusal::{Refusal, Result};
 use crate::words::{counted, listed, quoted};
 use itertools::Itertools;
+use std::ops::Range;
 
 pub struct Numbers {
     /// One for each row of the table.
@@ -15,6 +16,34 @@ pub struct Numbers {
     pub unit: &'static str,
 }
 
+impl Numbers {
+    /// Cells that are neither numbers nor missing go into `bad`, as `(row, column)`.
+    #[inline(never)]
+    fn extend(
+        &mut self,
+        table: &Table,
+        rows: Range<usize>,
+        column: usize,
+        mark: Decimal,
+        bad: &mut Vec<(usize, usize)>,
+    ) {
+        for row in rows {
+            let cell = table.cell(row, column);
+            let (value, unit) = if cell.is_empty() { None } else { parse(cell, mark) }.unwrap_or((f64::NAN, ""));
+            if value.is_nan() && !is_missing(cell) {
+                bad.push((row, column));
+            }
+            self.values.push(value);
+            if !unit.is_empty() {
+                self.unit = unit;
+            }
+        }
+    }
+}
+
+const ROWS_AT_ONCE: usize = 256;
+
+#[inline(never)]
 pub fn read(
     table: &Table,
     columns: &[usize],
@@ -25,27 +54,20 @@ pub fn read(
     let marks = decimal_marks(table, columns, choices, reading)?;
     let mut all = columns.iter().map(|_| Numbers { values: Vec::with_capacity(table.len()), unit: "" }).collect_vec();
     let mut skipped = Vec::new();
-    for row in 0..table.len() {
+    for start in (0..table.len()).step_by(ROWS_AT_ONCE) {
+        let (rows, mut bad) = (start..table.len().min(start + ROWS_AT_ONCE), Vec::new());
         for ((numbers, &column), &mark) in all.iter_mut().zip(columns).zip(&marks) {
-            let cell = table.cell(row, column);
-            let (value, unit) = if cell.is_empty() { None } else { parse(cell, mark) }.unwrap_or((f64::NAN, ""));
-            if value.is_nan() && !is_missing(cell) {
-                if !choices.skip_bad_cells {
-                    let message = format!(
-                        "{} is not a number. Correct it, or treat such cells as missing.",
-                        table.place(row, column)
-                    );
-                    return Err(Refusal::new(message).or_fix("Treat as missing", "/skip_bad_cells", true));
-                }
-                skipped.push(table.line(row));
-            }
-            numbers.values.push(value);
-            if !unit.is_empty() {
-                numbers.unit = unit;
-            }
+            numbers.extend(table, rows.clone(), column, mark, &mut bad);
         }
-        if row.is_multiple_of(1 << 16) {
-            progress(row as f64 / table.len() as f64);
+        bad.sort_unstable();
+        if let Some(&(row, column)) = bad.first().filter(|_| !choices.skip_bad_cells) {
+            let message =
+                format!("{} is not a number. Correct it, or treat such cells as missing.", table.place(row, column));
+            return Err(Refusal::new(message).or_fix("Treat as missing", "/skip_bad_cells", true));
+        }
+        skipped.extend(bad.iter().map(|&(row, _)| table.line(row)));
+        if start.is_multiple_of(1 << 16) {
+            progress(start as f64 / table.len() as f64);
         }
     }
     if !skipped.is_empty() {
@@ -95,6 +117,7 @@ fn favoured(balance: i64) -> Option<Decimal> {
 }
 
 /// A column's own cells decide, then the other columns, then the habits that go with the separator.
+#[inline(never)]
 fn decimal_marks(
     table: &Table,
     columns: &[usize],
@@ -138,6 +161,7 @@ fn decimal_marks(
 }
 
 /// A row of nines is a mark for missing if some column has it far beyond all its other values.
+#[inline(never)]
 fn blank_sentinels(columns: &mut [Numbers], reading: &mut Reading) {
     const SENTINELS: [f64; 13] = [
         -999_999.0, -99_999.0, -9999.99, -9999.0, -999.99, -999.9, -999.0, -99.99, -99.9, -99.0, 9999.0, 99_999.0,
@@ -146,7 +170,8 @@ fn blank_sentinels(columns: &mut [Numbers], reading: &mut Reading) {
     let is_sentinel = |value: f64| value.abs() >= 99.0 && SENTINELS.contains(&value);
     let survey = |column: &Numbers| {
         let (mut found, mut low, mut high) = (Vec::new(), 0.0_f64, 0.0_f64);
-        for &value in &column.values {
+        let values = column.values.as_slice();
+        for &value in if values.iter().any(|&value| is_sentinel(value)) { values } else { &[] } {
             if !is_sentinel(value) {
                 (low, high) = (low.min(value), high.max(value));
             } else if !found.contains(&value) {

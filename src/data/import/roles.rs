@@ -57,6 +57,7 @@ fn content(cells: &[&str]) -> Content {
     }
 }
 
+#[inline(never)]
 pub fn assign(table: &Table, choices: &FileChoices, reading: &mut Reading) -> Result<Vec<Role>> {
     let contents = (0..table.names.len()).map(|column| content(&table.sample(column))).collect();
     let mut casting = Casting { table, contents, roles: vec![None; table.names.len()] };

@@ -19,6 +19,7 @@ pub struct Table {
 }
 
 impl Table {
+    #[inline(never)]
     pub fn find(grid: Grid, choices: &FileChoices, reading: &mut Reading) -> Result<Self> {
         let named = choices.header.filter(|&line| line > 0).map(|line| {
             let message = || {
@@ -78,7 +79,7 @@ impl Table {
         self.grid.line(self.rows[row] as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> &str {
         self.grid.cell(self.rows[row] as usize, column)
     }
@@ -99,6 +100,7 @@ impl Table {
 }
 
 /// A number past the last name means that a separator stands inside a number, and has moved the cells after it.
+#[inline(never)]
 fn check_widths(grid: &Grid, rows: &[u32], named: usize) -> Result<()> {
     let overflows = |&row: &usize| grid.width(row) > named && grid.cells(row).skip(named).any(is_number);
     let Some(row) = rows.iter().map(|&row| row as usize).find(overflows) else { return Ok(()) };

@@ -28,17 +28,14 @@ pub fn grid(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progre
     };
     problem.map_or(Ok(()), |problem| Err(Refusal::new(problem)))?;
     // Counting lines is far quicker than cutting them, so too long a file is refused at once.
-    let lines = text
-        .as_bytes()
-        .chunks(255)
-        .map(|chunk| usize::from(chunk.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>()))
-        .sum();
+    let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count();
     check_shape(lines, 0, 0)?;
     let separator = choices.separator.unwrap_or_else(|| likeliest_separator(opening));
     reading.separator = Some(separator);
     cut::whole(text, lines, separator, progress)
 }
 
+#[inline(never)]
 fn decoded(mut bytes: Vec<u8>) -> String {
     // The detector is slow, and a megabyte from the first special letter on tells it enough.
     let start = Encoding::ascii_valid_up_to(&bytes).saturating_sub(100);
@@ -56,6 +53,7 @@ fn decoded(mut bytes: Vec<u8>) -> String {
 }
 
 /// The separator that leaves the most cells readable as dates and numbers.
+#[inline(never)]
 fn likeliest_separator(opening: &str) -> Separator {
     let merit = |separator: &Separator| {
         // Only the right separator finds too many columns, and the full reading will say so.

@@ -95,12 +95,10 @@ fn ends(interval: Option<Interval>) -> (Option<f64>, Option<f64>) {
 impl Session {
     /// `known` spares refitting the runs whose forecasts the caller has.
     pub fn table(&self, table: Table, known: &[Tested]) -> Result<Vec<u8>> {
-        let source = |run| {
-            let backtest = self.backtest(run)?;
-            let plan = backtest.plan()?;
-            Ok(Source { backtest, marks: codes(&plan.marks), plan, known: known.get(run) })
+        let source = |(run, plan): (usize, Plan)| {
+            Ok(Source { backtest: self.backtest(run)?, marks: codes(&plan.marks), plan, known: known.get(run) })
         };
-        let sources: Vec<Source> = (0..self.experiment.runs.len()).map(source).collect::<Result<_>>()?;
+        let sources: Vec<Source> = self.plans()?.into_iter().enumerate().map(source).collect::<Result<_>>()?;
         let by_run = |columns: &str, write: &dyn Fn(&Source, &mut Sheet) -> Result<()>| {
             let mut sheet = Sheet::new(&format!("run,{columns},marks"));
             sources.iter().try_for_each(|source| write(source, &mut sheet)).map(|()| sheet)

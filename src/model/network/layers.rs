@@ -122,7 +122,6 @@ fn multiply_transposed(left: &[f32], right: &[f32x8], width: usize, out: &mut [f
 }
 
 /// A square at a time. The rows of `matrix` are `width` of the layers' vectors long.
-#[inline(never)]
 fn transpose(matrix: &[f32x4], width: usize, out: &mut [f32x4]) {
     let across = width * LANES / 4;
     let down = matrix.len() / across / 4;

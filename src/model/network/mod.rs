@@ -158,11 +158,12 @@ impl Learner for Network {
         Ok(Box::new(net))
     }
 
+    fn size(&self, work: Work) -> f64 {
+        4.0 * self.weights(work)
+    }
+
     fn cost(&self, work: Work) -> f64 {
-        let sizes =
-            [work.features + 2.0].into_iter().chain(self.layers.iter().map(|&units| units as f64 + 4.0)).chain([2.0]);
-        let weights: f64 = sizes.tuple_windows().map(|(below, above)| below * above).sum();
-        weights * (self.epochs as f64 * work.rows * (0.15 + 0.6 / self.batch as f64) + 0.1 * work.forecasts)
+        self.weights(work) * (self.epochs as f64 * work.rows * (0.15 + 0.6 / self.batch as f64) + 0.1 * work.forecasts)
     }
 
     fn check(&self, _: Work) -> Result<()> {
@@ -175,6 +176,13 @@ impl Learner for Network {
 }
 
 impl Network {
+    /// Roughly, with their padding.
+    fn weights(&self, work: Work) -> f64 {
+        let sizes =
+            [work.features + 2.0].into_iter().chain(self.layers.iter().map(|&units| units as f64 + 4.0)).chain([2.0]);
+        sizes.tuple_windows().map(|(below, above)| below * above).sum()
+    }
+
     /// Labels are standardised, so forecasting their mean loses 1.
     fn check_stable(&self, losses: &[f64]) -> Result<()> {
         let (last, worst) = (losses[losses.len() - 1], losses.iter().copied().fold(0.0, f64::max));

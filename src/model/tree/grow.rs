@@ -82,6 +82,7 @@ impl Grower<'_> {
         Some((best, self.cuts[best].1 as usize))
     }
 
+    #[inline(never)]
     fn leaf(&mut self, rows: &[u32], total: i64) -> Node {
         let sum: f64 = rows.iter().map(|&row| self.weights[row as usize] * self.labels[row as usize]).sum();
         let mean = sum / f64::from(count_of(total));
@@ -90,6 +91,7 @@ impl Grower<'_> {
     }
 
     /// Moves the rows up to `bin` of `feature` to the front, keeping their order, and counts them.
+    #[inline(never)]
     fn partition(&mut self, rows: &mut [u32], feature: usize, bin: usize) -> usize {
         let (group, aside) = (self.bins.groups[feature / Bins::LANES].as_slice(), self.aside.as_mut_slice());
         let mut kept = 0;

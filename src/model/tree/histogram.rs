@@ -9,6 +9,7 @@ const LANES: usize = Bins::LANES;
 
 /// Each row's weighted label, as a whole number, above its weight. One addition then updates a histogram's
 /// sum and count together, and a child's histogram is exactly its parent's less its sibling's.
+#[inline(never)]
 pub fn pack(labels: &[f64], weights: &[f64]) -> Vec<i64> {
     let rows = || labels.iter().zip(weights);
     let (sum, count) = rows().fold((0.0, 0.0), |(sum, count), (label, weight)| (sum + weight * label, count + weight));
@@ -62,6 +63,7 @@ impl Histogram {
     }
 
     /// Adds `rows`, whose `packed` labels are in the same order.
+    #[inline(never)]
     pub fn add(&mut self, bins: &Bins, rows: &[u32], packed: &[i64]) {
         for (index, group) in bins.groups.iter().enumerate() {
             // With a fixed size and a remainder, the innermost loop checks no bounds.
@@ -83,6 +85,7 @@ impl Histogram {
     }
 
     /// For each feature, its best gain and the bin where that is. A group's features are scanned at once.
+    #[inline(never)]
     pub fn best_cuts(&self, total: i64, min_leaf: usize, cuts: &mut Vec<(f32, f32)>) {
         let count = f32x4::splat(count_of(total) as f32);
         let (mean, least) = (f32x4::splat(sum_of(total) as f32) / count, f32x4::splat(min_leaf as f32));

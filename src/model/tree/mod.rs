@@ -46,6 +46,10 @@ impl Tree {
                 .rare(),
         ],
     };
+
+    fn leaves(&self, work: Work) -> f64 {
+        libm::exp2(self.depth as f64).min(work.rows / self.min_leaf as f64).max(1.0)
+    }
 }
 
 impl Learner for Tree {
@@ -58,8 +62,12 @@ impl Learner for Tree {
         Ok((Box::new(Grown(nodes)), fitted))
     }
 
+    fn size(&self, work: Work) -> f64 {
+        (2 * size_of::<Node>()) as f64 * self.leaves(work)
+    }
+
     fn cost(&self, work: Work) -> f64 {
-        let leaves = libm::exp2(self.depth as f64).min(work.rows / self.min_leaf as f64).max(1.0);
+        let leaves = self.leaves(work);
         let levels = libm::log2(leaves) + 1.0;
         work.rows * (10.0 + levels * (4.0 + 0.5 * work.features))
             + leaves * self.bins as f64 * (work.features + 3.0) * 0.7

@@ -102,7 +102,7 @@ pub fn Headline() -> impl IntoView {
                 {winners}
                 {skipped}
                 <Show when=move || refused() && lab.results.outcome.read().is_some()>
-                    <p class="warning">"This is the last good result. The message among the "<button class="link" on:click=|_| show_alert()>"settings"</button>" says what to change."</p>
+                    <p class="warning">"This is the last good result. The "<button class="link" on:click=|_| show_alert()>"message"</button>" says why."</p>
                 </Show>
             </div>
             <Progress />
