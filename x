@@ -83,8 +83,8 @@ lint() {
   ruff format --check --no-cache benches tests/scripts
   ruff check --no-cache benches tests/scripts
   mypy --ignore-missing-imports --no-site-packages --cache-dir /dev/null benches/*.py
-  tests/browser/node_modules/.bin/prettier --check --log-level warn '{benches,src,style,tests/browser}/**/*.{css,js,mjs}'
-  tests/browser/node_modules/.bin/eslint --config tests/browser/eslint.config.js benches src tests/browser
+  tests/browser/node_modules/.bin/prettier --check --log-level warn '{benches,build,src,style,tests/browser}/**/*.{css,js,mjs}'
+  tests/browser/node_modules/.bin/eslint --config tests/browser/eslint.config.js benches build src tests/browser
 }
 
 case "${1:-}" in

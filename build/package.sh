@@ -8,6 +8,7 @@ address=$(printf %s "${2:-}" | sed 's/&/\&amp;/g; s/"/%22/g')
 cd "$(dirname "$0")/../dist"
 
 as_url() { printf 'data:%s;base64,' "$1" && base64 <"$2" | tr -d '\n'; }
+hold() { printf '<script type="text/plain" id="%s">%s</script>\n' "$1" "$(as_url "$2" "$3")"; } # ID TYPE FILE
 
 # The page without its links to other files.
 page=$(sed -E "s#<link rel=\"(module)?preload\"[^>]*>##g; s#\"logo.svg\"#\"$(as_url image/svg+xml logo.svg)\"#" index.html)
@@ -15,13 +16,11 @@ rest=${page#*'<script type="module">'}
 rest=${rest#*'</script>'}
 {
   printf '%s<meta name="site" content="%s" />%s' "${page%%'<script type="module">'*}" "$address" "${rest%'</body>'*}"
+  hold app.js text/javascript app-*.js
+  hold app_bg.wasm application/wasm app-*.wasm
   # The page looks for each of these by its path before it asks a server.
-  for path in {engine,reader}{.js,_bg.wasm} examples/*; do
-    printf '<script type="text/plain" id="%s">' "$path" && as_url application/octet-stream "$path" && echo '</script>'
-  done
-  printf '<script type="module">import init from "' && as_url text/javascript app-*.js
-  printf '"; await init({ module_or_path: "' && as_url application/wasm app-*.wasm
-  echo '" });</script></body></html>'
+  for path in {engine,reader}{.js,_bg.wasm} examples/*; do hold "$path" application/octet-stream "$path"; done
+  printf '<script type="module">%s</script></body></html>\n' "$(cat ../build/single.js)"
 } >"$out/hindsight.html"
 
 rm -f "$out/hindsight.zip"

@@ -27,7 +27,7 @@ test("a link carries a task as text, and locks and hides steps", async ({ lab, p
   await expect(lab.field("Horizon")).toHaveValue("5");
 });
 
-test("homework goes from the guide's link to one table for marking @firefox", async ({ lab, page }) => {
+test("homework goes from the guide's link to one table for marking", async ({ lab, page }) => {
   await page.goto("#/teaching");
   await page.goto(await lab.region("Signal or noise?").getByRole("link").getAttribute("href"));
   page.on("dialog", (dialog) => dialog.accept());
@@ -80,7 +80,7 @@ test("a talk shows one view at a time, and the truth only once revealed", async 
   await expect(lab.region("Settings")).toBeVisible();
 });
 
-test("charts save as pictures with their marks, and a report holds the settings @firefox", async ({ lab, page }) => {
+test("charts save as pictures with their marks, and a report holds the settings", async ({ lab, page }) => {
   await lab.open(walk(forward(300, 70, { purge: 3 })));
   for (const figure of [lab.chart("Cumulative profit"), lab.region("Who sees what")]) {
     const svg = String(await saved(page, figure.getByRole("button", { name: "Save as SVG" })));

@@ -14,7 +14,7 @@ async function openEnsemble(lab, experiment) {
   await lab.click("Ensemble", "tab");
 }
 
-test("a committee is built in two steps, and shows its losses, its fan and its gain @firefox", async ({ lab, page }) => {
+test("a committee is built in two steps, and shows its losses, its fan and its gain", async ({ lab, page }) => {
   await openEnsemble(lab, curved({ kind: "ols" }));
   await lab.choose("Model", "Neural network");
   await page.getByRole("textbox", { name: "Layers" }).fill("12, 6");
@@ -109,7 +109,7 @@ test("boosting steps through its rounds and shows where it stops", async ({ lab 
   await lab.expectReplays(["predictions"]);
 });
 
-test("one click compares all ensembles, and the error splits into bias, variance and noise @firefox", async ({ lab }) => {
+test("one click compares all ensembles, and the error splits into bias, variance and noise", async ({ lab }) => {
   await openEnsemble(lab, curved({ kind: "tree" }));
   await lab.click("Compare all ensembles");
   await expect(lab.region("Runs").getByRole("listitem")).toHaveText([

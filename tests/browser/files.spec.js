@@ -27,7 +27,7 @@ const fred = file(
     ).join("\n"),
 );
 
-test("daily prices and a monthly series join and give a result @firefox", async ({ lab, page }) => {
+test("daily prices and a monthly series join and give a result", async ({ lab, page }) => {
   await lab.open();
   await lab.upload(yahoo, fred);
   await expect(lab.headline).toContainText("This backtest calls");
@@ -103,7 +103,7 @@ test("a wide file becomes a panel, a sentinel is undone, and a role is changed",
   );
 });
 
-test("a workbook offers its sheets @firefox", async ({ lab }) => {
+test("a workbook offers its sheets", async ({ lab }) => {
   const book = projectFile("tests/fixtures/funds.xlsx");
   await lab.open();
   await lab.upload(book);

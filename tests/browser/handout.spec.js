@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { built, expect, series, test } from "./lab.js";
 
-test("the single file reads an upload, keeps it, and holds the examples @on-disk @firefox", async ({ lab, page }) => {
+test("the single file reads an upload, keeps it, and holds the examples @on-disk", async ({ lab, page }) => {
   await lab.open();
   await lab.upload(series("prices.csv"));
   await page.reload();

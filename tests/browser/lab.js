@@ -1,7 +1,7 @@
 // The lab as a user sees it. Every test also fails on a console error or a request to another origin.
 import { test as base, expect } from "@playwright/test";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { deflateRawSync } from "node:zlib";
@@ -46,7 +46,14 @@ export const walk = (split, model = { kind: "knn" }) => ({
   runs: [{ name: "A", split, model }],
 });
 
+export const fragment = (experiment) => `#/lab?e=${deflateRawSync(JSON.stringify(experiment)).toString("base64url")}`;
+
 export const forward = (train, test, more = {}) => ({ kind: "walk-forward", train, test, ...more });
+
+export const lessons = readdirSync(join(root, "course/lessons")).map((name) => ({
+  slug: name.slice(3, -3),
+  steps: readFileSync(join(root, "course/lessons", name), "utf8").match(/^## /gm).length,
+}));
 
 /** A file of monthly prices, which differ by `seed`. */
 export function series(name, seed = 1) {
@@ -70,8 +77,7 @@ class Lab {
   }
 
   async open(experiment) {
-    const code = experiment ? `?e=${deflateRawSync(JSON.stringify(experiment)).toString("base64url")}` : "";
-    await this.page.goto(`#/lab${code}`);
+    await this.page.goto(experiment ? fragment(experiment) : "#/lab");
     await this.idle();
   }
 

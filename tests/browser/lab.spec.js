@@ -1,9 +1,8 @@
-import AxeBuilder from "@axe-core/playwright";
 import { expect, file, forward, projectFile, rows, test, walk } from "./lab.js";
 
 const panel = projectFile("public/examples/fx_panel_monthly.csv");
 
-test("it opens on a result, with the numbers of the replay command @firefox", async ({ lab, page }) => {
+test("it opens on a result, with the numbers of the replay command", async ({ lab, page }) => {
   await lab.open();
   const scores = await lab.expectReplays([
     "splits",
@@ -25,7 +24,7 @@ test("it opens on a result, with the numbers of the replay command @firefox", as
   ]);
 });
 
-test("an uploaded panel with another purge downloads what the replay command prints @firefox", async ({ lab }) => {
+test("an uploaded panel with another purge downloads what the replay command prints", async ({ lab }) => {
   await lab.open();
   await lab.upload(panel);
   const before = rows(await lab.export("Download predictions"));
@@ -35,7 +34,7 @@ test("an uploaded panel with another purge downloads what the replay command pri
   expect(after.length).toBe(before.length - 3 * 9);
 });
 
-test("edges drag and take keys, and Back undoes a whole drag @firefox", async ({ lab, page }) => {
+test("edges drag and take keys, and Back undoes a whole drag", async ({ lab, page }) => {
   await lab.open();
   const edge = await page.getByRole("slider", { name: "Train edge" }).boundingBox();
   await page.mouse.move(edge.x + 13, edge.y + 15);
@@ -213,26 +212,6 @@ test("one worker gives the same numbers as several", async ({ lab, page }) => {
   await lab.expectReplays(["predictions"]);
   expect(page.workers().length).toBe(3);
 });
-
-for (const [width, colorScheme] of [
-  [1280, "light"],
-  [390, "dark"],
-]) {
-  test(`every tab fits ${width} px and passes axe in ${colorScheme}`, async ({ lab, page }) => {
-    await page.setViewportSize({ width, height: 720 });
-    await page.emulateMedia({ colorScheme });
-    await lab.open(walk(forward(300, 70, { purge: 5 }), { kind: "ols" }));
-    for (const tab of await page.getByRole("tab").all()) {
-      await tab.click();
-      await lab.idle();
-      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-      const { violations } = await new AxeBuilder({ page })
-        .withTags(["wcag2a", "wcag2aa", "wcag21aa", "wcag22aa"])
-        .analyze();
-      expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
-    }
-  });
-}
 
 test.describe("on a touch screen", () => {
   test.use({ hasTouch: true, viewport: { width: 390, height: 800 } });

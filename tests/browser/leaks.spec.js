@@ -50,7 +50,7 @@ test("pinned runs are named by their differences and compared on shared dates", 
   await expect(lab.region("Runs").getByRole("listitem")).toHaveCount(2);
 });
 
-test("many worlds arrive as dots, and a dot opens its world @firefox", async ({ lab, page }) => {
+test("many worlds arrive as dots, and a dot opens its world", async ({ lab, page }) => {
   await lab.open(walk({ kind: "shuffled", folds: 5 }));
   await lab.click("Run 40 worlds");
   const chart = lab.chart("Claimed hit ratio");
@@ -100,7 +100,7 @@ test("a changing world says which truth is meant", async ({ lab }) => {
   await expect(lab.region("Claim against truth")).toContainText("under the rule of its own test dates");
 });
 
-test("the bootstrap draws once, then thousands of times, under four schemes @firefox", async ({ lab }) => {
+test("the bootstrap draws once, then thousands of times, under four schemes", async ({ lab }) => {
   await lab.open({ ...walk(forward(100, 50)), data: { generate: { kind: "ar", phi: 0.8, periods: 500 } } });
   await lab.click("Resamples", "tab");
   await lab.click("A statistic on its own");

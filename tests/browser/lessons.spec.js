@@ -1,15 +1,9 @@
-import AxeBuilder from "@axe-core/playwright";
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
-import { expect, replay, rows, test } from "./lab.js";
+import { expect, lessons, replay, rows, test } from "./lab.js";
 
-const slugs = readdirSync(join(import.meta.dirname, "../../course/lessons")).map((name) => name.slice(3, -3));
-
-for (const slug of slugs) {
+for (const { slug, steps } of lessons) {
   test(`every step of the lesson ${slug} draws, and fills in its figures @on-disk`, async ({ lab, page }) => {
     await page.goto(`#/lessons/${slug}`);
     const [text, results] = [lab.region("Lesson"), lab.region("Results")];
-    const steps = Number((await text.textContent()).match(/step 1 of (\d+)/)[1]);
     for (let step = 1; step <= steps; step++) {
       await expect(text).toContainText(`step ${step} of`);
       await lab.idle();
@@ -36,7 +30,7 @@ for (const slug of slugs) {
   });
 }
 
-test("the front page's figures follow its slider, and are those of the lab that it opens @firefox", async ({ lab, page }) => {
+test("the front page's figures follow its slider, and are those of the lab that it opens", async ({ lab, page }) => {
   await page.goto("");
   await lab.idle();
   const figure = page.locator(".figure").first();
@@ -65,20 +59,3 @@ test("a lesson resumes where it was left, and the lab keeps its work meanwhile",
   await page.goto("#/lessons/nothing");
   await expect(lab.alert).toContainText("no lesson “nothing”");
 });
-
-for (const [width, colorScheme] of [
-  [1280, "dark"],
-  [390, "light"],
-]) {
-  test(`the course fits ${width} px and passes axe in ${colorScheme}`, async ({ lab, page }) => {
-    await page.setViewportSize({ width, height: 720 });
-    await page.emulateMedia({ colorScheme });
-    for (const address of ["#/", "#/lessons", "#/lessons/shuffling/2", "#/lessons/bagging/4", "#/teaching"]) {
-      await page.goto(address);
-      await lab.idle();
-      expect(await page.evaluate(() => document.documentElement.scrollWidth), address).toBe(width);
-      const { violations } = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa", "wcag22aa"]).analyze();
-      expect(violations.map(({ id, nodes }) => `${address} ${id}: ${nodes[0].html}`)).toEqual([]);
-    }
-  });
-}

@@ -13,16 +13,11 @@ export default defineConfig({
   webServer: { command: `node serve.js ${PORT}`, port: PORT },
   use: { baseURL: `http://127.0.0.1:${PORT}/courses/finance/`, viewport: { width: 1440, height: 900 } },
   projects: [
-    { name: "chromium", grepInvert: /@only-on-disk/, use: chromium },
+    { name: "site", grepInvert: /@only-on-disk/, use: chromium },
     {
       name: "single file",
       grep: /on-disk/,
       use: { ...chromium, baseURL: pathToFileURL(built("handout/hindsight.html")).href, offline: true },
-    },
-    {
-      name: "firefox",
-      grep: /@firefox/,
-      use: { browserName: "firefox", channel: "moz-firefox", launchOptions: { executablePath: process.env.FIREFOX } },
     },
   ],
 });

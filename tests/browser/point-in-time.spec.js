@@ -58,7 +58,7 @@ test("the workflow runs on the currency panel, and opens down to a coefficient",
   await lab.expectReplays(["trade"]);
 });
 
-test("the workflow runs on the UK vintages, and the time machine shows what was known @firefox", async ({ lab, page }) => {
+test("the workflow runs on the UK vintages, and the time machine shows what was known", async ({ lab, page }) => {
   await openExample(lab, "UK economy as first reported");
   const asOf = page.getByRole("slider", { name: "As of" });
   await asOf.fill("0");

@@ -44,7 +44,7 @@ impl Drawing {
     /// Under `title`, and over the keys that `figure` shows.
     fn framed(self, title: &str, figure: &Element) -> Self {
         const MARGIN: f64 = 16.0;
-        let escaped = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace(char::is_control, " ");
+        let escaped = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         let (colour, letters) =
             (|ink: Ink| style_of(figure, &ink.variable()), |text: &str| text.chars().count() as f64);
         let (width, mut x, mut y) = (self.size[0].max(8.0 * letters(title)), 0.0, self.size[1] + 48.0);
@@ -77,7 +77,8 @@ impl Drawing {
             escaped(title),
             self.svg
         );
-        Self { svg, size }
+        // XML has no way to write these.
+        Self { svg: svg.replace(|letter: char| letter.is_control() || ('\u{fffe}'..='\u{ffff}').contains(&letter), " "), size }
     }
 
     fn blob(&self) -> Result<Blob, JsValue> {
