@@ -123,6 +123,7 @@ case "${1:-}" in
     "$cache/peers/bin/pip" install -q -r benches/requirements.txt
     [ benches/node_modules -nt benches/package-lock.json ] || npm ci --prefix benches
     trunk build
+    cargo build --release
     node benches/run.js "$cache/peers/bin/python" "${@:2}"
     ;;
   scripts)
@@ -148,6 +149,6 @@ case "${1:-}" in
       -artifact_prefix="$target/corpus/" "$target/corpus/$2" "${seeds[@]}" "${@:4}"
     ;;
   *)
-    fail "usage: ./x serve | build | package [ADDRESS] | test | scripts [CASE...] | bench [WORKLOAD...] | fuzz READER"
+    fail "usage: ./x serve | build | package [ADDRESS] | test | scripts [CASE...] | bench [WORKLOAD... | page | breadth] | fuzz READER"
     ;;
 esac

@@ -1,16 +1,14 @@
-// Times each workload in the built site and then in its peers, on data from a fresh seed.
-// Usage: node run.js PYTHON [WORKLOAD...]
-import { execFileSync, spawn } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { availableParallelism, cpus, tmpdir } from "node:os";
+// Usage: node run.js PYTHON [WORKLOAD... | page | breadth [FEATURE...]]
+import { execFileSync } from "node:child_process";
+import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
-import { chromium } from "playwright-core";
-import { rows } from "../tests/browser/csv.js";
+import { timeBreadth } from "./breadth.js";
+import { timePage } from "./page.js";
+import { browser, close, data, run, table, visit } from "./site.js";
 import { workloads } from "./workloads.js";
 
-const PORT = 8218;
 const [python, ...wanted] = process.argv.slice(2);
-const [data, seed] = [mkdtempSync(join(tmpdir(), "hindsight-")), Date.now() % 100_000];
+const [seed, otherData] = [Date.now() % 100_000, join(data, "other")];
 const call = (command, ...args) => execFileSync(command, args, { cwd: import.meta.dirname, encoding: "utf8" });
 const jsonLines = (text) =>
   text
@@ -18,33 +16,14 @@ const jsonLines = (text) =>
     .split("\n")
     .map((line) => JSON.parse(line));
 
-/** One run in a new browser profile, so that nothing is left from the one before. */
-async function timeInPage(browser, { experiment, measure = "compute", quality }, workers) {
-  const page = await browser.newPage();
-  await page.addInitScript((value) => Object.defineProperty(navigator, "hardwareConcurrency", { value }), workers);
-  const idle = () => page.locator("main[aria-busy=false]").waitFor({ timeout: 120_000 });
-  await page.goto(`http://127.0.0.1:${PORT}/courses/finance/#/lab`);
-  await idle();
-  writeFileSync(join(data, "experiment.json"), JSON.stringify(experiment));
-  await page.evaluate(() => performance.clearMeasures());
-  await page
-    .locator("input[type=file]")
-    .setInputFiles([experiment.data.file, "experiment.json"].map((name) => join(data, name)));
-  const timed = await page.waitForFunction(
-    (name) => performance.getEntriesByName(name, "measure")[0]?.duration,
-    measure,
-    { polling: 250 },
-  );
-  await idle();
-  const table = async (name) => {
-    await page.getByRole("button", { name: "Export" }).click();
-    const [download] = await Promise.all([
-      page.waitForEvent("download"),
-      page.getByRole("menuitem", { name: `Download ${name}`, exact: true }).click(),
-    ]);
-    return rows(readFileSync(await download.path(), "utf8"));
-  };
-  const result = { seconds: (await timed.jsonValue()) / 1000, ...(await quality(table)) };
+/** A warm-up is the same workload on other data, so that it leaves compiled code behind and no result. */
+async function timeInPage({ experiment, measure, quality }, workers, isWarm) {
+  const page = await visit({ workers });
+  if (isWarm) await run(page, experiment, { measure, folder: otherData });
+  // V8 is still compiling when the page falls idle, and nobody is quicker than this.
+  await page.waitForTimeout(500);
+  const seconds = (await run(page, experiment, { measure })) / 1000;
+  const result = { seconds, ...(await quality((name) => table(page, name))) };
   await page.close();
   return result;
 }
@@ -64,32 +43,37 @@ function print(name, report, fastest) {
   );
 }
 
-const server = spawn("node", [join(import.meta.dirname, "../tests/browser/serve.js"), PORT]);
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM || undefined });
+async function timeBesidePeers(name) {
+  const own = [];
+  for (const workers of [1, availableParallelism()])
+    for (const isWarm of [false, true]) {
+      const runs = [];
+      while (runs.length < 3) runs.push(await timeInPage(workloads[name], workers, isWarm));
+      const who = `Hindsight, ${workers} worker${workers > 1 ? "s" : ""}, ${isWarm ? "after a warm-up" : "first run"}`;
+      own.push([who, runs.sort((a, b) => a.seconds - b.seconds)[0]]);
+    }
+  const inJavaScript = ["committee", "import"].includes(name) ? jsonLines(call("node", "tfjs.mjs", data, name)) : [];
+  const peers = [...jsonLines(call(python, "peers.py", data, name)), ...inJavaScript].map((report) => [
+    report.peer + (report.scaled_by > 1 ? " (scaled up)" : ""),
+    report,
+  ]);
+  console.log(name);
+  for (const [who, report] of [...own, ...peers])
+    print(who, report, Math.min(...peers.map(([, { seconds }]) => seconds)));
+}
+
 try {
   call(python, "make_data.py", data, "--seed", seed);
-  console.log(`Seed ${seed}, ${cpus()[0].model}, Chromium ${browser.version()}. Ratios are against the fastest peer.`);
-  for (const name of wanted.length ? wanted : Object.keys(workloads)) {
-    const own = [];
-    for (const workers of [1, availableParallelism()]) {
-      const runs = [];
-      while (runs.length < 3) runs.push(await timeInPage(browser, workloads[name], workers));
-      own.push([
-        `Hindsight, ${workers} worker${workers > 1 ? "s" : ""}`,
-        runs.sort((a, b) => a.seconds - b.seconds)[0],
-      ]);
-    }
-    const inJavaScript = ["committee", "import"].includes(name) ? jsonLines(call("node", "tfjs.mjs", data, name)) : [];
-    const peers = [...jsonLines(call(python, "peers.py", data, name)), ...inJavaScript].map((report) => [
-      report.peer + (report.scaled_by > 1 ? " (scaled up)" : ""),
-      report,
-    ]);
-    console.log(name);
-    for (const [who, report] of [...own, ...peers])
-      print(who, report, Math.min(...peers.map(([, { seconds }]) => seconds)));
+  console.log(`Seed ${seed}, ${cpus()[0].model}, Chromium ${browser.version()}.`);
+  if (wanted[0] === "page") {
+    await timePage(wanted.slice(1));
+  } else if (wanted[0] === "breadth") {
+    await timeBreadth(seed, wanted.slice(1));
+  } else {
+    call(python, "make_data.py", otherData, "--seed", seed + 1);
+    console.log("Ratios are against the fastest peer.");
+    for (const name of wanted.length ? wanted : Object.keys(workloads)) await timeBesidePeers(name);
   }
 } finally {
-  await browser.close();
-  server.kill();
-  rmSync(data, { recursive: true });
+  await close();
 }

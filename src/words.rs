@@ -13,11 +13,14 @@ pub fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
+/// The first so many `letters`, and an ellipsis if there are more.
+pub fn shortened(text: &str, letters: usize) -> String {
+    text.char_indices().nth(letters).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 /// A user's text in quotation marks, cut short if it would swamp the message.
 pub fn quoted(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let cut = if text.chars().nth(LONGEST).is_some() { "…" } else { "" };
-    format!("“{}{cut}”", text.chars().take(LONGEST).collect::<String>())
+    format!("“{}”", shortened(text, 60))
 }
 
 /// The first few of `items`, and how many more there are.

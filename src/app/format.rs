@@ -1,6 +1,6 @@
 //! Numbers as the page prints them. Whatever is undefined is a dash.
 
-use crate::score::Metric;
+use crate::score::{Metric, Paired};
 use crate::stats::{Interval, defined};
 
 pub const BLANK: &str = "–";
@@ -39,14 +39,14 @@ pub fn score(metric: Metric, value: impl Into<Option<f64>>) -> String {
 }
 
 /// The gap between two scores, with its sign.
-pub fn difference(metric: Metric, value: f64) -> String {
+fn difference(metric: Metric, value: f64) -> String {
     let size = if metric.is_share() { fixed(100.0 * value, 1) } else { score(metric, value) };
     format!("{}{size}", if value > 0.0 { "+" } else { "" })
 }
 
-/// What a [`difference`] is counted in.
-pub fn difference_unit(metric: Metric) -> &'static str {
-    if metric.is_share() { " points" } else { "" }
+/// A [`difference`] with what it is counted in.
+pub fn gap(metric: Metric, value: f64) -> String {
+    difference(metric, value) + if metric.is_share() { " points" } else { "" }
 }
 
 pub fn interval(interval: Option<Interval>, print: impl Fn(f64) -> String) -> String {
@@ -94,4 +94,16 @@ pub fn against_luck(metric: Metric, score: f64, luck: Interval) -> &'static str 
         (_, true) => "better than luck explains",
         _ => "worse than luck explains",
     }
+}
+
+/// Two runs' scores, their difference, and its interval.
+pub fn paired(metric: Metric, paired: &Paired) -> [String; 4] {
+    let [first, second] = paired.scores.map(|scores| score(metric, scores.get(metric)));
+    let gap = paired.difference(metric).map_or(BLANK.into(), |value| gap(metric, value));
+    [first, second, gap, interval(paired.interval.get(metric), |end| difference(metric, end))]
+}
+
+/// A share of some error that was removed, such as `3.0% less`.
+pub fn error_gain(share: f64) -> String {
+    format!("{} {}", percent(share.abs(), 1), if share < 0.0 { "more" } else { "less" })
 }

@@ -1,6 +1,8 @@
 //! Targets and features, made from a snapshot, and the only views of them that models get.
 
 mod bins;
+mod checks;
+mod design;
 mod fingerprint;
 mod forecasts;
 mod grid;
@@ -14,6 +16,7 @@ mod spec;
 mod train;
 
 pub use bins::Bins;
+pub use design::{Design, Scale};
 pub use fingerprint::Fingerprint;
 pub use forecasts::Forecasts;
 pub use holdout::{Holdout, Rows};
@@ -21,4 +24,4 @@ pub use moments::{LANES, Moments};
 pub use recipe::{Cells, Recipe, Windows};
 pub use rows::Sample;
 pub use spec::{Across, Actual, Feature, Form, Target, Transform};
-pub use train::{Design, EARLY_STOPPING, Scale, Train};
+pub use train::{EARLY_STOPPING, Train};

@@ -1,5 +1,6 @@
 //! A target and features, checked against the data and ready to be computed on any snapshot.
 
+use super::checks::{check_feature, check_size, check_target, reveals_target};
 use super::grid::Grid;
 use super::{Across, Feature, Form, Sample, Target, Transform, series};
 use crate::data::source::Data;
@@ -41,7 +42,7 @@ pub struct Cells {
 
 impl Recipe {
     pub const MOST_FEATURES: usize = 2000;
-    const MOST_VALUES: u64 = 60_000_000;
+    pub(super) const MOST_VALUES: u64 = 60_000_000;
 
     #[inline(never)]
     pub fn new(history: &History, data: &Data, target: &Target, features: &[Feature]) -> Result<Self> {
@@ -244,74 +245,4 @@ fn matching<'a>(history: &'a History, pattern: &Feature, target: &Target) -> Res
     Some(history.columns.iter().filter(matches).map(spell_out).collect_vec())
         .filter(|found| !found.is_empty())
         .ok_or(refusal)
-}
-
-fn check_target(history: &History, column: &Column, target: &Target) -> Result<()> {
-    if target.form == Form::AsIs && target.horizon.is_none() {
-        let message =
-            format!("An as-is target needs a horizon: say how many periods ahead {} looks.", quoted(&column.name));
-        return Err(Refusal::new(message).at("/horizon"));
-    }
-    if target.form == Form::LogChange {
-        check_positive(history, column).map_err(|refusal| refusal.at("/form"))?;
-    }
-    check_across(history, target.across)
-}
-
-fn check_feature(history: &History, column: &Column, feature: &Feature) -> Result<()> {
-    if matches!(feature.transform, Transform::Sd | Transform::ZScore) && feature.window < 2 {
-        let message =
-            format!("{} has a window of 1, and a standard deviation needs at least 2 periods.", quoted(feature.name()));
-        return Err(Refusal::new(message).or_fix("Use 12", "", 12).at("/window"));
-    }
-    if feature.transform == Transform::LogChange {
-        check_positive(history, column).map_err(|refusal| refusal.at("/transform"))?;
-    }
-    check_across(history, feature.across)
-}
-
-fn check_across(history: &History, across: Option<Across>) -> Result<()> {
-    if across.is_none() || history.frame.is_panel() {
-        return Ok(());
-    }
-    Err(Refusal::new("Demeaning and ranking compare entities, and this data has only one.")
-        .or_fix("Turn it off", "", ())
-        .at("/across"))
-}
-
-fn check_positive(history: &History, column: &Column) -> Result<()> {
-    let revised =
-        column.vintages().into_iter().flat_map(|all| all.rows.iter().map(|&row| row as usize).zip(&all.values));
-    let Some((row, value)) = column.values.iter().enumerate().chain(revised).find(|(_, value)| **value <= 0.0) else {
-        return Ok(());
-    };
-    let frame = &history.frame;
-    let entity =
-        if frame.is_panel() { format!(" for {}", quoted(&frame.entities[frame.entity(row)])) } else { String::new() };
-    let (name, date) = (quoted(&column.name), frame.calendar.spoken(frame.period(row)));
-    let value = format!("{value:.5e}").parse().unwrap_or(*value);
-    let message = format!(
-        "A log change needs positive values, but {name} is {value}{entity} at {date}. Use a plain change instead."
-    );
-    Err(Refusal::new(message).or_fix("Use the change", "", "change"))
-}
-
-fn reveals_target(feature: &Feature, least: usize) -> Refusal {
-    let (column, lag) = (quoted(&feature.column), feature.lag);
-    let message = format!(
-        "{column} is the target and already looks ahead, so at lag {lag} it gives the answer away. It needs a lag of at least {least}."
-    );
-    Refusal::new(message).or_fix(format!("Use lag {least}"), "", least).at("/lag")
-}
-
-fn check_size(features: usize, cells: usize) -> Result<()> {
-    if features <= Recipe::MOST_FEATURES && (features as u64 + 2) * cells as u64 <= Recipe::MOST_VALUES {
-        return Ok(());
-    }
-    let (features, rows) = (counted(features, "feature"), counted(cells, "row"));
-    let (most, values) = (grouped(Recipe::MOST_FEATURES), grouped(Recipe::MOST_VALUES as usize));
-    let message = format!(
-        "{features} on {rows} are past the limit of {most} features and {values} values. Use fewer features or a slower frequency."
-    );
-    Err(Refusal::new(message).at("/features"))
 }

@@ -42,7 +42,9 @@ impl Metric {
             Self::HitRatio => ("Hit ratio", "How often the forecast has the right sign."),
             Self::HitRatioByDate => ("Hit ratio by date", "Each date's hit ratio across the entities, averaged."),
             Self::BalancedAccuracy => ("Balanced accuracy", "The mean of the hit ratios on rises and on falls."),
-            Self::Sharpe => ("Sharpe ratio", "Profit per unit of risk from trading the forecast, per year."),
+            Self::Sharpe => {
+                ("Sharpe ratio", "Profit per unit of risk from trading the forecast, per year and before costs.")
+            }
             Self::UncentredCorrelation => {
                 ("Uncentred correlation", "What positions in proportion to the forecast would earn.")
             }

@@ -56,7 +56,7 @@ impl Account {
 impl Trade {
     pub const COST: Setting = Setting::new("cost", "Cost", 0.0, 1e9, Scale::Step(0.001))
         .usually_up_to(0.5)
-        .help("Paid per unit traded, in the target's units.");
+        .help("Paid per unit traded, in the target's units: for returns in percent, 0.01 is one basis point.");
 
     /// Each date opens a position with one horizon's share of the capital, split evenly among its entities.
     /// It replaces the one opened a horizon earlier, so only their difference is traded.

@@ -8,8 +8,8 @@ use crate::data::summary::Summary;
 use crate::refusal::Refusal;
 use crate::script;
 use js_sys::Uint8Array;
-use wasm_bindgen::JsCast;
-use web_sys::FileReaderSync;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Blob, FileReaderSync};
 
 pub fn main() {
     serve(|request| {
@@ -19,14 +19,8 @@ pub fn main() {
         }
         let data = crate::json::read(request.subject.as_bytes()).map_err(|error| Refusal::new(error.to_string()))?;
         let blobs: Vec<Packed> = request.input.unpack()?;
-        let open = |index: usize| {
-            let buffer =
-                FileReaderSync::new().and_then(|reader| reader.read_as_array_buffer(blobs[index].0.unchecked_ref()));
-            Ok(Uint8Array::new(
-                &buffer.map_err(|_| Refusal::new("The browser could not read the file. Open it again."))?.into(),
-            )
-            .to_vec())
-        };
+        let unreadable = |_| Refusal::new("The browser could not read the file. Open it again.");
+        let open = |index: usize| bytes_of(blobs[index].0.unchecked_ref()).map_err(unreadable);
         let mut readings = Vec::new();
         let history = import::load(&data, open, &mut readings, &|share| send(&Reply::Progress(share)));
         Ok(Packed::new(&Loaded {
@@ -34,4 +28,15 @@ pub fn main() {
             outcome: history.map(|history| (Summary::of(&history), Parcel::of(history))),
         }))
     });
+}
+
+/// A piece at a time, so that the file is never in memory twice.
+fn bytes_of(blob: &Blob) -> Result<Vec<u8>, JsValue> {
+    const AT_ONCE: usize = 1 << 22;
+    let (reader, mut bytes) = (FileReaderSync::new()?, vec![0; blob.size() as usize]);
+    for (start, piece) in (0..).step_by(AT_ONCE).zip(bytes.chunks_mut(AT_ONCE)) {
+        let slice = blob.slice_with_f64_and_f64(f64::from(start), f64::from(start) + piece.len() as f64)?;
+        Uint8Array::new(&reader.read_as_array_buffer(&slice)?.into()).copy_to(piece);
+    }
+    Ok(bytes)
 }

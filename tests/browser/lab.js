@@ -1,15 +1,13 @@
 // The lab as a user sees it. Every test also fails on a console error or a request to another origin.
 import { test as base, expect } from "@playwright/test";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { deflateRawSync } from "node:zlib";
+import { built, root } from "./built.js";
 import { rows } from "./csv.js";
-
-const root = join(import.meta.dirname, "../..");
-
-export const built = (path) => resolve(root, process.env.CARGO_TARGET_DIR ?? "target", path);
+import { lessons } from "./lessons.js";
 
 export const file = (name, contents) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) });
 export const projectFile = (path) => file(path.split("/").at(-1), readFileSync(join(root, path)));
@@ -18,7 +16,12 @@ function hindsight(files, words) {
   const folder = mkdtempSync(join(tmpdir(), "hindsight-"));
   try {
     for (const { name, buffer } of files) writeFileSync(join(folder, name), buffer);
-    return execFileSync(built("release/hindsight"), words, { cwd: folder, encoding: "utf8", stdio: "pipe", maxBuffer: 1e8 });
+    return execFileSync(built("release/hindsight"), words, {
+      cwd: folder,
+      encoding: "utf8",
+      stdio: "pipe",
+      maxBuffer: 1e8,
+    });
   } finally {
     rmSync(folder, { recursive: true });
   }
@@ -49,11 +52,6 @@ export const walk = (split, model = { kind: "knn" }) => ({
 export const fragment = (experiment) => `#/lab?e=${deflateRawSync(JSON.stringify(experiment)).toString("base64url")}`;
 
 export const forward = (train, test, more = {}) => ({ kind: "walk-forward", train, test, ...more });
-
-export const lessons = readdirSync(join(root, "course/lessons")).map((name) => ({
-  slug: name.slice(3, -3),
-  steps: readFileSync(join(root, "course/lessons", name), "utf8").match(/^## /gm).length,
-}));
 
 /** A file of monthly prices, which differ by `seed`. */
 export function series(name, seed = 1) {
@@ -168,4 +166,4 @@ export const test = base.extend({
   },
 });
 
-export { expect, rows };
+export { built, expect, lessons, rows };

@@ -1,7 +1,11 @@
 import { expect, file, rows, saved, test } from "./lab.js";
 
 const MARKUP = `<img src=x onerror="window.ran=1">&amp;]]>`;
-const [target, feature, entities] = [`=1+1 ret ${MARKUP}`, `@x"'); \u0007 stop("{{ 7*7 }}`, [`=HYPERLINK("a")`, MARKUP]];
+const [target, feature, entities] = [
+  `=1+1 ret ${MARKUP}`,
+  `@x"'); \u0007 stop("{{ 7*7 }}`,
+  [`=HYPERLINK("a")`, MARKUP],
+];
 const quoted = (cells) => cells.map((cell) => `"${String(cell).replaceAll('"', '""')}"`).join(",");
 const lines = Array.from({ length: 240 }, (_, row) => [
   new Date(Date.UTC(2001, row >> 1)).toISOString().slice(0, 10),

@@ -93,3 +93,25 @@ test("unchanged work is reused, also after a reload, and gives the same result",
   expect(rows(await lab.export("Download predictions"))).toEqual(forecasts);
   await expect(timeline).toContainText(/inner splits/);
 });
+
+test("an analyst sets a committee against a regression on the currencies, and takes the evidence", async ({ lab, page }) => {
+  await lab.open();
+  await lab.click("Examples");
+  await lab.choose("Example", "Nine currencies, monthly");
+  await expect(lab.region("Settings")).toContainText("(momentum)");
+  await lab.click("Pin run");
+  await lab.choose("Model", "Neural network");
+  await lab.set("Epochs", 5);
+  await lab.choose("Wrap it in an ensemble", "Committee");
+  await lab.click("Anchored");
+  await lab.click("Use this for all");
+  await lab.set("Seed", 8);
+  const { runs, seed } = JSON.parse(await lab.export("Save experiment"));
+  expect([seed, ...runs.map(({ split }) => split.anchored)]).toEqual([8, true, true]);
+  await lab.expectReplays(["comparisons"]);
+  const [{ difference }] = rows(await lab.export("Download comparisons"));
+  await expect(page.locator(".versus")).toContainText(`${Math.abs(100 * difference).toFixed(1)} points`);
+  await lab.click("Export");
+  await lab.click("Printable report", "menuitem");
+  await expect(page.getByRole("article")).toContainText(/European Central Bank.*Run A.*After any costs.*Run B.*After any costs/);
+});

@@ -42,8 +42,7 @@ function act([controls, leaves, choice, number, text]) {
 for (let seed = 1; seed <= Number(process.env.RANDOM_CASES ?? 4); seed++) {
   test(`random use, seed ${seed}`, async ({ lab, page }) => {
     const [roll, done, main] = [dice(seed), [], page.getByRole("main")];
-    const settles = (timeout) =>
-      page.waitForSelector("main[aria-busy=false]", { timeout }).then(Boolean, () => false);
+    const settles = (timeout) => page.waitForSelector("main[aria-busy=false]", { timeout }).then(Boolean, () => false);
     await lab.open();
     for (let step = 0; step < 60; step++) {
       const throws = [roll(1 << 30), NUMBERS[roll(NUMBERS.length)], TEXTS[roll(TEXTS.length)]];

@@ -4,7 +4,9 @@ import { expect, projectFile, test } from "./lab.js";
 const stored = JSON.parse(projectFile("tests/fixtures/version-1/storage.json").buffer);
 
 test("stored uploads, homework and lessons open as they were left", async ({ lab, page }) => {
-  await page.route("**/blank", (route) => route.fulfill({ contentType: "text/html", body: '<link rel="icon" href="data:," />' }));
+  await page.route("**/blank", (route) =>
+    route.fulfill({ contentType: "text/html", body: '<link rel="icon" href="data:," />' }),
+  );
   await page.goto("blank");
   await page.evaluate(async ({ notes, uploads, results }) => {
     Object.assign(localStorage, notes);

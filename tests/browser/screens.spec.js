@@ -31,7 +31,9 @@ function recordText() {
       [x - size.actualBoundingBoxLeft, y - size.actualBoundingBoxAscent],
       [x + size.actualBoundingBoxRight, y + size.actualBoundingBoxDescent],
     ].map(([x, y]) => this.getTransform().transformPoint({ x, y }));
-    const [[left, right], [top, bottom]] = ["x", "y"].map((axis) => corners.map((at) => at[axis]).sort((a, b) => a - b));
+    const [[left, right], [top, bottom]] = ["x", "y"].map((axis) =>
+      corners.map((at) => at[axis]).sort((a, b) => a - b),
+    );
     if (text.trim()) this.canvas.texts?.push({ text, left, right, top, bottom });
     fillText.call(this, text, x, y);
   };
@@ -47,15 +49,16 @@ function flaws() {
         found.push(`“${a.text}” is clipped`);
       const shared = (b, from, to) => Math.min(a[to], b[to]) - Math.max(a[from], b[from]);
       for (const b of texts.slice(0, index))
-        if (shared(b, "left", "right") > 1 && shared(b, "top", "bottom") > 3) found.push(`“${a.text}” hits “${b.text}”`);
+        if (shared(b, "left", "right") > 1 && shared(b, "top", "bottom") > 3)
+          found.push(`“${a.text}” hits “${b.text}”`);
     });
   for (const canvas of visible("canvas")) {
-    if (Math.abs(canvas.width - 2 * canvas.getBoundingClientRect().width) > 4) found.push("a chart is blurred");
+    if (canvas.width < 2 * canvas.getBoundingClientRect().width - 4) found.push("a chart is blurred");
     check(canvas.texts ?? [], { left: 0, top: 0, right: canvas.width, bottom: canvas.height });
   }
   const boxed = (one) => ({ text: one.textContent, ...one.getBoundingClientRect().toJSON() });
   for (const stage of visible(".stage"))
-    check([...stage.querySelectorAll("text, .handle:not([hidden]) span")].map(boxed), boxed(stage.parentElement));
+    check([...stage.querySelectorAll("text, .handle:not([hidden]) span")].map(boxed), { ...boxed(stage.parentElement), top: boxed(stage).top - 2 });
   for (const one of visible(".card, .prose, .results, .steps, button, h1, h2, h3, p"))
     if (one.clientWidth && one.scrollWidth > one.clientWidth + 2 && getComputedStyle(one).textOverflow !== "ellipsis")
       found.push(`“${one.textContent.slice(0, 40)}” overflows its ${one.tagName} ${one.className}`);
@@ -79,7 +82,7 @@ async function inspect({ page }, name) {
       found.push(...violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`));
     }
     expect.soft(found, `${name} at ${size.width} px, ${colorScheme}`).toEqual([]);
-    if (folder) await page.screenshot({ path: join(folder, `${name} ${size.width}.jpg`), fullPage: !index });
+    if (folder) await page.screenshot({ path: join(folder, `${name} ${size.width}.png`), fullPage: !index });
   }
   count++;
 }
@@ -98,7 +101,12 @@ for (const { slug, steps } of lessons) {
 }
 
 test("the lab's tabs fit every screen", async ({ lab, page }) => {
-  const choosing = { kind: "select", metric: "rmse", split: forward(150, 50), models: [{ kind: "ols" }, { kind: "knn" }] };
+  const choosing = {
+    kind: "select",
+    metric: "rmse",
+    split: forward(150, 50),
+    models: [{ kind: "ols" }, { kind: "knn" }],
+  };
   for (const model of [{ kind: "bagging", model: { kind: "ols" } }, choosing]) {
     await lab.open(walk(forward(300, 70, { purge: 5 }), model));
     for (const tab of await page.getByRole("tab").allTextContents()) {
@@ -131,4 +139,6 @@ test("the other pages fit every screen", async ({ lab, page }) => {
   }
   await lab.click("Present");
   await inspect(lab, "page talk");
+  await lab.click("Next view");
+  await inspect(lab, "page talk, with a chart");
 });

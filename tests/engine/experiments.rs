@@ -222,3 +222,25 @@ fn the_truth_of_a_changing_world_is_that_of_the_test_dates() {
         0.03,
     );
 }
+
+#[test]
+fn runs_that_would_not_fit_in_memory_are_refused_before_any_fit() {
+    let long = |runs: Value| next_return(json!({ "kind": "linear", "periods": 100_000 }), runs);
+    let bag = json!({ "kind": "bagging", "members": 2000, "model": { "kind": "knn" } });
+    assert_mentions(&refusal(long(json!([{ "split": holdout(5), "model": bag }])), "").message, &["limit is 2 GB"]);
+    let run =
+        json!({ "split": { "kind": "combinatorial", "groups": 40, "test_groups": 2 }, "model": { "kind": "mean" } });
+    assert!(session(long(json!([run, run])), "").unwrap().plans().is_ok());
+    assert_mentions(&refusal(long(json!([run, run, run])), "").message, &["10,000,000 forecasts"]);
+}
+
+#[test]
+fn a_few_resamples_give_no_interval() {
+    let interval = |resamples: usize| {
+        let study = json!({ "kind": "bootstrap", "column": "y", "resamples": resamples });
+        let csv = numbered(&[("y", &[1.0, 4.0, 2.0, 8.0, 5.0, 7.0])]);
+        let spec = with(as_is(&[], holdout(1), json!({ "kind": "mean" })), "study", study);
+        table(&session(spec, &csv).unwrap(), Table::Bootstrap)[0]["lower"].parse::<f64>().ok()
+    };
+    assert_eq!((interval(39), interval(40).is_some()), (None, true));
+}

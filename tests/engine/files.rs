@@ -364,3 +364,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_last_row_with_todays_quote_leaves_a_file_monthly() {
+    let months: String = (1..=12).map(|month| format!("2023-{month:02}-01,{month}\n")).collect();
+    let file = format!("date,close\n{months}2023-12-18,13\n");
+    let (history, readings) = read_with(&[file.as_bytes()], json!({})).unwrap();
+    assert_eq!(history.frame.calendar.frequency(), hindsight::time::Frequency::Monthly);
+    assert_eq!(lines(&history)[10..], ["2023-11-01,,close,11", "2023-12-18,,close,13"]);
+    assert_mentions(&readings[0].notices[0].text, &["two rows", "1 Dec 2023"]);
+    assert_eq!(lines(&read_with(&[file.as_bytes()], json!({ "spacing": "daily" })).unwrap().0).len(), 13);
+}

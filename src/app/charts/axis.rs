@@ -1,10 +1,12 @@
 use crate::app::format;
 use crate::experiment::Layout;
 use crate::score::Metric;
-use crate::time::{Calendar, Frequency, Moment};
+use crate::time::{Calendar, Frequency, Moment, Period};
+use crate::words::shortened;
 use itertools::Itertools;
 use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A range that is finite and not empty. Plotters hangs or panics on any other, so every axis is made from one.
@@ -30,7 +32,7 @@ impl Extent {
         Self { low: low - room, high: high + room }
     }
 
-    pub fn range(self) -> std::ops::Range<f64> {
+    pub fn range(self) -> Range<f64> {
         self.low..self.high
     }
 
@@ -82,8 +84,12 @@ impl Axis {
 
     /// The one time axis: all of the data's periods.
     pub fn dates(layout: &Arc<Layout>) -> Self {
+        Self::dates_in(layout, 0..layout.calendar.len())
+    }
+
+    pub fn dates_in(layout: &Arc<Layout>, periods: Range<Period>) -> Self {
         Self { scale: Scale::Dates(layout.clone()), ..Self::numbers("") }
-            .between(-0.5, layout.calendar.len() as f64 - 0.5)
+            .between(periods.start as f64 - 0.5, periods.end as f64 - 0.5)
     }
 
     pub fn names(label: &str, names: Vec<String>) -> Self {
@@ -91,12 +97,12 @@ impl Axis {
         Self { scale: Scale::Names(names), ..Self::numbers(label) }.between(0.5 - count, 0.5)
     }
 
-    pub fn is_dates(&self) -> bool {
-        matches!(self.scale, Scale::Dates(_))
-    }
-
     pub fn hidden() -> Self {
         Self { scale: Scale::Hidden, ..Self::numbers("") }
+    }
+
+    pub fn titled(self, label: &str) -> Self {
+        Self { label: label.into(), ..self }
     }
 
     pub fn between(self, low: f64, high: f64) -> Self {
@@ -136,7 +142,7 @@ impl Axis {
         match &self.scale {
             Scale::Hidden => Vec::new(),
             Scale::Names(names) => {
-                let short = |name: &String| name.replace("Market ", "M").chars().take(7).collect();
+                let short = |name: &String| shortened(name, 11);
                 names
                     .iter()
                     .zip(0..)

@@ -1,8 +1,10 @@
 use super::draw::{Frame, Painter};
+use super::lettering::Lettering;
 use super::picture::{Drawing, SaveButtons, style_of};
 use super::plot::{Ink, Layer, Plot, Point, Shape};
 use crate::app::host::pointer_in;
 use crate::app::memo::{memo, memo_unless};
+use crate::app::state::Talk;
 use itertools::Itertools;
 use leptos::html::{Canvas, Div};
 use leptos::prelude::*;
@@ -11,6 +13,9 @@ use plotters::prelude::{DrawingBackend, IntoDrawingArea, RGBColor, SVGBackend};
 use plotters_canvas::CanvasBackend;
 use std::sync::Arc;
 use web_sys::{Element, HtmlCanvasElement, MouseEvent};
+
+/// As much as the style sheet enlarges a talk.
+const TALK_ZOOM: f64 = 1.35;
 
 fn paint(canvas: &HtmlCanvasElement, plot: &Plot, width: f64, pixel_ratio: f64) -> Option<()> {
     // Plotters rounds to whole pixels, so finer ones than the screen's keep lines smooth.
@@ -37,8 +42,8 @@ fn paint_on(backend: impl DrawingBackend, element: &Element, plot: &Plot, width:
         .map(read)
         .collect_vec();
     let colour = |ink: Ink| inks.iter().find(|(known, _)| *known == ink).copied().unwrap_or_else(|| read(ink)).1;
-    let font = style_of(element, "font-family").replace('"', "");
-    Painter { area: backend.into_drawing_area(), frame: Frame::of(plot, width), scale, colour: &colour, font: &font }
+    let lettering = Lettering::new(&style_of(element, "font-family"))?;
+    Painter { area: backend.into_drawing_area(), frame: Frame::of(plot, width), scale, colour: &colour, lettering }
         .paint(plot)
         .ok()
 }
@@ -93,6 +98,7 @@ pub fn Chart(
     let (holder, canvas) = (NodeRef::<Div>::new(), NodeRef::<Canvas>::new());
     let (size, pixel_ratio, dark) =
         (use_element_size(holder), use_device_pixel_ratio(), use_media_query("(prefers-color-scheme: dark)"));
+    let talk = Talk::get();
     let width = memo(move || size.width.get());
     let (hovered, listing) = (RwSignal::new(None::<Hovered>), RwSignal::new(false));
     Effect::new(move |_| {
@@ -101,7 +107,7 @@ pub fn Chart(
         let width = Some(width.get())
             .filter(|&width| width > 0.0)
             .or(holder.get().map(|holder| holder.client_width().into()))?;
-        paint(&canvas.get()?, &*plot.get()?, width, pixel_ratio.get())
+        paint(&canvas.get()?, &*plot.get()?, width, pixel_ratio.get() * if talk.on.get() { TALK_ZOOM } else { 1.0 })
     });
     let under = move |event: &MouseEvent| nearest(&*plot.get_untracked()?, width.get_untracked(), event);
     let pick = move |pick: Option<usize>| on_pick.zip(pick).into_iter().for_each(|(on_pick, pick)| on_pick.run(pick));
@@ -116,7 +122,7 @@ pub fn Chart(
         Some(
             named
                 .take(12)
-                .map(|layer| view! { <Key ink=layer.ink look=look(layer) name=layer.name.clone() /> })
+                .map(|layer| view! { <Key ink=layer.ink look=look(layer) opacity=layer.opacity name=layer.name.clone() /> })
                 .collect_view(),
         )
     };
@@ -188,17 +194,22 @@ fn look(layer: &Layer) -> &'static str {
     match (layer.shape, layer.ink) {
         (_, Ink::Purge) => "purge",
         (_, Ink::Embargo) => "embargo",
+        (Shape::Segments, _) if layer.size > 8.0 => "box",
         (Shape::Line | Shape::Segments, _) if layer.dashed => "dashes",
         (Shape::Line | Shape::Segments, _) => "line",
         (Shape::Dots, _) => "dot",
         (Shape::Rings, _) => "ring",
-        _ if layer.opacity < 0.3 => "wash",
         _ => "box",
     }
 }
 
 /// One entry of a legend.
 #[component]
-pub fn Key(ink: Ink, look: &'static str, #[prop(into)] name: String) -> impl IntoView {
-    view! { <span class="key"><i class=look style=format!("--ink:var({})", ink.variable())></i>{name}</span> }
+pub fn Key(
+    ink: Ink,
+    look: &'static str,
+    #[prop(default = 1.0)] opacity: f64,
+    #[prop(into)] name: String,
+) -> impl IntoView {
+    view! { <span class="key"><i class=look style=format!("--ink:var({});opacity:{}", ink.variable(), opacity.max(0.25))></i>{name}</span> }
 }

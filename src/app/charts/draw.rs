@@ -1,6 +1,7 @@
 //! A plot on a plotters backend.
 
 use super::axis::Extent;
+use super::lettering::{Fitted, Lettering};
 use super::plot::{Anchor, Ink, Layer, Plot, Point, Shape};
 use super::{LEFT, RIGHT};
 use itertools::Itertools;
@@ -8,6 +9,8 @@ use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+const ROW_SPACING: f64 = 34.0;
 
 /// Where a plot's values fall, in CSS pixels.
 #[derive(Clone, Copy)]
@@ -33,27 +36,13 @@ impl Frame {
             _ => layer.points.iter().map(|point| point[axis]).collect(),
         };
         let values = |axis| plot.layers.iter().flat_map(move |layer| reach(layer, axis));
-        Self {
-            x: plot.x.extent(values(0)),
-            y: plot.y.extent(values(1)),
-            left: if plot.y.is_hidden() {
-                4.0
-            } else if plot.y.is_dates() {
-                LEFT + 24.0
-            } else {
-                LEFT
-            },
-            right: width - RIGHT,
-            top: 8.0,
-            bottom: plot.height
-                - if plot.x.is_hidden() {
-                    4.0
-                } else if plot.x.label.is_empty() {
-                    22.0
-                } else {
-                    38.0
-                },
-        }
+        let (y, top) = (plot.y.extent(values(1)), 8.0);
+        let below = if plot.x.label.is_empty() { 22.0 } else { 38.0 };
+        let bottom = plot.height - if plot.x.is_hidden() { 4.0 } else { below };
+        let letters = plot.y.ticks(y, bottom - top, ROW_SPACING).iter().map(|(_, label)| label.chars().count()).max();
+        let labels = 7.3 * letters.unwrap_or(0) as f64 + if plot.y.label.is_empty() { 8.0 } else { 21.0 };
+        let left = if plot.y.is_hidden() { 4.0 } else { labels.max(LEFT) };
+        Self { x: plot.x.extent(values(0)), y, left, right: width - RIGHT, top, bottom }
     }
 
     pub fn place(&self, [x, y]: Point) -> Point {
@@ -71,14 +60,12 @@ pub struct Painter<'a, B: DrawingBackend> {
     /// Backend pixels to one CSS pixel.
     pub scale: f64,
     pub colour: &'a dyn Fn(Ink) -> RGBColor,
-    pub font: &'a str,
+    pub lettering: Lettering,
 }
 
 type Painted<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
 
 impl<B: DrawingBackend> Painter<'_, B> {
-    const FONT_SIZE: f64 = 12.0;
-
     fn pixel(&self, [x, y]: Point) -> (i32, i32) {
         ((x * self.scale).round() as i32, (y * self.scale).round() as i32)
     }
@@ -98,8 +85,9 @@ impl<B: DrawingBackend> Painter<'_, B> {
     }
 
     fn text(&self, text: &str, at: Point, ink: Ink, anchor: Anchor, turned: bool) -> Painted<B> {
-        // Near enough to keep a label inside the canvas without measuring it.
-        let width = if turned { 0.0 } else { text.chars().count() as f64 * 0.54 * Self::FONT_SIZE };
+        let room = if turned { self.frame.top + self.frame.bottom } else { self.frame.right + RIGHT };
+        let Fitted { text, size, width } = self.lettering.fit(text, room);
+        let width = if turned { 0.0 } else { width };
         let (position, before) = match anchor {
             Anchor::Start => (HPos::Left, 0.0),
             Anchor::Middle => (HPos::Center, width / 2.0),
@@ -107,7 +95,7 @@ impl<B: DrawingBackend> Painter<'_, B> {
         };
         let x =
             at[0].min(self.frame.right + RIGHT - width + before).max(if anchor == Anchor::End { 0.0 } else { before });
-        let font = FontDesc::new(self.font.into(), Self::FONT_SIZE * self.scale, FontStyle::Normal);
+        let font = FontDesc::new(self.lettering.family.as_str().into(), size * self.scale, FontStyle::Normal);
         let font = if turned { font.transform(FontTransform::Rotate270) } else { font };
         // An SVG would drop the spaces that set a label off from its mark.
         self.area.draw_text(
@@ -120,7 +108,7 @@ impl<B: DrawingBackend> Painter<'_, B> {
     pub fn paint(&self, plot: &Plot) -> Painted<B> {
         let Frame { x, y, left, right, top, bottom } = self.frame;
         let grid = self.stroke(Ink::Grid, 1.0, 1.0);
-        for (value, label) in plot.y.ticks(y, bottom - top, 34.0) {
+        for (value, label) in plot.y.ticks(y, bottom - top, ROW_SPACING) {
             let height = self.frame.place([0.0, value])[1];
             self.path([[left, height], [right, height]].into_iter(), grid, false)?;
             self.text(&label, [left - 6.0, height], Ink::Muted, Anchor::End, false)?;

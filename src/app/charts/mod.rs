@@ -4,6 +4,7 @@ pub mod axis;
 mod chart;
 mod draw;
 mod heat;
+mod lettering;
 mod picture;
 mod plot;
 

@@ -78,7 +78,10 @@ impl Drawing {
             self.svg
         );
         // XML has no way to write these.
-        Self { svg: svg.replace(|letter: char| letter.is_control() || ('\u{fffe}'..='\u{ffff}').contains(&letter), " "), size }
+        Self {
+            svg: svg.replace(|letter: char| letter.is_control() || ('\u{fffe}'..='\u{ffff}').contains(&letter), " "),
+            size,
+        }
     }
 
     fn blob(&self) -> Result<Blob, JsValue> {

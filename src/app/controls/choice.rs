@@ -1,6 +1,8 @@
 //! Choosing among a few things.
 
 use crate::app::memo::memo;
+use crate::app::state::Lab;
+use crate::data::summary::Profile;
 use crate::words::key_of;
 use leptos::prelude::*;
 use serde::Serialize;
@@ -78,4 +80,11 @@ pub fn Switch(
             <span>{label}</span>
         </label>
     }
+}
+
+/// The names of the data's columns.
+pub fn column_choices() -> Signal<Choices> {
+    let summary = Lab::get().results.summary;
+    let choice = |column: &Profile| (column.name.clone(), column.name.clone());
+    Signal::derive(move || summary.read().iter().flat_map(|summary| &summary.columns).map(choice).collect())
 }

@@ -7,7 +7,7 @@ mod slider;
 mod stepper;
 mod table;
 
-pub use choice::{Choices, Segmented, Select, Switch, choices_of};
+pub use choice::{Choices, Segmented, Select, Switch, choices_of, column_choices};
 pub use lists::{Chips, NumberList};
 pub use problem::{FixButton, Problem, Problems};
 pub use slider::{SettingSlider, Slider};

@@ -29,10 +29,6 @@ impl Rows {
         Self::lazy(header, rows.len(), move |index| rows[index].clone())
     }
 
-    pub fn counting(self, count: usize) -> Self {
-        Self { count, ..self }
-    }
-
     pub fn opening(self, columns: &[usize]) -> Self {
         Self { opening: columns.into(), ..self }
     }
@@ -57,20 +53,24 @@ pub fn DataTable(
     let turned = RwSignal::new(None::<(usize, Option<usize>)>);
     move || {
         let Rows { header, count, row, marked, opening } = rows.get()?;
+        // A row or two get no page of their own.
+        let page_size = if count <= page_size + page_size / 4 { count.max(1) } else { page_size };
         let wanted =
             turned.get().filter(|&(_, then)| then == marked).map_or(marked.unwrap_or(0) / page_size, |(page, _)| page);
         let (current, turn) =
             (wanted.min(count.saturating_sub(1) / page_size), move |page| turned.set(Some((page, marked))));
         let shown = current * page_size..count.min((current + 1) * page_size);
+        let is_broad = header.iter().filter(|name| !name.is_empty()).count() > 4;
         let first = header.iter().position(|name| !name.is_empty());
         let cell = |index: usize, column: usize, text: String| {
             let (text, small) = text.split_once('\n').map_or((text.as_str(), None), |(text, small)| {
                 (text, Some(view! { <small>{small.to_owned()}</small> }))
             });
+            let heading = header[column].clone();
             match on_open.filter(|_| opening.contains(&column) && !text.is_empty()) {
-                Some(open) => view! { <td><button class="cell" on:click=move |_| open.run((index, column))>{text.to_owned()}</button></td> }.into_any(),
+                Some(open) => view! { <td data-heading=heading><button class="cell" on:click=move |_| open.run((index, column))>{text.to_owned()}</button></td> }.into_any(),
                 None if Some(column) == first => view! { <th scope="row">{text.to_owned()}{small}</th> }.into_any(),
-                None => view! { <td>{text.to_owned()}{small}</td> }.into_any(),
+                None => view! { <td data-heading=heading>{text.to_owned()}{small}</td> }.into_any(),
             }
         };
         let line = |index| {
@@ -95,7 +95,7 @@ pub fn DataTable(
             .collect_view();
         Some(view! {
             <div class="scroll" class:stale=stale tabindex="0" role="region" aria-label=label>
-                <table><thead><tr>{headings}</tr></thead><tbody>{shown.map(line).collect_view()}</tbody></table>
+                <table class:broad=is_broad><thead><tr>{headings}</tr></thead><tbody>{shown.map(line).collect_view()}</tbody></table>
             </div>
             {pager}
         })

@@ -88,7 +88,7 @@ fn Bench(
         (true, _) => view! { <views::Headline /><Problem at="" /><Stage views=tour /> }.into_any(),
         (_, true) => view! { <Problem at="" /><report::Report tour link close /> }.into_any(),
         _ => view! {
-            <views::Headline />
+            <views::Headline><views::Versus /></views::Headline>
             <Problem at="" />
             <Show when=move || intake.reviewing.get()><views::Review /></Show>
             <views::Timeline />

@@ -32,11 +32,7 @@ impl Unit {
     pub fn write(self, value: f64) -> String {
         match self {
             Self::Score(metric) => format::score(metric, value),
-            Self::Gap(metric) => format!(
-                "{}{}",
-                format::difference(metric, value).trim_start_matches('+'),
-                format::difference_unit(metric)
-            ),
+            Self::Gap(metric) => format::gap(metric, value).trim_start_matches('+').into(),
             Self::Share => format::percent(value, 0),
             Self::Plain => value.to_string(),
         }

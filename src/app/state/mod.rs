@@ -2,12 +2,14 @@
 
 pub mod address;
 mod draft;
+mod edits;
 mod engine;
 mod focus;
 pub mod intake;
 pub mod library;
 pub mod marking;
 mod other_tabs;
+mod outcome;
 pub mod resampling;
 mod results;
 pub mod route;
@@ -18,7 +20,8 @@ pub mod work;
 pub use draft::Draft;
 pub use engine::Engine;
 pub use focus::{Focus, Tab};
-pub use results::{Outcome, Results, RunResult, Status, Verdict};
+pub use outcome::{Outcome, RunResult, Verdict};
+pub use results::{Results, Status};
 
 pub use talk::Talk;
 

@@ -1,6 +1,7 @@
 //! A whole column as dates: bare numbers, day against month, the century, and impossible dates.
 
-use super::date::{self, Code, LATEST_SHORT_YEAR, Order, Written};
+use super::date::{self, LATEST_SHORT_YEAR, Order, Written};
+use super::date_code::Code;
 use super::hints::{self, Part};
 use super::number::is_missing;
 use super::table::Table;

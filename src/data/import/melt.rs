@@ -1,6 +1,7 @@
 //! Tables with periods, vintages or entities across the top, rewritten with those down the side.
 
-use super::date::{self, Code, LATEST_SHORT_YEAR, Order};
+use super::date::{self, LATEST_SHORT_YEAR, Order};
+use super::date_code::Code;
 use super::grid::Grid;
 use super::number::{is_missing, is_number, is_text};
 use super::table::Table;

@@ -206,7 +206,7 @@ fn cast_date_parts(casting: &mut Casting) {
             .copied()
     };
     let mut parts = Vec::new();
-    if dates::code_of(&sample, true) == Some(date::Code::Year) {
+    if dates::code_of(&sample, true) == Some(super::date_code::Code::Year) {
         // The Bureau of Labor Statistics calls its `M01` a period.
         let labelled = || {
             casting.free(|column, _, content| {

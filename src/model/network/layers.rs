@@ -3,16 +3,13 @@
 //! Matrices lie row by row, with a row for each example and its units along the vectors. Units are padded to
 //! whole vectors and rows to whole tiles. The padding stays zero, because no gradient reaches it.
 
+use super::products::{LANES, TILE, multiply, multiply_transposed, transpose};
 use crate::random::Stream;
 use bytemuck::{cast_slice, cast_slice_mut};
 use itertools::izip;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
-use wide::{f32x4, f32x8};
-
-const LANES: usize = 8;
-/// Rows of a product that are computed together, so that each load serves several.
-pub const TILE: usize = 4;
+use wide::f32x8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -77,60 +74,6 @@ pub struct Batch {
     deltas: Vec<Vec<f32x8>>,
     transposed: Vec<f32x8>,
     pub gradient: Vec<f32x8>,
-}
-
-/// [`TILE`] rows of one column of a product.
-#[inline(always)]
-fn tile(
-    left: impl Iterator<Item = [f32; TILE]>,
-    right: &[f32x8],
-    width: usize,
-    column: usize,
-    start: f32x8,
-) -> [f32x8; TILE] {
-    let mut sums = [start; TILE];
-    for (factors, row) in left.zip(right.chunks_exact(width)) {
-        sums = std::array::from_fn(|index| sums[index] + f32x8::splat(factors[index]) * row[column]);
-    }
-    sums
-}
-
-/// `out = left × right + bias`. A row of `left` is `stride` long, with any padding.
-#[inline(never)]
-fn multiply(left: &[f32], stride: usize, right: &[f32x8], width: usize, bias: Option<&[f32x8]>, out: &mut [f32x8]) {
-    let depth = right.len() / width;
-    for (rows, out) in left.chunks_exact(TILE * stride).zip(out.chunks_exact_mut(TILE * width)) {
-        let [a, b, c, d] = std::array::from_fn(|index| &rows[index * stride..][..depth]);
-        for column in 0..width {
-            let factors = (0..depth).map(|step| [a[step], b[step], c[step], d[step]]);
-            let sums = tile(factors, right, width, column, bias.map_or(f32x8::ZERO, |bias| bias[column]));
-            (0..TILE).for_each(|index| out[index * width + column] = sums[index]);
-        }
-    }
-}
-
-/// `out = leftᵀ × right`.
-#[inline(never)]
-fn multiply_transposed(left: &[f32], right: &[f32x8], width: usize, out: &mut [f32x8]) {
-    let (tiles, left) = (out.len() / (TILE * width), left.as_chunks::<TILE>().0);
-    for (place, out) in out.chunks_exact_mut(TILE * width).enumerate() {
-        for column in 0..width {
-            let sums = tile(left.chunks_exact(tiles).map(|row| row[place]), right, width, column, f32x8::ZERO);
-            (0..TILE).for_each(|index| out[index * width + column] = sums[index]);
-        }
-    }
-}
-
-/// A square at a time. The rows of `matrix` are `width` of the layers' vectors long.
-fn transpose(matrix: &[f32x4], width: usize, out: &mut [f32x4]) {
-    let across = width * LANES / 4;
-    let down = matrix.len() / across / 4;
-    for (place, rows) in matrix.chunks_exact(4 * across).enumerate() {
-        for (column, out) in out.chunks_exact_mut(4 * down).enumerate() {
-            let square = f32x4::transpose(std::array::from_fn(|row| rows[row * across + column]));
-            (0..4).for_each(|row| out[row * down + place] = square[row]);
-        }
-    }
 }
 
 impl Layers {

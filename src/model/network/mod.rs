@@ -1,6 +1,7 @@
 //! A neural network, trained by Adam on mini-batches.
 
 mod layers;
+mod products;
 
 use super::{Context, Learner, Model, Work};
 use crate::refusal::{Refusal, Result};

@@ -1,10 +1,11 @@
 //! The models of an average or a stack, and the candidates of a choice.
 
 use super::model::ModelControls;
+use super::single_models;
 use crate::app::controls::{Chips, NumberList, Problem, Select};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::experiment::{Family, compose, propose};
+use crate::experiment::{compose, propose};
 use crate::refusal::Result;
 use itertools::Itertools;
 use leptos::prelude::*;
@@ -64,9 +65,8 @@ fn ManyAtOnce(path: String) -> impl IntoView {
         add(compose::subsets(&untrack(|| draft.at(&path.read_value()))[0], &features())
             .map(|models| (models, Vec::new())))
     };
-    let singles = || Family::KINDS.iter().filter(|kind| !Family::is_ensemble(kind.name) || kind.name == "boosting");
     let settings = move || {
-        singles().flat_map(|kind| {
+        single_models().flat_map(|kind| {
             kind.settings.iter().map(move |setting| (format!("{} {}", kind.name, setting.key), kind, setting))
         })
     };

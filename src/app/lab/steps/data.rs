@@ -50,6 +50,10 @@ pub fn DataStep() -> impl IntoView {
             EXAMPLE => view! { <Examples /> }.into_any(),
             _ => view! { <Uploads /> }.into_any(),
         }}
+        <Show when=move || source.get() != GENERATE && tab.get() != GENERATE>
+            <SeedField />
+            <p class="help">"It sets the models' random draws, such as a network's starting weights."</p>
+        </Show>
         <Problem at="/data" />
     }
 }
@@ -59,21 +63,29 @@ fn or_prompt(name: String, prompt: &str) -> String {
 }
 
 #[component]
+fn SeedField() -> impl IntoView {
+    let draft = Lab::get().draft;
+    let seed = move || draft.get().seed;
+    view! {
+        <div class="row">
+            <label class="field">
+                <span>"Seed"</span>
+                <input type="number" prop:value=move || seed().to_string() on:change=move |event| draft.set("/seed", event_target_value(&event).parse::<i64>().ok()) />
+            </label>
+            <button on:click=move |_| draft.set("/seed", seed().wrapping_add(1))>"New"</button>
+        </div>
+        <Problem at="/seed" />
+    }
+}
+
+#[component]
 fn Generate() -> impl IntoView {
     let (lab, intake, kind) = (Lab::get(), Intake::get(), kind_at("/data/generate", World::KINDS));
-    let seed = move || lab.draft.get().seed;
     let settings = move |kind| {
         view! {
             <p class="note">{move || lab.draft.get().data.generate.as_ref().map(|world| format!("{} {}", world.kind().help, world.predictable()))}</p>
             <KindSettings path="/data/generate".into() kind />
-            <div class="row">
-                <label class="field">
-                    <span>"Seed"</span>
-                    <input type="number" prop:value=move || seed().to_string() on:change=move |event| lab.draft.set("/seed", event_target_value(&event).parse::<i64>().ok()) />
-                </label>
-                <button on:click=move |_| lab.draft.set("/seed", seed().wrapping_add(1))>"New"</button>
-            </div>
-            <Problem at="/seed" />
+            <SeedField />
         }
     };
     view! {
@@ -101,7 +113,7 @@ fn Examples() -> impl IntoView {
             value=Signal::derive(move || or_prompt(lab.draft.text_at("/data/example"), "Choose an example…"))
             on_change=move |name: String| start(lab, intake, &name)
         />
-        {move || example.get().map(|example| view! { <Extent /><p class="note">{example.caveat}</p><p class="help">"Source: "{example.source}</p> })}
+        {move || example.get().map(|example| view! { <Extent /><p class="note">{example.legend}" "{example.caveat}</p><p class="help">"Source: "{example.source}</p> })}
     }
 }
 

@@ -1,7 +1,7 @@
 //! Step 2, second half: what the model may look at.
 
-use super::column_choices;
 use super::target::AcrossSelect;
+use crate::app::controls::column_choices;
 use crate::app::controls::{Chips, Problem, Select, SettingSlider, choices_of};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
@@ -64,7 +64,7 @@ fn FeatureEditor(index: usize) -> impl IntoView {
     };
     view! {
         <div class="nested" role="group" aria-label="Feature">
-            <Select label="Column" choices=Signal::derive(move || column_choices(lab)) value=Signal::derive(move || draft.text_at(&path("/column"))) on_change=set_column />
+            <Select label="Column" choices=column_choices() value=Signal::derive(move || draft.text_at(&path("/column"))) on_change=set_column />
             <Select label="Transform" choices=choices_of(Transform::ALL, Transform::label) value=Signal::derive(move || key_of(&transform.get())) on_change=set_transform />
             <Show when=move || transform.get() != Transform::Level><SettingSlider of=path("") setting=Feature::WINDOW /></Show>
             <SettingSlider of=path("") setting=Feature::LAG />

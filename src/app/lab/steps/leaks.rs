@@ -1,6 +1,5 @@
 //! The wrong things that a run can do on purpose, each with what it costs.
 
-use super::runs::add_run;
 use crate::app::controls::Switch;
 use crate::app::format;
 use crate::app::memo::memo;
@@ -52,17 +51,16 @@ pub fn Leaks(run: usize) -> impl IntoView {
 }
 
 fn cost_sentence(leak: Leak, metric: Metric, paired: &Paired) -> String {
-    let [leaky, honest] = paired.scores.map(|scores| format::score(metric, scores.get(metric)));
+    let [leaky, honest, gap, doubt] = format::paired(metric, paired);
     if paired.scores[0] == paired.scores[1] {
         return format!("Nothing changes here: {honest} either way. {}", leak.needs());
     }
-    let Some(gap) = paired.difference(metric) else { return format!("{} is not defined for both.", metric.label()) };
+    if paired.difference(metric).is_none() {
+        return format!("{} is not defined for both.", metric.label());
+    }
     let interval = paired.interval.get(metric);
-    let doubt = interval
-        .map(|_| format!(" ({})", format::interval(interval, |end| format::difference(metric, end))))
-        .unwrap_or_default();
+    let doubt = interval.map(|_| format!(" ({doubt})")).unwrap_or_default();
     let verdict = if interval.is_some_and(|interval| interval.contains(0.0)) { " That could be nil." } else { "" };
-    let gap = format::difference(metric, gap) + format::difference_unit(metric);
     format!("{} {leaky}, against {honest} for the honest twin: {gap}{doubt}.{verdict}", metric.label())
 }
 
@@ -79,7 +77,7 @@ fn Cost(leak: Leak, run: usize) -> impl IntoView {
             outcome.engine.detail(&CostOf { leak, run, forecasts: outcome.runs[run].scored.forecasts.clone() });
         Some(async move { Ok(cost_sentence(leak, outcome.metric(), &paired.await?)) })
     });
-    let pin_twin = move |_| add_run(lab, lab.draft.peek().runs[run].twin(leak));
+    let pin_twin = move |_| lab.add_run(lab.draft.peek().runs[run].twin(leak));
     view! {
         <p class="warning" class:stale=cost.stale>
             {move || cost.get().map(|text| text.to_string()).or(cost.refusal.get().map(|refusal| refusal.message)).unwrap_or("Measuring its cost…".into())}

@@ -4,8 +4,8 @@ mod candidates;
 mod data;
 mod features;
 mod leaks;
-pub mod model;
-pub mod runs;
+mod model;
+mod runs;
 mod target;
 mod validation;
 
@@ -13,6 +13,7 @@ use crate::app::controls::{Choices, Problem, Select, SettingSlider};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::classroom::{Access, STEPS};
+use crate::experiment::Family;
 use crate::setting::{Choice, Kind, Setting};
 use leptos::prelude::*;
 
@@ -27,7 +28,7 @@ pub fn Steps() -> impl IntoView {
         {move || {
             let run = run.get();
             view! {
-                <Step index=2><validation::SplitControls path=format!("/runs/{run}/split") run /></Step>
+                <Step index=2><validation::SplitControls path=format!("/runs/{run}/split") run /><runs::SameSplit run /></Step>
                 <Step index=3><model::ModelControls path=format!("/runs/{run}/model") /></Step>
                 {(lab.draft.brief().access(3) == Access::Open).then(|| view! { <leaks::Leaks run /> })}
             }
@@ -50,6 +51,11 @@ fn Step(index: usize, children: Children) -> impl IntoView {
 
 fn kind_choices<'a>(kinds: impl IntoIterator<Item = &'a &'static Kind>) -> Choices {
     kinds.into_iter().map(|kind| (kind.name.into(), kind.label.into())).collect()
+}
+
+/// Boosting stands alone too, with trees of its own.
+fn single_models() -> impl Iterator<Item = &'static &'static Kind> {
+    Family::KINDS.iter().filter(|kind| !Family::is_ensemble(kind.name) || kind.name == "boosting")
 }
 
 /// The kind at `path`. It changes only when the kind does, so a slider survives its own drag.
@@ -101,15 +107,4 @@ fn ChoiceSelect(path: String, choice: &'static Choice) -> impl IntoView {
     });
     let choices: Choices = choice.options.iter().map(|&(json, label)| (json.into(), label.into())).collect();
     view! { <Select label=choice.label choices value on_change=move |json: String| draft.set(&path.get_value(), json.parse::<serde_json::Value>().ok()) /> }
-}
-
-/// The names of the data's columns.
-pub fn column_choices(lab: Lab) -> Choices {
-    lab.results
-        .summary
-        .get()
-        .iter()
-        .flat_map(|summary| &summary.columns)
-        .map(|column| (column.name.clone(), column.name.clone()))
-        .collect()
 }

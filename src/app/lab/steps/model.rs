@@ -2,7 +2,7 @@
 
 use super::candidates::Listed;
 use super::validation::SplitControls;
-use super::{KindSettings, kind_at, kind_choices};
+use super::{KindSettings, kind_at, kind_choices, single_models};
 use crate::app::controls::{Problem, Segmented, Select, SettingSlider, Switch, choices_of};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
@@ -14,17 +14,13 @@ use itertools::Itertools;
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
-pub fn wrap(lab: Lab, path: &str, kind: &str) {
-    lab.draft.set(path, untrack(|| compose::wrapped(kind, lab.draft.at(path), lab.room(path))));
-}
-
 #[component]
 pub fn ModelControls(path: String) -> AnyView {
     let (lab, own) = (Lab::get(), path.clone());
     let choices = kind_choices(Family::KINDS.iter().filter(|kind| Family::is_ensemble(kind.name)));
     view! {
         <Layers path />
-        <Select label="Wrap it in an ensemble" bare=true choices value="+ Wrap it in an ensemble…".to_owned() on_change=move |kind: String| wrap(lab, &own, &kind) />
+        <Select label="Wrap it in an ensemble" bare=true choices value="+ Wrap it in an ensemble…".to_owned() on_change=move |kind: String| lab.wrap(&own, &kind) />
     }
     .into_any()
 }
@@ -51,9 +47,7 @@ fn Single(path: String, kind: &'static Kind) -> impl IntoView {
     let change = move |name: String| {
         draft.set(&own, json!({ "kind": name, "features": untrack(|| draft.at(&format!("{own}/features"))) }))
     };
-    // Boosting stands alone too, with trees of its own.
-    let choices =
-        kind_choices(Family::KINDS.iter().filter(|kind| !Family::is_ensemble(kind.name) || kind.name == "boosting"));
+    let choices = kind_choices(single_models());
     view! {
         <Select label="Model" bare=true choices value=kind.name.to_owned() on_change=change />
         <p class="note">{kind.help}</p>

@@ -3,22 +3,10 @@
 use crate::app::controls::Problem;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::experiment::{Run, describe};
+use crate::experiment::describe;
+use itertools::Itertools;
 use leptos::prelude::*;
-use serde_json::{Value, json};
-
-/// Adds `run` under a free letter, and turns the controls to it.
-pub fn add_run(lab: Lab, run: Run) {
-    let runs = lab.draft.peek().runs.clone();
-    let name = ('A'..='Z').map(String::from).find(|name| runs.iter().all(|run| run.name != *name)).unwrap_or_default();
-    lab.draft.set(&format!("/runs/{}", runs.len()), json!(Run { name, ..run }));
-    lab.focus.run.set(runs.len());
-}
-
-/// Keeps the chosen run as it is, and goes on with a copy.
-pub fn pin(lab: Lab) {
-    add_run(lab, lab.draft.peek().runs[untrack(|| lab.run())].clone());
-}
+use serde_json::Value;
 
 #[component]
 pub fn Runs() -> impl IntoView {
@@ -49,4 +37,18 @@ pub fn Runs() -> impl IntoView {
             </section>
         </Show>
     }
+}
+
+/// Runs on different splits differ in more than their models.
+#[component]
+pub fn SameSplit(run: usize) -> impl IntoView {
+    let draft = Lab::get().draft;
+    let differ = move || !draft.get().runs.iter().map(|run| &run.split).all_equal();
+    let share = move |_| {
+        let mut experiment = (*draft.peek()).clone();
+        let split = experiment.runs[run].split.clone();
+        experiment.runs.iter_mut().for_each(|other| other.split = split.clone());
+        draft.replace(Ok(experiment));
+    };
+    view! { <p class="note" hidden=move || !differ()>"The runs are validated differently. "<button class="link" on:click=share>"Use this for all"</button></p> }
 }

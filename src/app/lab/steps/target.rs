@@ -1,6 +1,6 @@
 //! Step 2, first half: what is forecast.
 
-use super::column_choices;
+use crate::app::controls::column_choices;
 use crate::app::controls::{Problem, Select, SettingSlider, choices_of};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
@@ -30,7 +30,7 @@ pub fn TargetControls() -> impl IntoView {
     let has_vintages = memo(move || rows().is_some_and(|layout| layout.has_vintages));
     let actual_label = |actual| if actual == Actual::First { "First release" } else { "Latest figure" };
     view! {
-        <Select label="Forecast" choices=Signal::derive(move || column_choices(lab)) value=Signal::derive(move || draft.text_at("/target/column")) on_change=retarget />
+        <Select label="Forecast" choices=column_choices() value=Signal::derive(move || draft.text_at("/target/column")) on_change=retarget />
         <Select label="Target form" bare=true choices=choices_of(Form::ALL, Form::label) value=Signal::derive(move || draft.text_at("/target/form")) on_change=reform />
         <Problem at="/target" />
         <SettingSlider of="/target" setting=Target::HORIZON automatic=Signal::stored(Some(1.0)) />

@@ -2,9 +2,9 @@
 
 use super::resamples::end_to_end;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
+use crate::app::controls::column_choices;
 use crate::app::controls::{DataTable, Problem, Rows, Select, SettingSlider, choices_of};
 use crate::app::format::{self, number};
-use crate::app::lab::steps::column_choices;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::app::state::resampling::{Resampling, SchemeResult};
@@ -154,7 +154,7 @@ pub fn BootstrapLab() -> impl IntoView {
     view! {
         <div class="actions">
             <Select label="Statistic" choices=choices_of(Statistic::ALL, Statistic::label) value=text("statistic") on_change=set("statistic") />
-            <Select label="Of column" choices=Signal::derive(move || column_choices(lab)) value=text("column") on_change=set("column") />
+            <Select label="Of column" choices=column_choices() value=text("column") on_change=set("column") />
             <Select label="Scheme" choices=Scheme::ALL.iter().map(|scheme| (key_of(scheme), scheme.kind().label.to_owned())).collect_vec() value=text("scheme") on_change=set("scheme") />
             <button on:click=move |_| draw(1)>"Draw one"</button>
             <button class="primary" on:click=move |_| draw(2000)>"Draw 2,000"</button>

@@ -1,6 +1,6 @@
 //! The fitted models: their slopes over time, and one of them as three tables.
 
-use super::{ask_about, split_axis};
+use super::{ask_about, entity_heading, split_axis};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Rows, Segmented, Select};
 use crate::app::format::{self, number, p_value};
@@ -82,7 +82,7 @@ fn summary(fit: &FitSummary) -> Rows {
 }
 
 fn fitted_rows(layout: Arc<Layout>, report: Arc<Report>) -> Rows {
-    let header = ["Date", if layout.entities.len() > 1 { "Entity" } else { "" }, "Label", "Fitted", "Residual"];
+    let header = ["Date", entity_heading(&layout), "Label", "Fitted", "Residual"];
     Rows::lazy(&header, report.rows.len(), move |row| {
         let (rows, actual, fitted) = (&report.rows, report.rows.actual[row], report.rows.predicted[row]);
         vec![

@@ -1,7 +1,7 @@
 //! Forecast against outcome, the profit of trading it, and the forecast that is still open.
 
 use super::trade::{Hits, Profit};
-use super::{EntitySelect, ask_about, edges};
+use super::{EntitySelect, ask_about, edges, entity_heading};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Rows};
 use crate::app::format;
@@ -69,9 +69,10 @@ fn scatter(shown: &Shown) -> Plot {
     let (hits, misses): (Vec<_>, Vec<_>) = rows
         .map(|row| [forecasts.predicted[row], forecasts.actual[row]])
         .partition(|point| !signed || point[0] * point[1] > 0.0);
+    let size = if forecasts.len() < 300 { 3.0 } else { 2.0 };
     let mut layers = vec![
-        Layer::dots(Ink::Validate, hits).sized(2.0).faded(0.45).named(if signed { "Right sign" } else { "Test row" }),
-        Layer::rings(Ink::Muted, misses).sized(2.0).faded(0.6).named("Wrong sign"),
+        Layer::dots(Ink::Validate, hits).sized(size).faded(0.6).named(if signed { "Right sign" } else { "Test row" }),
+        Layer::rings(Ink::Muted, misses).sized(size).faded(0.6).named("Wrong sign"),
     ];
     layers.extend(
         signed.then(|| [Layer::horizontal(Ink::Muted, 0.0), Layer::vertical(Ink::Muted, 0.0)]).into_iter().flatten(),
@@ -108,7 +109,7 @@ pub fn TodaysForecast() -> impl IntoView {
     let today = ask_about(Lab::get(), |shown| Some(Today { run: shown.index }));
     let rows = Signal::derive(move || {
         let found = today.get().filter(|found| !found.1.0.is_empty())?;
-        let header = [if found.0.layout().entities.len() > 1 { "Entity" } else { "" }, "Decided at", "Forecast"];
+        let header = [entity_heading(found.0.layout()), "Decided at", "Forecast"];
         Some(Rows::lazy(&header, found.1.0.len(), move |row| {
             let (layout, forecasts) = (found.0.layout(), &found.1.0);
             vec![

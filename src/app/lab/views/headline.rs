@@ -25,11 +25,7 @@ fn claim(shown: &Shown) -> String {
     };
     let against = |rival| match 1.0 - value {
         ratio @ 2.0.. => format!("{subject} has {} times the squared error of {rival}", format::number(ratio)),
-        _ => format!(
-            "{subject} has {} {} squared error than {rival}",
-            format::percent(value.abs(), 1),
-            if value < 0.0 { "more" } else { "less" }
-        ),
+        _ => format!("{subject} has {} squared error than {rival}", format::error_gain(value)),
     };
     match metric {
         Metric::HitRatio => format!("{subject} calls {} of moves", rounded(metric, value)),
@@ -55,18 +51,16 @@ fn judgement(shown: &Shown, verdict: &Verdict) -> String {
     };
     let truth = shown.truth(&verdict.truth).map(|truth| match metric {
         Metric::HitRatio => format!(" On fresh data the same models call {}.", rounded(metric, truth)),
-        Metric::R2 | Metric::R2NoChange => format!(
-            " On fresh data the same models have {} {}.",
-            format::percent(truth.abs(), 1),
-            if truth < 0.0 { "more" } else { "less" }
-        ),
+        Metric::R2 | Metric::R2NoChange => {
+            format!(" On fresh data the same models have {}.", format::error_gain(truth))
+        }
         _ => format!(" On fresh data the same models score {}.", rounded(metric, truth)),
     });
     format!("{luck}.{}", truth.unwrap_or_default())
 }
 
 #[component]
-pub fn Headline() -> impl IntoView {
+pub fn Headline(#[prop(optional)] children: Option<Children>) -> impl IntoView {
     let lab = Lab::get();
     let marks = memo(move || lab.shown().map(|shown| shown.result().plan.marks.clone()).unwrap_or_default());
     let judged = move || lab.judged().map(|(shown, verdict)| judgement(&shown, &verdict));
@@ -99,6 +93,7 @@ pub fn Headline() -> impl IntoView {
             </h1>
             <div class="causes">
                 {move || marks.get().into_iter().map(cause).collect_view()}
+                {children.map(|children| children())}
                 {winners}
                 {skipped}
                 <Show when=move || refused() && lab.results.outcome.read().is_some()>

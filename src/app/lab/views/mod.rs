@@ -14,6 +14,7 @@ mod scores;
 mod tabs;
 mod timeline;
 mod trade;
+mod versus;
 
 pub use claims::Claims;
 pub use data::Review;
@@ -21,6 +22,7 @@ pub use headline::Headline;
 pub use inspector::Inspector;
 pub use tabs::Tabs;
 pub use timeline::Timeline;
+pub use versus::Versus;
 
 use crate::app::charts::Axis;
 use crate::app::controls::Select;
@@ -28,7 +30,7 @@ use crate::app::memo::memo;
 use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Shown};
 use crate::course::View;
-use crate::experiment::Mark;
+use crate::experiment::{Layout, Mark};
 use crate::time::Periods;
 use crate::worker::tasks::Task;
 use leptos::prelude::*;
@@ -36,7 +38,7 @@ use leptos::prelude::*;
 /// A view on its own.
 pub fn named(name: View) -> AnyView {
     let inner = match name {
-        View::Headline => return Headline().into_any(),
+        View::Headline => return view! { <Headline /> }.into_any(),
         View::Timeline => return Timeline().into_any(),
         View::Inspector => return Inspector().into_any(),
         View::Claims => return view! { <Claims roomy=true /> }.into_any(),
@@ -139,4 +141,9 @@ fn EntitySelect() -> impl IntoView {
             </div>
         </Show>
     }
+}
+
+/// Blank for a single series, which leaves the column out.
+fn entity_heading(layout: &Layout) -> &'static str {
+    if layout.entities.len() > 1 { "Entity" } else { "" }
 }

@@ -5,7 +5,6 @@ use super::{ask_about, edges};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Segmented, Stepper};
 use crate::app::format;
-use crate::app::lab::steps::model::wrap;
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::results::Resample;
@@ -40,7 +39,7 @@ fn drawn(shown: &Shown, resample: &Resample, split: usize) -> Option<Plot> {
         counted(most as usize, "time")
     );
     let hull = train.hull();
-    let x = Axis::dates(shown.layout()).between(hull.start as f64 - 0.5, hull.end as f64 - 0.5);
+    let x = Axis::dates_in(shown.layout(), hull);
     Some(
         Plot::new("Which periods were drawn, and how often", summary, x, Axis::counts("Times drawn"), vec![bars, gaps])
             .tall(150.0),
@@ -149,7 +148,7 @@ pub fn Members() -> impl IntoView {
             if bootstrap.kind.kind().settings.is_empty() { String::new() } else { format!(" {length} {block}.") }
         ))
     };
-    let bag = move |_| wrap(lab, &format!("/runs/{}/model", lab.run()), "bagging");
+    let bag = move |_| lab.wrap(&lab.model_path(), "bagging");
     view! {
         <div class="actions spread">
             <p class="note">{about}</p>

@@ -1,16 +1,15 @@
 //! Every score with its doubts, the scores of each split and path, and the differences between runs.
 
-use super::{ask_about, warnings};
+use super::ask_about;
+use super::versus::Differences;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Rows};
 use crate::app::format;
-use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Shown, Verdict};
 use crate::experiment::results::Breakdown;
-use crate::score::{Metric, Paired};
+use crate::score::Metric;
 use crate::words::{counted, grouped};
-use crate::worker::tasks::{BreakDown, Pair};
-use futures::future::try_join_all;
+use crate::worker::tasks::BreakDown;
 use itertools::Itertools;
 use leptos::prelude::*;
 
@@ -102,58 +101,14 @@ fn by_path(shown: &Shown, breakdown: &Breakdown) -> Option<Plot> {
     ))
 }
 
-fn comparison(shown: &Shown, others: &[(usize, Paired)]) -> Rows {
-    let metric = shown.metric();
-    let row = |(other, paired): &(usize, Paired)| {
-        let (result, interval) = (&shown.outcome.runs[*other], paired.interval.get(metric));
-        let [own, theirs] = paired.scores.map(|scores| format::score(metric, scores.get(metric)));
-        let verdict = interval.map_or("Too few dates to tell", |interval| {
-            if interval.contains(0.0) { "Could be luck" } else { "More than luck" }
-        });
-        vec![
-            format!(
-                "{}\n{}{}",
-                shown.outcome.experiment().runs[*other].name,
-                result.description,
-                warnings(&result.plan.marks)
-            ),
-            grouped(paired.shared_periods),
-            own,
-            theirs,
-            paired
-                .difference(metric)
-                .map_or(format::BLANK.into(), |gap| format::difference(metric, gap) + format::difference_unit(metric)),
-            format::interval(interval, |end| format::difference(metric, end)),
-            verdict.into(),
-        ]
-    };
-    Rows::new(
-        &["Against", "Shared dates", "This run", "That run", "Difference", "95% interval", "Verdict"],
-        others.iter().map(row),
-    )
-}
-
 #[component]
 pub fn ScoresView() -> impl IntoView {
     let lab = Lab::get();
     let breakdown = ask_about(lab, |shown| {
         Some(BreakDown { run: shown.index, forecasts: shown.result().scored.forecasts.clone() })
     });
-    let pairs = Followed::new(move || {
-        let shown = lab.shown().filter(|shown| shown.outcome.runs.len() > 1)?;
-        let others = (0..shown.outcome.runs.len()).filter(|&other| other != shown.index).collect_vec();
-        let forecasts = |run: usize| shown.outcome.runs[run].scored.forecasts.clone();
-        let paired =
-            try_join_all(others.iter().map(|&other| {
-                shown.engine().detail(&Pair { first: forecasts(shown.index), second: forecasts(other) })
-            }));
-        Some(async move { Ok(comparison(&shown, &others.into_iter().zip(paired.await?).collect_vec())) })
-    });
     view! {
-        <Show when=move || pairs.get().is_some()>
-            <h3>{move || lab.shown().map(|shown| format!("{} against the other runs, on the test dates that each pair shares", shown.metric().label()))}</h3>
-            <DataTable label="Differences between runs" rows=Signal::derive(move || pairs.get().map(|rows| (*rows).clone())) stale=pairs.stale />
-        </Show>
+        <Differences />
         <DataTable label="All scores" rows=Signal::derive(move || lab.judged().map(|(shown, verdict)| table(&shown, &verdict))) stale=lab.results.verdicts.stale />
         <p class="note">{move || lab.judged().map(|(shown, verdict)| method(&shown, &verdict))}</p>
         <Chart

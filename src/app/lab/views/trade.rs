@@ -39,8 +39,10 @@ fn profit(shown: &Shown, breakdown: &Breakdown) -> Option<Plot> {
     );
     let costs =
         if trade.cost > 0.0 { format!("after costs of {}", number(account.costs)) } else { "with no costs".into() };
+    let (entities, net) = (shown.layout().entities.len(), if trade.cost > 0.0 { " after costs" } else { "" });
+    let whose = if entities > 1 { format!("Spread evenly over all {entities} entities, it") } else { "It".into() };
     let summary = format!(
-        "It ends at {} {costs}, where always long ends at {}. Sharpe ratio {}, worst drawdown {}, turnover {} a {}.",
+        "{whose} ends at {} {costs}, where always long ends at {}. Sharpe ratio {}{net}, worst drawdown {}, turnover {} a {}.",
         number(total),
         number(long),
         format::score(Metric::Sharpe, account.sharpe(shown.layout().scoring)),

@@ -5,7 +5,6 @@ mod sweep;
 
 use crate::app::charts::{Chart, Plot};
 use crate::app::controls::{Problem, Select, choices_of};
-use crate::app::lab::steps::runs::pin;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::app::state::trials::Trials;
@@ -72,7 +71,7 @@ pub fn Claims(
             <TrialProgress trials />
             <div class="actions rebuilds">
                 <Select label="Score" bare=true choices=metrics value=Signal::derive(move || lab.shown().map(|shown| key_of(&shown.metric())).unwrap_or_default()) on_change=move |metric: String| draft.set("/metric", metric) />
-                <button title="Keep this run, and go on with a copy to compare" on:click=move |_| pin(lab)>"Pin run"</button>
+                <button title="Keep this run, and go on with a copy to compare" on:click=move |_| lab.pin()>"Pin run"</button>
                 <button hidden=move || draft.get().data.generate.is_none() || draft.brief().homework on:click=more_worlds>{move || if worlds().is_some() { "Run 40 more" } else { "Run 40 worlds" }}{cost}</button>
                 <button hidden=is_sweep on:click=move |_| sweep::start(lab)>"Sweep"</button>
                 <button hidden=move || study.read().is_none() on:click=move |_| draft.set("/study", Value::Null)>{move || if is_sweep.get() { "End sweep" } else { "One world" }}</button>

@@ -1,6 +1,7 @@
 //! A row for each run, along the score's axis.
 
 use super::super::warnings;
+use crate::app::charts::axis::Extent;
 use crate::app::charts::{Anchor, Axis, Ink, Layer, Plot};
 use crate::app::format::{self, lower_first, upper_first};
 use crate::app::state::trials::Tried;
@@ -85,12 +86,13 @@ pub fn runs(shown: &Shown, verdicts: &[Verdict]) -> Plot {
             [format!("{what} of run {}: {}", shown.outcome.experiment().runs[run].name, format::score(metric, value))]
         };
         let at = |value: Option<f64>, y: f64| value.map(|value| [value, y]);
-        let tick =
-            |ink, value: Option<f64>| Layer::segments(ink, value.map(|value| [[value, y - 0.49], [value, y - 0.35]]));
+        let tick = |ink, value: Option<f64>, foot: f64| {
+            Layer::segments(ink, value.map(|value| [[value, y + foot], [value, y + foot + 0.09]])).sized(4.0)
+        };
         layers.extend(backdrop(shown, run, verdict.and_then(|verdict| verdict.uncertainty.luck.get(metric))));
         layers.extend([
-            tick(Ink::Test, card.always_long.get(metric)).sized(6.0).named("Always long"),
-            tick(Ink::Validate, card.training_mean.get(metric)).sized(2.0).named("Training mean"),
+            tick(Ink::Test, card.always_long.get(metric), -0.41).named("Always long"),
+            tick(Ink::Validate, card.training_mean.get(metric), -0.51).named("Training mean"),
             Layer::segments(ink, interval.map(|ends| [[ends.lower, y - 0.04], [ends.upper, y - 0.04]]))
                 .sized(2.5)
                 .faded(0.6)
@@ -113,6 +115,7 @@ pub fn runs(shown: &Shown, verdicts: &[Verdict]) -> Plot {
 pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
     let (metric, seed, mut layers, mut summary) =
         (shown.metric(), shown.outcome.experiment().seed, Vec::new(), String::new());
+    let mut captions = Vec::new();
     for (run, result) in shown.outcome.runs.iter().enumerate() {
         let (y, ink) = (-(run as f64), ink(&result.plan.marks));
         let worlds = tried
@@ -156,10 +159,10 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
                 .named("This world"),
         ]);
         let Some([low, middle, high]) = quantiles(&claims, [0.1, 0.5, 0.9]) else { continue };
-        let rightmost = truth_dots.into_iter().reduce(f64::max);
-        layers.extend(truth.zip(rightmost).map(|(truth, x)| {
-            Layer::text(Ink::Muted, Anchor::Start, [x, y - 0.34], format!("  truth {}", format::score(metric, truth)))
-        }));
+        let ends = truth_dots.into_iter().minmax().into_option();
+        captions.extend(
+            truth.zip(ends).map(|(truth, ends)| (format!("truth {}", format::score(metric, truth)), ends, y - 0.34)),
+        );
         let validated = median(&worlds.iter().filter_map(|world| world.3.validated).collect_vec());
         layers.push(validation(shown, run, validated));
         layers.push(Layer::segments(ink, [[[middle, y - 0.22], [middle, y + 0.08]]]).sized(3.0));
@@ -175,5 +178,14 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
             );
         }
     }
+    // Each goes on the side of its dots that has more room.
+    let all = Extent::of(layers.iter().flat_map(|layer| &layer.points).map(|point| point[0]), 0.0);
+    layers.extend(captions.into_iter().map(|(text, (left, right), y)| {
+        if all.share(left) > 1.0 - all.share(right) {
+            Layer::text(Ink::Muted, Anchor::End, [left, y], text + "  ")
+        } else {
+            Layer::text(Ink::Muted, Anchor::Start, [right, y], format!("  {text}"))
+        }
+    }));
     plot(shown, summary, layers)
 }

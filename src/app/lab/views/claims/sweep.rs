@@ -18,7 +18,8 @@ use serde_json::json;
 fn sweepable(lab: Lab) -> Vec<Placed> {
     let own = format!("/runs/{}/", lab.run());
     let is_offered = |placed: &Placed| {
-        placed.path.starts_with(&own) || !(placed.path.starts_with("/runs") || placed.path.starts_with("/study"))
+        // Scores are before costs, so a sweep of the cost would be flat.
+        placed.path.starts_with(&own) || !["/runs", "/study", "/trade"].iter().any(|part| placed.path.starts_with(part))
     };
     settings::numeric(&lab.draft.at("")).unwrap_or_default().into_iter().filter(is_offered).collect()
 }
@@ -145,10 +146,12 @@ pub fn plot(shown: &Shown, sweep: &Sweep, tried: &Tried) -> Plot {
         _ if by_ratio => Axis::numbers(format!("{label}, as a power of ten")),
         _ => Axis::numbers(label),
     };
+    let moves_dates = sweep.setting.ends_with("/split/train") && !sweep.setting.contains("/model");
+    let moves = if moves_dates { " A longer window is tested on fewer, later dates." } else { "" };
     let title = format!("Claimed {}, by {}", lower_first(metric.label()), label.to_lowercase());
     Plot::new(
         title,
-        format!("{} Choose a dot to take its value.", truth_note(shown)),
+        format!("{}{moves} Choose a dot to take its value.", truth_note(shown)),
         axis,
         Axis::score(metric),
         layers,

@@ -22,7 +22,7 @@ fn sketch(values: &[f64]) -> impl IntoView + use<> {
             26.0 * (1.0 - extent.share(value))
         )
     };
-    view! { <svg class="sketch" width="120" height="26" aria-hidden="true"><polyline points=values.iter().enumerate().map(point).join(" ") /></svg> }
+    view! { <svg class="sketch" width="120" height="26" viewBox="0 0 120 26" aria-hidden="true"><polyline points=values.iter().enumerate().map(point).join(" ") /></svg> }
 }
 
 fn timing(column: &Profile, summary: &Summary, data: &Data) -> AnyView {
@@ -68,11 +68,11 @@ pub fn Columns(summary: Arc<Summary>) -> impl IntoView {
             view! {
                 <tr>
                     <th scope="row">{column.name.clone()}<small>{[part.map(String::from), unit, own].into_iter().flatten().join(", ")}</small></th>
-                    <td>{sketch(&column.sketch)}</td>
-                    <td>{column.range.clone()}</td>
-                    <td>{grouped(column.values)}</td>
-                    <td>{grouped(column.gaps)}</td>
-                    <td>{timing(column, &summary, &data)}</td>
+                    <td data-heading="Shape">{sketch(&column.sketch)}</td>
+                    <td data-heading="Range">{column.range.clone()}</td>
+                    <td data-heading="Values">{grouped(column.values)}</td>
+                    <td data-heading="Gaps">{grouped(column.gaps)}</td>
+                    <td data-heading="Known">{timing(column, &summary, &data)}</td>
                 </tr>
             }
         };
@@ -86,7 +86,7 @@ pub fn Columns(summary: Arc<Summary>) -> impl IntoView {
     };
     view! {
         <div class="scroll" tabindex="0" role="region" aria-label="Columns">
-            <table>
+            <table class="broad">
                 <thead><tr>{["Column", "Shape", "Range", "Values", "Gaps", "Known"].map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
                 <tbody>{rows}</tbody>
             </table>

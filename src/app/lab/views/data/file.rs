@@ -57,14 +57,7 @@ pub fn FileReading(path: String, choices: FileChoices, reading: Reading, unfolde
         .into_iter()
         .chain(reading.top.iter().map(|(line, _)| (line.to_string(), format!("Line {line}"))))
         .collect_vec();
-    let spacings = frequency_choices(&[
-        Frequency::Intraday,
-        Frequency::Daily,
-        Frequency::Weekly,
-        Frequency::Monthly,
-        Frequency::Quarterly,
-        Frequency::Yearly,
-    ]);
+    let spacings = frequency_choices(Frequency::Intraday);
     let guesses = view! {
         {reading.separator.map(|separator| select("Separator", "separator", separators, key_of(&separator)))}
         {select("Names on", "header", lines, reading.header.unwrap_or(0).to_string())}

@@ -61,8 +61,11 @@ fn ReadingSelect(
     view! { <Select label choices value on_change=change bare /> }
 }
 
-fn frequency_choices(frequencies: &[Frequency]) -> Vec<(String, String)> {
-    frequencies.iter().map(|frequency| (key_of(frequency), upper_first(&key_of(frequency)))).collect()
+fn frequency_choices(fastest: Frequency) -> Vec<(String, String)> {
+    use Frequency::{Daily, Intraday, Monthly, Quarterly, Weekly, Yearly};
+    let offered =
+        [Intraday, Daily, Weekly, Monthly, Quarterly, Yearly].into_iter().filter(|&frequency| frequency >= fastest);
+    offered.map(|frequency| (key_of(&frequency), upper_first(&key_of(&frequency)))).collect()
 }
 
 #[component]
@@ -97,8 +100,7 @@ fn Preview() -> impl IntoView {
             .and_then(|files| files.loaded.readings.iter().filter_map(|reading| reading.frequency).min())
             .filter(|&own| own != Frequency::Undated);
         let frequency = own.map(|own| {
-            let all = [Frequency::Intraday, Frequency::Daily, Frequency::Weekly, Frequency::Monthly, Frequency::Quarterly, Frequency::Yearly];
-            let choices = frequency_choices(&all.into_iter().filter(|&frequency| frequency >= own).collect::<Vec<_>>());
+            let choices = frequency_choices(own);
             view! { <ReadingSelect label="Work at" path="/data/frequency".into() choices value=key_of(&summary.frequency) /> }
         });
         Some(view! { <div class="actions spread"><p>{text}</p>{frequency}</div><columns::Columns summary /> })

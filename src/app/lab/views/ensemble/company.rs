@@ -55,8 +55,7 @@ fn errors(Found { names, company, .. }: &Found) -> Rows {
 fn gain(Found { names, company, .. }: &Found) -> Option<String> {
     let own = (0..names.len()).map(|index| company.mean_squared_error(index)).collect_vec();
     let against = |rival: f64| {
-        let gain = crate::stats::defined(1.0 - company.mean_squared_error(names.len()) / rival)?;
-        Some(format!("{} {}", format::percent(gain.abs(), 1), if gain < 0.0 { "more" } else { "less" }))
+        crate::stats::defined(1.0 - company.mean_squared_error(names.len()) / rival).map(format::error_gain)
     };
     let (typical, best) =
         (against(crate::stats::mean(&own)?)?, against(own.iter().copied().fold(f64::INFINITY, f64::min))?);

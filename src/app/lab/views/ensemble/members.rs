@@ -20,7 +20,7 @@ fn fan(shown: &Shown, members: &anatomy::Members, chosen: usize, entity: usize) 
     let rows = tested.entity.iter().positions(|&other| other == own).take(80).collect_vec();
     let line = |ink, values: &[f64]| Layer::line(ink, rows.iter().map(|&row| [tested.period[row].into(), values[row]]));
     let member = |(index, forecasts): (usize, &crate::bulk::Numbers)| {
-        line(Ink::Train, &forecasts.0).sized(1.0).faded(0.25).named("Members").picking(vec![index; rows.len()])
+        line(Ink::Train, &forecasts.0).sized(1.0).faded(0.5).named("Members").picking(vec![index; rows.len()])
     };
     let mut layers = members.forecasts.iter().enumerate().map(member).collect_vec();
     layers.extend(
@@ -114,7 +114,7 @@ fn seen(shown: &Shown, members: &anatomy::Members, train: &Periods, chosen: usiz
         )
     };
     let (hull, names) = (train.hull(), (1..=sets.len()).map(|member| member.to_string()).collect());
-    let x = Axis::dates(shown.layout()).between(hull.start as f64 - 0.5, hull.end as f64 - 0.5);
+    let x = Axis::dates_in(shown.layout(), hull);
     Plot::new(
         if sets.len() < members.count {
             format!("What each member trained on: the first {} of {}", sets.len(), members.count)
@@ -182,8 +182,15 @@ fn voters(shown: &Shown, unseen: &Unseen, train: &Periods) -> Plot {
     } else {
         "Purging takes the vote from members that trained near a row."
     };
-    let x = Axis::dates(shown.layout()).between(train.hull().start as f64 - 0.5, train.hull().end as f64 - 0.5);
+    let x = Axis::dates_in(shown.layout(), train.hull());
     Plot::new("How many members may vote", summary, x, Axis::counts("Members"), layers).tall(150.0)
+}
+
+fn about(members: &anatomy::Members) -> String {
+    let (drawn, count) = (members.forecasts.len(), members.count);
+    let some =
+        if drawn < count { format!(" The first {drawn} of its {count} members are drawn.") } else { String::new() };
+    format!("The ensemble of split {}.{some}", members.split + 1)
 }
 
 #[component]
@@ -209,7 +216,7 @@ pub fn Members() -> impl IntoView {
     };
     view! {
         <div class="actions spread">
-            <span class="note">{move || found.get().map(|found| found.1.as_ref().map_or("This split was skipped.".into(), |members| format!("The ensemble of split {}.", members.split + 1)))}</span>
+            <span class="note">{move || found.get().map(|found| found.1.as_ref().map_or("This split was skipped.".into(), about))}</span>
             <Stepper noun="member" index=chosen count on_change=move |member| lab.focus.member.set(member) />
         </div>
         <DataTable label="Scores on the training rows" rows=Signal::derive(move || found.get().and_then(|found| Some(votes(&found.0, found.1.as_ref()?.unseen.as_ref()?)))) stale=found.stale />

@@ -12,7 +12,6 @@ pub use members::Members;
 pub use rounds::Rounds;
 pub use variance::BiasAndVariance;
 
-use crate::app::lab::steps::model::wrap;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::course::View;
@@ -25,15 +24,14 @@ use serde_json::{Value, json};
 pub fn Ensemble() -> impl IntoView {
     let lab = Lab::get();
     let kind = memo(move || lab.shown().map_or("", |shown| shown.run().model.outermost().kind().name));
-    let path = move || format!("/runs/{}/model", lab.run());
     let compare = move |_| {
-        let runs = compose::all_ensembles(&lab.draft.peek().runs[lab.run()], lab.room(&path()));
+        let runs = compose::all_ensembles(&lab.draft.peek().runs[lab.run()], lab.room(&lab.model_path()));
         lab.focus.run.set(0);
         lab.draft.set("/runs", runs);
     };
     let decomposes = move || matches!(lab.draft.get().study, Some(Study::BiasVariance(_)));
     let offers = move || {
-        let offer = move |kind: &'static crate::setting::Kind| view! { <button on:click=move |_| wrap(lab, &path(), kind.name)>{kind.label}</button> };
+        let offer = move |kind: &'static crate::setting::Kind| view! { <button on:click=move |_| lab.wrap(&lab.model_path(), kind.name)>{kind.label}</button> };
         let kinds = Family::KINDS
             .iter()
             .copied()

@@ -1,7 +1,7 @@
 //! What the cells of the nested table open to.
 
-use super::super::ask_about;
 use super::super::coefficients::FitTables;
+use super::super::{ask_about, entity_heading};
 use super::method::standings;
 use super::nested::validation_count;
 use super::{as_of, candidate_names};
@@ -17,10 +17,6 @@ use itertools::Itertools;
 use leptos::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
-
-fn entity_heading(layout: &Layout) -> &'static str {
-    if layout.entities.len() > 1 { "Entity" } else { "" }
-}
 
 fn forecast_rows(layout: &Arc<Layout>, forecasts: Arc<Forecasts>, rows: Range<usize>) -> Rows {
     let (header, layout) = (

@@ -12,17 +12,7 @@ use itertools::Itertools;
 use leptos::prelude::*;
 
 fn row(leak: Leak, metric: Metric, paired: &Paired) -> Vec<String> {
-    let [leaky, honest] = paired.scores.map(|scores| format::score(metric, scores.get(metric)));
-    let gap = paired
-        .difference(metric)
-        .map_or(format::BLANK.into(), |gap| format::difference(metric, gap) + format::difference_unit(metric));
-    vec![
-        format!("⚠ {}\n{}", leak.label(), leak.help()),
-        leaky,
-        honest,
-        gap,
-        format::interval(paired.interval.get(metric), |end| format::difference(metric, end)),
-    ]
+    [format!("⚠ {}\n{}", leak.label(), leak.help())].into_iter().chain(format::paired(metric, paired)).collect()
 }
 
 #[component]

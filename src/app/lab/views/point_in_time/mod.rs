@@ -49,7 +49,7 @@ pub fn PointInTime() -> impl IntoView {
     let lab = Lab::get();
     let has_dates = memo(move || lab.shown().is_some_and(|shown| !shown.run().split.trains_on_later_periods()));
     let selects = memo(move || lab.shown().is_some_and(|shown| shown.run().model.select().is_some()));
-    let choose = move |_| crate::app::lab::steps::model::wrap(lab, &format!("/runs/{}/model", lab.run()), "select");
+    let choose = move |_| lab.wrap(&lab.model_path(), "select");
     view! {
         <p class="note" hidden=has_dates>"This split trains on later periods, so it stands on no date and uses the latest figures throughout."</p>
         <TimeMachine />

@@ -6,6 +6,7 @@ use crate::app::controls::{DataTable, Rows};
 use crate::app::format;
 use crate::app::state::{Lab, Shown};
 use crate::words::counted;
+use itertools::Itertools;
 use leptos::prelude::*;
 
 const DATA: usize = 1;
@@ -26,18 +27,11 @@ fn table(shown: Shown, chosen: usize) -> Rows {
         (candidate_names(&shown), shown.run().model.select().map_or(shown.metric(), |select| select.metric));
     let if_selects = |name| if names.is_empty() { "" } else { name };
     let header = ["Date", "Data", if_selects("Splits"), "Model", if_selects("Validation"), "Test"];
+    let count = shown.result().plan.splits;
     let row = move |split: usize| {
         let (layout, date, choice) = (shown.layout(), as_of(&shown, split).unwrap_or(0), shown.choice(split));
         if shown.result().plan.skips(split) {
-            return [
-                layout.calendar.spoken(date),
-                String::new(),
-                String::new(),
-                String::new(),
-                String::new(),
-                String::new(),
-            ]
-            .into();
+            return [layout.calendar.spoken(date)].into_iter().pad_using(TEST + 1, |_| String::new()).collect();
         }
         vec![
             layout.calendar.spoken(date),
@@ -48,15 +42,13 @@ fn table(shown: Shown, chosen: usize) -> Rows {
             format::score(metric, shown.scores_of(split).get(metric)),
         ]
     };
-    Rows::lazy(&header, 0, row).marking(Some(chosen)).opening(&[DATA, VALIDATIONS, MODEL, TEST])
+    Rows::lazy(&header, count, row).marking(Some(chosen)).opening(&[DATA, VALIDATIONS, MODEL, TEST])
 }
 
 #[component]
 pub fn NestedTable() -> impl IntoView {
     let (lab, open) = (Lab::get(), RwSignal::new(None::<usize>));
-    let rows = Signal::derive(move || {
-        lab.shown().map(|shown| table(shown.clone(), lab.split(&shown)).counting(shown.result().plan.splits))
-    });
+    let rows = Signal::derive(move || lab.shown().map(|shown| table(shown.clone(), lab.split(&shown))));
     let choose = move |(split, column): (usize, usize)| {
         lab.focus.choose_split(split);
         open.set(Some(column));

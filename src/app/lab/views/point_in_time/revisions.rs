@@ -46,7 +46,7 @@ fn then_and_now(shown: &Shown, releases: &Releases, column: &str, as_of: Period,
         ),
         None => "Nothing had been published yet.".into(),
     };
-    let x = Axis::dates(shown.layout()).between(window.start as f64 - 0.5, window.end as f64 - 0.5);
+    let x = Axis::dates_in(shown.layout(), window);
     Plot::new(
         format!("{column} as known in {date}"),
         summary,
@@ -87,9 +87,9 @@ fn triangle(shown: &Shown, releases: &Releases, as_of: Period, relative: bool) -
         [(Ink::Series(1), "Lower than today"), (Ink::Series(2), "Higher than today")],
     );
     layers.push(Layer::horizontal(Ink::Text, as_of as f64).dashed().named("The as-of date"));
-    let axis = || Axis::dates(shown.layout()).between(*window.start() as f64 - 0.5, last as f64 + 0.5);
+    let axis = |label: &str| Axis::dates_in(shown.layout(), *window.start()..last + 1).titled(label);
     let summary = "Each row is a vintage, and each column the period that a figure is about. Grey figures still stand.";
-    Plot::new("The triangle of revisions", summary, axis(), axis(), layers).tall(220.0)
+    Plot::new("The triangle of revisions", summary, axis("The period it is about"), axis("Vintage"), layers).tall(236.0)
 }
 
 #[component]

@@ -29,11 +29,19 @@ pub fn Patterns() -> impl IntoView {
     }
 }
 
-/// Rectangles over `periods`. Those closer than a pixel merge, so a million periods draw as quickly as a thousand.
+/// Rectangles over `periods`. Where stretches are finer than the pixels, each pixel shows the period at its middle,
+/// which keeps the roles in proportion and draws a million as quickly as a thousand.
 fn bars(periods: &Periods, ruler: Ruler, top: f64, height: f64, into: &mut String) {
-    let spans = edges(periods).map(|ends| ends.map(|end| ruler.x(end)));
-    for [left, right] in spans.coalesce(|a, b| if b[0] - a[1] < 0.25 { Ok([a[0], b[1]]) } else { Err((a, b)) }) {
-        let width = (right - left).max(0.6);
+    const THINNEST: f64 = 1.5;
+    let spans = if periods.stretches().len() as f64 > ruler.length() / 10.0 {
+        let pixels = (0..ruler.length() as usize).map(|pixel| LEFT + pixel as f64);
+        pixels.filter(|x| periods.contains(ruler.period(x + 0.5).round() as usize)).map(|x| [x, x + 1.0]).collect_vec()
+    } else {
+        let span = |ends: [f64; 2]| [ruler.x(ends[0]), ruler.x(ends[1]).max(ruler.x(ends[0]) + THINNEST)];
+        edges(periods).map(span).collect()
+    };
+    for [left, right] in spans.into_iter().coalesce(|a, b| if b[0] <= a[1] { Ok([a[0], b[1]]) } else { Err((a, b)) }) {
+        let width = right - left;
         let _ = write!(into, "M{left:.1} {top:.1}h{width:.1}v{height:.1}h-{width:.1}z");
     }
 }
@@ -78,7 +86,7 @@ pub fn series(layout: &Arc<Layout>, ruler: Ruler) -> AnyView {
         let ink = if paths.len() == 1 { Ink::Text } else { Ink::Series(index) };
         view! { <path class="series" d=outline style=format!("stroke:var({})", ink.variable()) /> }
     };
-    let tick = |(value, text)| view! { <path class="rule" d=format!("M{LEFT} {:.1}h{}", y(value), ruler.length()) />{label(text, LEFT - 6.0, y(value), "end")} };
+    let tick = |(value, text)| view! { <path class="rule" d=format!("M{LEFT} {:.1}h{}", y(value), ruler.length()) />{label(text, LEFT - 6.0, y(value).max(7.0), "end")} };
     let shown = if layout.entities.len() > paths.len() {
         format!(" ({} of {} entities)", paths.len(), layout.entities.len())
     } else {
@@ -192,7 +200,7 @@ impl Rows {
             {roles(splits.iter().map(|(split, top)| (split, *top, height)), ruler, "others")}
             {roles([(&scene.splits.get(chosen.min(last)), middle - height.max(7.0) / 2.0, height.max(7.0))].into_iter(), ruler, "chosen")}
             {names.collect_view()}
-            {(ruler.x(scene.layout.span.start as f64) - LEFT > 150.0).then(|| label("features not yet complete".into(), LEFT + 4.0, top(0.0) + height / 2.0, ""))}
+            {(ruler.x(scene.layout.span.start as f64) - LEFT > 180.0).then(|| label("features not yet complete".into(), LEFT + 4.0, top(0.0) + height / 2.0, ""))}
             {label(name(chosen), LEFT - 6.0, middle, "end strong")}
             {self.draw_inner(scene, chosen.min(last), ruler)}
             {self.draw_paths(scene, chosen, ruler)}
