@@ -23,10 +23,18 @@ mod state;
 
 use leptos::prelude::*;
 use state::route::{Place, Route};
+use std::pin::pin;
 
 pub fn main() {
-    // The engine downloads while the page is being built.
-    let _ = futures::FutureExt::now_or_never(host::assets::Program::Engine.load());
+    wasm_bindgen_futures::spawn_local(async {
+        // A worker that starts now is ready by the time that the page is built. A slow download is not waited for.
+        const PATIENCE_MS: u64 = 100;
+        futures::future::select(pin!(host::pool::start_one()), pin!(host::sleep(PATIENCE_MS))).await;
+        mount();
+    });
+}
+
+fn mount() {
     leptos::mount::mount_to_body(|| {
         state::library::Library::provide();
         let (route, talk) = (Route::provide(), state::Talk::provide());

@@ -21,6 +21,8 @@ pub struct Column {
     /// The frequency that the column came in. If that is not the frame's, the conversion has
     /// already applied the column's publication delay.
     pub frequency: Frequency,
+    /// Weekly and dated on Sundays, which some publishers count as the first day of the week and others as the last.
+    pub on_sundays: bool,
     /// The latest release for each row of the frame.
     #[serde(with = "crate::bulk")]
     pub values: Vec<f64>,
@@ -67,7 +69,7 @@ impl Revisions {
 
 impl Column {
     pub fn plain(name: impl Into<String>, frequency: Frequency, values: Vec<f64>) -> Self {
-        Self { name: name.into(), unit: String::new(), frequency, values, revisions: None }
+        Self { name: name.into(), unit: String::new(), frequency, on_sundays: false, values, revisions: None }
     }
 
     pub fn vintages(&self) -> Option<&Revisions> {

@@ -24,6 +24,7 @@ pub struct Profile {
     pub unit: String,
     /// As the column came, before any conversion.
     pub frequency: Frequency,
+    pub on_sundays: bool,
     pub values: usize,
     /// From the first period with a value to the last.
     pub span: Range<Period>,
@@ -96,6 +97,7 @@ impl Profile {
             name: column.name.clone(),
             unit: column.unit.clone(),
             frequency: column.frequency,
+            on_sundays: column.on_sundays,
             values,
             range: spoken_range(frame, &span),
             span,

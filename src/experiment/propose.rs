@@ -19,7 +19,9 @@ pub fn settled(mut data: Data, summary: &Summary, before: Option<&Summary>) -> D
     data.published_after.retain(|name, _| summary.column(name).is_some());
     data.convert.retain(|name, _| summary.column(name).is_some_and(|column| column.frequency < summary.frequency));
     for column in summary.columns.iter().filter(|column| before.is_none_or(|old| old.column(&column.name).is_none())) {
-        if column.frequency >= Frequency::Monthly && column.vintages.is_none() && !column.is_market() {
+        let is_statistic = column.frequency >= Frequency::Monthly && !column.is_market();
+        let may_open_its_week = column.on_sundays && !data.join.is_empty();
+        if column.vintages.is_none() && (is_statistic || may_open_its_week) {
             data.published_after.entry(column.name.clone()).or_insert(1);
         }
         if column.frequency < summary.frequency && (column.is_return() || mentions(&column.name, "volume")) {

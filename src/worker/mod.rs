@@ -2,6 +2,7 @@
 //!
 //! There are two programs. The engine computes. The reader opens files and writes scripts, and is fetched only for that.
 
+pub mod blob;
 pub mod engine;
 pub mod packed;
 pub mod protocol;

@@ -1,5 +1,6 @@
 //! A value as bytes in a JavaScript array, which can be held, stored and passed on without being read.
 
+use super::blob;
 use crate::refusal::{Refusal, Result};
 use js_sys::{Array, Uint8Array};
 use serde::de::DeserializeOwned;
@@ -21,13 +22,25 @@ thread_local! {
 
 impl Packed {
     pub fn new(value: &impl Serialize) -> Self {
-        Self::written(&|| postcard::to_allocvec(value))
+        Self::written(&|| postcard::to_allocvec(value), usize::MAX)
     }
 
-    fn written(write: &dyn Fn() -> postcard::Result<Vec<u8>>) -> Self {
+    /// For what only workers unpack. If it is large it lies in a blob, which takes none of the page's memory or time.
+    pub fn shelved(value: &impl Serialize) -> Self {
+        Self::written(&|| postcard::to_allocvec(value), 1 << 20)
+    }
+
+    fn written(write: &dyn Fn() -> postcard::Result<Vec<u8>>, most_in_array: usize) -> Self {
         OPEN.set(Array::of2(&EDITION.into(), &JsValue::NULL));
         let (bytes, parts) = (write().expect("messages hold only plain data"), OPEN.take());
-        parts.set(1, Uint8Array::from(bytes.as_slice()).into());
+        parts.set(
+            1,
+            if bytes.len() > most_in_array {
+                blob::of(&bytes).into()
+            } else {
+                Uint8Array::from(bytes.as_slice()).into()
+            },
+        );
         Self(parts.into())
     }
 
@@ -41,7 +54,10 @@ impl Packed {
 
     fn open(self) -> Option<Vec<u8>> {
         let parts = self.0.dyn_into::<Array>().ok().filter(|parts| parts.get(0) == EDITION)?;
-        let bytes = parts.get(1).dyn_into::<Uint8Array>().ok()?.to_vec();
+        let bytes = match parts.get(1).dyn_into::<Uint8Array>() {
+            Ok(array) => array.to_vec(),
+            Err(shelved) => blob::read(shelved.dyn_ref()?).expect_throw("a worker that cannot read its data ends"),
+        };
         OPEN.set(parts);
         Some(bytes)
     }
@@ -53,8 +69,10 @@ impl Packed {
 
     /// All its buffers, to hand them over without a copy.
     pub fn buffers(&self, into: &Array) {
-        let parts: &Array = self.0.unchecked_ref();
-        into.push(&parts.get(1).unchecked_into::<Uint8Array>().buffer());
+        let Some(parts) = self.0.dyn_ref::<Array>() else { return };
+        if let Some(bytes) = parts.get(1).dyn_ref::<Uint8Array>() {
+            into.push(&bytes.buffer());
+        }
         parts.iter().skip(2).for_each(|inner| Self(inner).buffers(into));
     }
 }

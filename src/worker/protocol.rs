@@ -40,8 +40,8 @@ pub struct Parcel {
 impl Parcel {
     pub fn of(history: History) -> Self {
         Self {
-            frame: Packed::new(&history.frame),
-            columns: history.columns.into_iter().map(|column| Packed::new(&column)).collect(),
+            frame: Packed::shelved(&history.frame),
+            columns: history.columns.into_iter().map(|column| Packed::shelved(&column)).collect(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The worker that turns files into a history, and a run into a script.
 
+use super::blob;
 use super::packed::Packed;
 use super::protocol::{Loaded, Parcel, Reply, WRITE_SCRIPT, send, serve};
 use crate::bulk::Bytes;
@@ -7,9 +8,7 @@ use crate::data::import;
 use crate::data::summary::Summary;
 use crate::refusal::Refusal;
 use crate::script;
-use js_sys::Uint8Array;
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, FileReaderSync};
+use wasm_bindgen::JsCast;
 
 pub fn main() {
     serve(|request| {
@@ -20,7 +19,7 @@ pub fn main() {
         let data = crate::json::read(request.subject.as_bytes()).map_err(|error| Refusal::new(error.to_string()))?;
         let blobs: Vec<Packed> = request.input.unpack()?;
         let unreadable = |_| Refusal::new("The browser could not read the file. Open it again.");
-        let open = |index: usize| bytes_of(blobs[index].0.unchecked_ref()).map_err(unreadable);
+        let open = |index: usize| blob::read(blobs[index].0.unchecked_ref()).map_err(unreadable);
         let mut readings = Vec::new();
         let history = import::load(&data, open, &mut readings, &|share| send(&Reply::Progress(share)));
         Ok(Packed::new(&Loaded {
@@ -28,15 +27,4 @@ pub fn main() {
             outcome: history.map(|history| (Summary::of(&history), Parcel::of(history))),
         }))
     });
-}
-
-/// A piece at a time, so that the file is never in memory twice.
-fn bytes_of(blob: &Blob) -> Result<Vec<u8>, JsValue> {
-    const AT_ONCE: usize = 1 << 22;
-    let (reader, mut bytes) = (FileReaderSync::new()?, vec![0; blob.size() as usize]);
-    for (start, piece) in (0..).step_by(AT_ONCE).zip(bytes.chunks_mut(AT_ONCE)) {
-        let slice = blob.slice_with_f64_and_f64(f64::from(start), f64::from(start) + piece.len() as f64)?;
-        Uint8Array::new(&reader.read_as_array_buffer(&slice)?.into()).copy_to(piece);
-    }
-    Ok(bytes)
 }

@@ -94,7 +94,10 @@ test("unchanged work is reused, also after a reload, and gives the same result",
   await expect(timeline).toContainText(/inner splits/);
 });
 
-test("an analyst sets a committee against a regression on the currencies, and takes the evidence", async ({ lab, page }) => {
+test("an analyst sets a committee against a regression on the currencies, and takes the evidence", async ({
+  lab,
+  page,
+}) => {
   await lab.open();
   await lab.click("Examples");
   await lab.choose("Example", "Nine currencies, monthly");
@@ -113,5 +116,7 @@ test("an analyst sets a committee against a regression on the currencies, and ta
   await expect(page.locator(".versus")).toContainText(`${Math.abs(100 * difference).toFixed(1)} points`);
   await lab.click("Export");
   await lab.click("Printable report", "menuitem");
-  await expect(page.getByRole("article")).toContainText(/European Central Bank.*Run A.*After any costs.*Run B.*After any costs/);
+  await expect(page.getByRole("article")).toContainText(
+    /European Central Bank.*Run A.*After any costs.*Run B.*After any costs/,
+  );
 });

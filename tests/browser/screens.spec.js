@@ -58,7 +58,10 @@ function flaws() {
   }
   const boxed = (one) => ({ text: one.textContent, ...one.getBoundingClientRect().toJSON() });
   for (const stage of visible(".stage"))
-    check([...stage.querySelectorAll("text, .handle:not([hidden]) span")].map(boxed), { ...boxed(stage.parentElement), top: boxed(stage).top - 2 });
+    check([...stage.querySelectorAll("text, .handle:not([hidden]) span")].map(boxed), {
+      ...boxed(stage.parentElement),
+      top: boxed(stage).top - 2,
+    });
   for (const one of visible(".card, .prose, .results, .steps, button, h1, h2, h3, p"))
     if (one.clientWidth && one.scrollWidth > one.clientWidth + 2 && getComputedStyle(one).textOverflow !== "ellipsis")
       found.push(`“${one.textContent.slice(0, 40)}” overflows its ${one.tagName} ${one.className}`);

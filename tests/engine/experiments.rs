@@ -29,9 +29,10 @@ fn a_broken_or_oversized_link_is_refused() {
     let whole = link::encode(&starts::opening());
     let bomb = miniz_oxide::deflate::compress_to_vec(&vec![b' '; 50_000_000], 1);
     let bomb = base64::Engine::encode(&base64::engine::general_purpose::URL_SAFE_NO_PAD, bomb);
-    for text in [&whole[..whole.len() / 2], "", "not a link", &bomb] {
+    for text in [&whole[..whole.len() / 2], "", "not a link"] {
         assert_mentions(&link::decode(text).unwrap_err().message, &["link is broken"]);
     }
+    assert_mentions(&link::decode(&bomb).unwrap_err().message, &["limit of 1,000,000 bytes"]);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Several files, and other frequencies.
 
 use crate::support::*;
+use hindsight::data::summary::Summary;
+use hindsight::experiment::propose;
 use hindsight::time::{DAY, Frequency, Moment};
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -98,4 +100,17 @@ fn files_that_cannot_meet_are_refused_with_the_cause() {
         .unwrap_err();
         assert_mentions(&refusal.message, &[words]);
     }
+}
+
+#[test]
+fn a_week_dated_by_a_sunday_waits_a_week_in_the_proposed_experiment() {
+    let delays = |first_day: i64| {
+        let week = |index: i64| format!("{},{index}\n", Frequency::Daily.iso(Moment((first_day + 7 * index) * DAY)));
+        let weekly = format!("date,searches\n{}", (0..18).map(week).collect::<String>());
+        let data = serde_json::from_value(json!({ "file": "a.csv", "join": [{ "file": "b.csv" }] })).unwrap();
+        let history = load(&data, &[daily(90).as_bytes(), weekly.as_bytes()]).unwrap().0;
+        json!(propose::experiment(data, &Summary::of(&history), 0).data.published_after)
+    };
+    // Sunday 3 January 2021, and the Friday after.
+    assert_eq!([delays(18_630), delays(18_635)], [json!({ "searches": 1 }), json!({})]);
 }

@@ -2,13 +2,14 @@ use super::draw::{Frame, Painter};
 use super::lettering::Lettering;
 use super::picture::{Drawing, SaveButtons, style_of};
 use super::plot::{Ink, Layer, Plot, Point, Shape};
-use crate::app::host::pointer_in;
+use crate::app::host::{self, pointer_in};
 use crate::app::memo::{memo, memo_unless};
 use crate::app::state::Talk;
+use crate::app::state::work::Job;
 use itertools::Itertools;
 use leptos::html::{Canvas, Div};
 use leptos::prelude::*;
-use leptos_use::{use_device_pixel_ratio, use_element_size, use_media_query};
+use leptos_use::{use_device_pixel_ratio, use_element_size, use_intersection_observer, use_media_query};
 use plotters::prelude::{DrawingBackend, IntoDrawingArea, RGBColor, SVGBackend};
 use plotters_canvas::CanvasBackend;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use web_sys::{Element, HtmlCanvasElement, MouseEvent};
 
 /// As much as the style sheet enlarges a talk.
 const TALK_ZOOM: f64 = 1.35;
+const REST_MS: u64 = 90;
 
 fn paint(canvas: &HtmlCanvasElement, plot: &Plot, width: f64, pixel_ratio: f64) -> Option<()> {
     // Plotters rounds to whole pixels, so finer ones than the screen's keep lines smooth.
@@ -86,6 +88,19 @@ fn nearest(plot: &Plot, width: f64, event: &MouseEvent) -> Option<Hovered> {
     })
 }
 
+/// Whether any of it is on the screen. Measuring would force a layout, so that is done only until it has been observed.
+fn in_view(holder: NodeRef<Div>) -> impl Fn() -> bool {
+    let observed = StoredValue::new(None);
+    use_intersection_observer(holder, move |entries, _| {
+        let shown = entries.last().filter(|entry| entry.bounding_client_rect().height() > 0.0);
+        observed.set_value(shown.map(|entry| entry.is_intersecting()));
+    });
+    let measured = move || {
+        Some(holder.get_untracked()?.get_bounding_client_rect().top() < window().inner_height().ok()?.as_f64()?)
+    };
+    move || observed.get_value().or_else(measured).unwrap_or(true)
+}
+
 #[component]
 pub fn Chart(
     #[prop(into)] plot: Signal<Option<Plot>>,
@@ -101,13 +116,22 @@ pub fn Chart(
     let talk = Talk::get();
     let width = memo(move || size.width.get());
     let (hovered, listing) = (RwSignal::new(None::<Hovered>), RwSignal::new(false));
-    Effect::new(move |_| {
+    let is_in_view = in_view(holder);
+    Job::following(move || {
         dark.track();
         hovered.set(None);
-        let width = Some(width.get())
-            .filter(|&width| width > 0.0)
-            .or(holder.get().map(|holder| holder.client_width().into()))?;
-        paint(&canvas.get()?, &*plot.get()?, width, pixel_ratio.get() * if talk.on.get() { TALK_ZOOM } else { 1.0 })
+        let (plot, canvas, width) = (plot.get()?, canvas.get()?, Some(width.get()).filter(|&width| width > 0.0)?);
+        let pixel_ratio = pixel_ratio.get() * if talk.on.get() { TALK_ZOOM } else { 1.0 };
+        let paint = move || paint(&canvas, &plot, width, pixel_ratio).unwrap_or(());
+        if is_in_view() {
+            paint();
+            return None;
+        }
+        // Charts out of sight wait until a drag rests, and then take a task each.
+        Some(async move {
+            host::sleep(REST_MS).await;
+            paint();
+        })
     });
     let under = move |event: &MouseEvent| nearest(&*plot.get_untracked()?, width.get_untracked(), event);
     let pick = move |pick: Option<usize>| on_pick.zip(pick).into_iter().for_each(|(on_pick, pick)| on_pick.run(pick));

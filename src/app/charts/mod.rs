@@ -7,12 +7,13 @@ mod heat;
 mod lettering;
 mod picture;
 mod plot;
+pub mod thin;
 
 pub use axis::Axis;
 pub use chart::{Chart, Key};
 pub use heat::heat;
 pub use picture::{Drawing, SaveButtons, Stamp};
-pub use plot::{Anchor, Ink, Layer, Plot, thinned};
+pub use plot::{Anchor, Ink, Layer, Plot};
 
 /// Space beside every plot area, in pixels. It is the same everywhere, so that time axes line up.
 pub const LEFT: f64 = 58.0;

@@ -1,6 +1,7 @@
 //! What a chart shows, apart from how large it is and where it is drawn.
 
 use super::Axis;
+use super::thin::{MOST_POINTS, drawable};
 use itertools::Itertools;
 
 pub type Point = [f64; 2];
@@ -84,34 +85,6 @@ pub struct Layer {
     pub dashed: bool,
 }
 
-/// More than any screen has pixel columns.
-const MOST_POINTS: usize = 4000;
-
-/// The lowest and highest of each run of neighbours, which draws the same picture as all of them.
-pub fn thinned(points: impl ExactSizeIterator<Item = Point>, most: usize) -> Vec<Point> {
-    let run = (2 * points.len()).div_ceil(most.max(2));
-    if run <= 2 {
-        return points.collect();
-    }
-    let mut kept = Vec::with_capacity(most + 2);
-    let mut extremes = [[f64::NAN; 2]; 2];
-    let last = points.len() - 1;
-    for (index, point) in points.enumerate() {
-        let [low, high] = &mut extremes;
-        if low[1].is_nan() || point[1] < low[1] {
-            *low = point;
-        }
-        if high[1].is_nan() || point[1] > high[1] {
-            *high = point;
-        }
-        if (index + 1) % run == 0 || index == last {
-            kept.extend(if low[0] <= high[0] { [*low, *high] } else { [*high, *low] });
-            extremes = [[f64::NAN; 2]; 2];
-        }
-    }
-    kept
-}
-
 impl Layer {
     fn new(shape: Shape, ink: Ink, size: f64, points: Vec<Point>) -> Self {
         Self {
@@ -128,7 +101,7 @@ impl Layer {
     }
 
     pub fn line(ink: Ink, points: impl IntoIterator<Item = Point>) -> Self {
-        Self::new(Shape::Line, ink, 1.5, thinned(points.into_iter().collect_vec().into_iter(), MOST_POINTS))
+        Self::new(Shape::Line, ink, 1.5, drawable(points))
     }
 
     /// One of several lines, with a dot on each point while they are few. Each point has what choosing it picks.
@@ -148,7 +121,7 @@ impl Layer {
     }
 
     pub fn bars(ink: Ink, width: f64, points: impl IntoIterator<Item = Point>) -> Self {
-        Self::new(Shape::Bars(width), ink, 1.0, thinned(points.into_iter().collect_vec().into_iter(), MOST_POINTS))
+        Self::new(Shape::Bars(width), ink, 1.0, drawable(points))
     }
 
     pub fn segments(ink: Ink, ends: impl IntoIterator<Item = [Point; 2]>) -> Self {

@@ -1,6 +1,7 @@
 //! Controls and tables that know nothing of any one view.
 
 mod choice;
+mod later;
 mod lists;
 mod problem;
 mod slider;
@@ -8,6 +9,7 @@ mod stepper;
 mod table;
 
 pub use choice::{Choices, Segmented, Select, Switch, choices_of, column_choices};
+pub use later::Later;
 pub use lists::{Chips, NumberList};
 pub use problem::{FixButton, Problem, Problems};
 pub use slider::{SettingSlider, Slider};

@@ -5,7 +5,7 @@ use crate::refusal::Result;
 use crate::worker::packed::EDITION;
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared, try_join};
-use js_sys::{Array, WebAssembly};
+use js_sys::{Array, Promise, WebAssembly};
 use leptos::prelude::{document, window};
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
@@ -13,7 +13,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, RequestCache, RequestInit, Response, Url, Worker};
 
 /// `path` is relative, so the site works under any sub-path. The single-file build holds it in an element of that name.
-pub async fn fetch(path: &str) -> Result<Blob> {
+async fn fetch<T: JsCast>(path: &str, read: fn(&Response) -> Result<Promise, JsValue>) -> Result<T> {
     let held = document().get_element_by_id(path).and_then(|element| element.text_content());
     let attempt = async {
         // These files keep their names from one release to the next, so no cache may answer with an older one.
@@ -21,12 +21,16 @@ pub async fn fetch(path: &str) -> Result<Blob> {
         options.set_cache(RequestCache::NoCache);
         let response: Response =
             JsFuture::from(window().fetch_with_str_and_init(&address, &options)).await?.unchecked_into();
-        if response.ok() { JsFuture::from(response.blob()?).await } else { Err(JsValue::NULL) }
+        if response.ok() { JsFuture::from(read(&response)?).await } else { Err(JsValue::NULL) }
     };
     attempt
         .await
         .map(JsCast::unchecked_into)
         .map_err(|_| mishap::report(format!("Could not load {path} from this site. Check the connection.")))
+}
+
+pub async fn example(file: &str) -> Result<Blob> {
+    fetch(&format!("examples/{file}"), Response::blob).await
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,9 +65,11 @@ impl Program {
 
     async fn compile(self) -> Result<Compiled> {
         let name = if self == Self::Engine { "engine" } else { "reader" };
-        let (glue, wasm) = try_join(fetch(&format!("{name}.js")), fetch(&format!("{name}_bg.wasm"))).await?;
+        let (glue, wasm) = (format!("{name}.js"), format!("{name}_bg.wasm"));
+        let (glue, wasm): (JsValue, JsValue) =
+            try_join(fetch(&glue, Response::array_buffer), fetch(&wasm, Response::array_buffer)).await?;
         let attempt = async {
-            let compiling = JsFuture::from(WebAssembly::compile(&JsFuture::from(wasm.array_buffer()).await?));
+            let compiling = JsFuture::from(WebAssembly::compile(&wasm));
             if self == Self::Engine {
                 super::relay::restore().await;
             }

@@ -7,6 +7,8 @@ mod relay;
 pub mod site;
 pub mod storage;
 
+pub use crate::worker::blob::of as blob;
+
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -14,6 +16,12 @@ use web_sys::{Blob, HtmlAnchorElement, Response, Url};
 
 pub fn now() -> f64 {
     window().performance().map_or(0.0, |performance| performance.now())
+}
+
+pub async fn sleep(milliseconds: u64) {
+    let (wake, woken) = futures::channel::oneshot::channel();
+    set_timeout(move || wake.send(()).unwrap_or(()), std::time::Duration::from_millis(milliseconds));
+    woken.await.unwrap_or(());
 }
 
 /// Starts the clock that [`measure`] reads.
@@ -32,10 +40,6 @@ pub fn measure(name: &str, since_mark: &str) {
 pub fn measure_experiment() {
     measure("compute", "request");
     request_animation_frame(|| measure("run", "request"));
-}
-
-pub fn blob(bytes: &[u8]) -> Blob {
-    Blob::new_with_u8_array_sequence(&js_sys::Array::of1(&js_sys::Uint8Array::from(bytes))).expect("bytes make a blob")
 }
 
 /// Streamed, so that a large file never blocks the page.

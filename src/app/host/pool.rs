@@ -29,7 +29,15 @@ pub struct Order {
     pub request: Request,
     /// The data that the task needs, under a name that changes with it.
     pub parcel: Option<(String, Parcel)>,
+    /// How many workers may hold that data at once.
+    pub copies: usize,
     pub on_progress: Option<Rc<dyn Fn(f64)>>,
+}
+
+impl Order {
+    pub fn for_reader(request: Request, on_progress: Option<Rc<dyn Fn(f64)>>) -> Self {
+        Self { program: Program::Reader, priority: Priority::First, request, parcel: None, copies: size(), on_progress }
+    }
 }
 
 struct Waiting {
@@ -69,6 +77,8 @@ struct Pool {
     queue: BTreeMap<(Priority, u64), Waiting>,
     counter: u64,
     watching: bool,
+    /// When the last two steps of the first priority were asked for.
+    requested: [f64; 2],
 }
 
 thread_local! {
@@ -79,10 +89,20 @@ pub fn size() -> usize {
     (window().navigator().hardware_concurrency() as usize).clamp(1, 16)
 }
 
+/// A failure is left to the first task, which will try again.
+pub async fn start_one() {
+    if let Ok(engine) = Program::Engine.load().await {
+        POOL.with_borrow_mut(|pool| pool.seat_for(&engine).map(drop));
+    }
+}
+
 pub async fn submit(order: Order) -> Result<Packed> {
     let compiled = order.program.load().await?;
     let (answer, answered) = oneshot::channel();
     POOL.with_borrow_mut(|pool| {
+        if order.priority == Priority::First {
+            pool.requested = [pool.requested[1], now()];
+        }
         pool.counter += 1;
         pool.queue.insert((order.priority, pool.counter), Waiting { order, compiled, answer });
         pool.dispatch();
@@ -95,6 +115,7 @@ impl Pool {
     fn dispatch(&mut self) {
         // A busy worker reads no messages. A short task is left to finish, since a new worker must prepare its data again.
         const PATIENCE_MS: f64 = 600.0;
+        const DRAG_MS: f64 = 250.0;
         self.seats.retain(|seat| {
             !seat.running.as_ref().is_some_and(|task| task.answer.is_canceled() && now() - task.since > PATIENCE_MS)
         });
@@ -102,7 +123,10 @@ impl Pool {
             if waiting.answer.is_canceled() {
                 continue;
             }
-            if self.seats.iter().filter(|seat| seat.running.is_some()).count() >= size() {
+            // During a drag, one worker stays free for the next scores.
+            let is_reserved = waiting.order.priority > Priority::Forecasts && now() - self.requested[0] < DRAG_MS;
+            let most = (size() - usize::from(is_reserved)).min(waiting.order.copies).max(1);
+            if self.seats.iter().filter(|seat| seat.running.is_some()).count() >= most {
                 self.queue.insert(place, waiting);
                 break;
             }
@@ -184,7 +208,9 @@ impl Seat {
         if self.program == Program::Engine {
             order.request.known = relay::news_for(self.id, &mut self.told);
         }
-        if self.worker.post_message(&Packed::new(&order.request).0).is_ok() {
+        let handed_over = js_sys::Array::new();
+        order.request.input.buffers(&handed_over);
+        if self.worker.post_message_with_transfer(&Packed::new(&order.request).0, &handed_over).is_ok() {
             self.running = Some(Running { since: now(), answer, on_progress: order.on_progress });
         } else {
             self.parcel = None;

@@ -1,7 +1,7 @@
 //! What the workers have computed, held packed so that it can be passed to other workers and kept over a reload.
 
 use super::storage::{self, Store};
-use crate::worker::packed::Packed;
+use crate::worker::packed::{EDITION, Packed};
 use leptos::prelude::set_timeout;
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -17,6 +17,7 @@ struct Relay {
 }
 
 const KEY: &str = "latest";
+const SAVED_BY: &str = "results";
 
 thread_local! {
     static RELAY: RefCell<Relay> = RefCell::default();
@@ -34,8 +35,12 @@ impl Relay {
     }
 }
 
-/// What another edition saved does not unpack, and is computed again.
+/// What another edition saved is computed again.
 pub async fn restore() {
+    // Making the database is slow, and a first visit should not wait for that.
+    if storage::recall::<String>(SAVED_BY).is_none_or(|edition| edition != EDITION) {
+        return;
+    }
     let saved = storage::all(Store::Results).await.pop().and_then(|(_, saved)| Packed(saved).unpack().ok());
     let batches: Vec<Packed> = saved.unwrap_or_default();
     RELAY.with_borrow_mut(|relay| batches.into_iter().for_each(|batch| relay.push(None, batch)));
@@ -56,7 +61,9 @@ async fn save() {
         relay.is_saving = false;
         Packed::new(&relay.batches.iter().map(|(_, _, batch)| batch.clone()).collect::<Vec<_>>())
     });
-    storage::write(Store::Results, KEY, Some(&saved.0)).await;
+    if storage::write(Store::Results, KEY, Some(&saved.0)).await {
+        storage::remember(SAVED_BY, &EDITION);
+    }
 }
 
 /// What others have found since `worker` was last `told`.

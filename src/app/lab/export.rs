@@ -2,7 +2,6 @@
 
 use super::Sheet;
 use super::dropzone::choose_files;
-use crate::app::host::assets::Program;
 use crate::app::host::pool::{self, Order, Priority};
 use crate::app::host::{self, download};
 use crate::app::state::intake::Intake;
@@ -30,9 +29,7 @@ async fn save_script(lab: Lab, language: Language) -> Result<(), Refusal> {
     let run = untrack(|| lab.run());
     let kit = settled(lab).await?.engine.ask(Priority::Forecasts, &Gather { run }).await?;
     let request = Request::new(WRITE_SCRIPT, &(kit, language), String::new());
-    let order =
-        Order { program: Program::Reader, priority: Priority::Forecasts, request, parcel: None, on_progress: None };
-    let Bytes(zip) = pool::submit(order).await?.unpack()?;
+    let Bytes(zip) = pool::submit(Order::for_reader(request, None)).await?.unpack()?;
     download(&format!("backtest-{}.zip", key_of(&language).to_lowercase()), &host::blob(&zip));
     Ok(())
 }

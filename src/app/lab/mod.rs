@@ -10,7 +10,7 @@ mod views;
 pub use stage::Stage;
 
 use crate::app::classroom::{self, Homework, Marking, Share};
-use crate::app::controls::{Problem, Problems};
+use crate::app::controls::{Later, Problem, Problems};
 use crate::app::header::{CopyLink, Header, PresentButton};
 use crate::app::host::site;
 use crate::app::memo::memo;
@@ -96,7 +96,7 @@ fn Bench(
                 <views::Inspector />
                 <views::Claims />
             </div>
-            <views::Tabs />
+            <Later><views::Tabs /></Later>
         }
         .into_any(),
     };
@@ -116,7 +116,7 @@ fn Bench(
             </section>
             <Show when=move || !is_wide()>
                 <section class="steps" id="settings" aria-label="Settings">
-                    <steps::Steps />
+                    <Later><steps::Steps /></Later>
                 </section>
             </Show>
             <dropzone::Dropzone />

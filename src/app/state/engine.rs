@@ -17,12 +17,16 @@ pub struct Engine {
     pub files: Option<Arc<Files>>,
     text: Arc<str>,
     parcel: Option<(String, Parcel)>,
+    /// Each worker has a copy of the data, so large data gets fewer.
+    pub workers: usize,
 }
 
 impl Engine {
     /// Workers get only the columns in use.
     pub fn new(experiment: Arc<Experiment>, files: Option<Arc<Files>>) -> Result<Self> {
-        let mut parcel = None;
+        const MOST_VALUES: u64 = 12_000_000;
+        let (mut parcel, mut values) =
+            (None, experiment.data.generate.as_ref().map_or(0, |world| world.size().values()));
         if let Some(files) = &files {
             let (summary, all) = files.loaded.outcome.as_ref().map_err(Clone::clone)?;
             let names = || summary.columns.iter().map(|column| column.name.as_str());
@@ -37,10 +41,12 @@ impl Engine {
                 return Err(History::lacks(name, names()).at(&path));
             }
             let used = names().positions(|name| experiment.uses(name)).collect_vec();
+            values = used.iter().map(|&index| summary.columns[index].values as u64).sum();
             let columns = used.iter().map(|&index| all.columns[index].clone()).collect();
             parcel = Some((format!("{} {used:?}", files.id), Parcel { frame: all.frame.clone(), columns }));
         }
-        Ok(Self { text: experiment.to_value().to_string().into(), experiment, files, parcel })
+        let workers = (MOST_VALUES / values.max(1)).clamp(1, pool::size() as u64) as usize;
+        Ok(Self { workers, text: experiment.to_value().to_string().into(), experiment, files, parcel })
     }
 
     fn send<T: Task>(
@@ -50,7 +56,14 @@ impl Engine {
         on_progress: Option<Rc<dyn Fn(f64)>>,
     ) -> impl Future<Output = Result<T::Output>> + use<T> {
         let request = Request::new(T::NAME, task, self.text.to_string());
-        let order = Order { program: Program::Engine, priority, request, parcel: self.parcel.clone(), on_progress };
+        let order = Order {
+            program: Program::Engine,
+            priority,
+            request,
+            parcel: self.parcel.clone(),
+            copies: self.workers,
+            on_progress,
+        };
         async { pool::submit(order).await?.unpack() }
     }
 

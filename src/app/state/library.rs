@@ -3,7 +3,7 @@
 use super::work;
 use crate::app::host;
 use crate::app::host::assets::{self, Program};
-use crate::app::host::pool::{self, Order, Priority};
+use crate::app::host::pool::{self, Order};
 use crate::app::host::storage::{self, Store};
 use crate::data::source::Data;
 use crate::refusal::{Refusal, Result};
@@ -163,13 +163,7 @@ impl Library {
         let request = Request::new("Read", &blobs, serde_json::json!(key.0).to_string());
         let on_progress: Rc<dyn Fn(f64)> =
             Rc::new(move |share| progress.update(|shown| *shown = shown.and(Some(share))));
-        let order = Order {
-            program: Program::Reader,
-            priority: Priority::First,
-            request,
-            parcel: None,
-            on_progress: Some(on_progress),
-        };
+        let order = Order::for_reader(request, Some(on_progress));
         let files = Arc::new(Files { loaded: pool::submit(order).await?.unpack()?, id: self.next_id(), key });
         blobs.iter().for_each(|_| host::measure("import", "reading"));
         self.recent.update_value(|recent| {
@@ -192,7 +186,7 @@ impl Library {
                 Refusal::new(message).at(&format!("{path}/file"))
             };
             let blob = match data.example_at(index) {
-                Some(example) => assets::fetch(&format!("examples/{}", example.file)).await?,
+                Some(example) => assets::example(example.file).await?,
                 None => self.find(&choices.file).ok_or_else(missing)?.contents,
             };
             blobs.push(Packed(blob.into()));

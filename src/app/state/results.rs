@@ -4,7 +4,7 @@ use super::library::{Files, Library};
 use super::outcome::{Outcome, RunResult, Scored, Verdict, lead, parts};
 use super::work::{Followed, Job};
 use super::{Draft, Engine};
-use crate::app::host::pool::{self, Priority};
+use crate::app::host::pool::Priority;
 use crate::app::host::{self, now};
 use crate::app::memo::memo;
 use crate::data::summary::Summary;
@@ -136,7 +136,7 @@ impl Results {
         let to_do = || plans.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(plan, _)| plan);
         let (tasks, work) =
             (to_do().map(|plan| plan.parts.len()).sum::<usize>(), to_do().map(|plan| plan.seconds).sum::<f64>());
-        let seconds = work / pool::size().min(tasks.max(1)) as f64;
+        let seconds = work / engine.workers.min(tasks.max(1)) as f64;
         if seconds > ASK_FIRST_SECONDS && self.approved.read_value().as_ref() != Some(&engine.experiment) {
             return Ok(Status::Held { seconds: Some(seconds) });
         }

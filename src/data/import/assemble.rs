@@ -68,6 +68,8 @@ pub fn history(
     let has_vintages = roles.contains(&Role::Vintage);
     drop(table);
 
+    let on_sundays = frequency == Frequency::Weekly
+        && frame.calendar.moments().iter().filter(|day| day.weekday() == 6).count() * 2 > frame.calendar.len();
     let start = |variable: usize| entries.partition_point(|entry| (entry.variable as usize) < variable);
     let by_variable = (0..variables.names.len()).map(|variable| &entries[start(variable)..start(variable + 1)]);
     let column = |((entries, numbers), name): ((&[Entry], &Numbers), String)| {
@@ -78,7 +80,7 @@ pub fn history(
                 entries.iter().for_each(|entry| values[entry.place as usize] = numbers.values[entry.row as usize]);
                 values
             });
-        Column { name, unit: numbers.unit.into(), frequency, values, revisions }
+        Column { name, unit: numbers.unit.into(), frequency, on_sundays, values, revisions }
     };
     let columns = by_variable.cartesian_product(&numbers).zip(names).map(column).collect_vec();
     reading.is_wide = !frame.is_panel() && !has_vintages && columns.len() > 1;

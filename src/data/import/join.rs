@@ -216,6 +216,7 @@ impl<'a> Source<'a> {
             name: self.column.name.clone(),
             unit: self.column.unit.clone(),
             frequency: self.column.frequency,
+            on_sundays: self.column.on_sundays,
             values,
             revisions,
         }

@@ -2,16 +2,15 @@
 
 use super::trade::{Hits, Profit};
 use super::{EntitySelect, ask_about, edges, entity_heading};
-use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
+use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, thin};
 use crate::app::controls::{DataTable, Rows};
 use crate::app::format;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::compose;
-use crate::sample::Form;
+use crate::sample::{self, Form};
 use crate::split::Splitter;
 use crate::words::{counted, grouped};
 use crate::worker::tasks::Today;
-use itertools::Itertools;
 use leptos::prelude::*;
 
 /// What the label is, in a few words.
@@ -28,18 +27,27 @@ pub fn label_name(shown: &Shown) -> String {
     }
 }
 
+/// One entity's `values`. A date that several splits test gets their mean, or among very many dates their range.
+fn by_date(forecasts: &sample::Forecasts, values: &[f64], entity: u32, periods: usize) -> Vec<[f64; 2]> {
+    let rows = (0..values.len())
+        .filter(|&row| forecasts.entity[row] == entity)
+        .map(|row| (forecasts.period[row] as usize, values[row]));
+    if periods > thin::MOST_POINTS {
+        let run = (2 * periods).div_ceil(thin::MOST_POINTS);
+        let mut extremes = vec![[[f64::NAN; 2]; 2]; periods.div_ceil(run)];
+        rows.for_each(|(period, value)| thin::stretch(&mut extremes[period / run], [period as f64, value]));
+        return thin::in_order(extremes);
+    }
+    let mut sums = vec![(0.0, 0.0); periods];
+    rows.for_each(|(period, value)| sums[period] = (sums[period].0 + value, sums[period].1 + 1.0));
+    sums.iter().enumerate().map(|(period, (sum, count))| [period as f64, sum / count]).collect()
+}
+
 fn over_time(shown: &Shown, entity: usize, split: usize) -> Plot {
     let (forecasts, layout) = (&shown.result().scored.forecasts, shown.layout());
     let entity = entity.min(layout.entities.len() - 1);
-    // A date that several splits test is drawn with their mean forecast.
-    let mut by_period = vec![(0.0, 0.0, f64::NAN); layout.calendar.len()];
-    for row in forecasts.entity.iter().positions(|&own| own as usize == entity) {
-        let (sum, count, actual) = &mut by_period[forecasts.period[row] as usize];
-        (*sum, *count, *actual) = (*sum + forecasts.predicted[row], *count + 1.0, forecasts.actual[row]);
-    }
-    let line = |ink, value: fn(&(f64, f64, f64)) -> f64| {
-        Layer::line(ink, by_period.iter().enumerate().map(|(period, own)| [period as f64, value(own)])).picking_x()
-    };
+    let line =
+        |ink, values| Layer::line(ink, by_date(forecasts, values, entity as u32, layout.calendar.len())).picking_x();
     let tested = shown
         .splits()
         .map(|splits| splits.get(split).test)
@@ -47,8 +55,8 @@ fn over_time(shown: &Shown, entity: usize, split: usize) -> Plot {
         .unwrap_or_default();
     let layers = vec![
         Layer::columns(Ink::Test, edges(&tested)).named(format!("Split {}", split + 1)),
-        line(Ink::Muted, |own| own.2).sized(1.0).named("Outcome"),
-        line(Ink::Test, |own| own.0 / own.1).sized(2.0).named("Forecast"),
+        line(Ink::Muted, &forecasts.actual).sized(1.0).named("Outcome"),
+        line(Ink::Test, &forecasts.predicted).sized(2.0).named("Forecast"),
     ];
     let whose = if layout.entities.len() > 1 { format!(", for {}", layout.entities[entity]) } else { String::new() };
     let summary =

@@ -3,7 +3,8 @@
 use super::super::edges;
 use super::{Ruler, Scene};
 use crate::app::charts::axis::Extent;
-use crate::app::charts::{Axis, Ink, LEFT, thinned};
+use crate::app::charts::thin::thinned;
+use crate::app::charts::{Axis, Ink, LEFT};
 use crate::experiment::Layout;
 use crate::split::{Role, Split, Splitter};
 use crate::time::Periods;
@@ -69,7 +70,11 @@ pub fn shading(split: &Split, ruler: Ruler) -> AnyView {
 
 pub fn series(layout: &Arc<Layout>, ruler: Ruler) -> AnyView {
     let points = |path: &[f64]| {
-        thinned(path.iter().enumerate().map(|(period, &value)| [period as f64, value]), 2 * ruler.length() as usize)
+        thinned(
+            path.iter().enumerate().map(|(period, &value)| [period as f64, value]),
+            path.len(),
+            2 * ruler.length() as usize,
+        )
     };
     let paths = layout.paths().map(points).collect_vec();
     let extent = Extent::of(paths.iter().flatten().map(|point| point[1]), 0.08);
