@@ -135,6 +135,7 @@ impl<const N: usize> BlockSums<N> {
         Self(running)
     }
 
+    #[inline(always)]
     pub fn add(&self, block: Block, total: &mut [f64; N]) {
         let (before, through) = (&self.0[block.start], &self.0[block.start + block.length]);
         (0..N).for_each(|index| total[index] += through[index] - before[index]);

@@ -26,19 +26,34 @@ impl Sampler {
     }
 
     /// One resample: blocks whose lengths add up to the number of periods.
-    pub fn draw(&self, mut stream: Stream) -> impl Iterator<Item = Block> {
-        let mut left = self.periods;
-        std::iter::from_fn(move || {
-            (left > 0).then(|| {
-                // Drawn as u32, so that 32-bit and 64-bit machines agree.
-                let start = stream.random_range(0..self.starts) as usize;
-                let wanted =
-                    self.lengths.as_ref().map_or(self.block, |lengths| lengths.at(stream.sample(OpenClosed01)));
-                let length = wanted.min(left);
-                left -= length;
-                Block { start, length }
-            })
-        })
+    pub fn draw(&self, stream: Stream) -> impl Iterator<Item = Block> {
+        Draw { sampler: self, stream, left: self.periods }
+    }
+}
+
+struct Draw<'a> {
+    sampler: &'a Sampler,
+    stream: Stream,
+    left: usize,
+}
+
+impl Iterator for Draw<'_> {
+    type Item = Block;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Block> {
+        if self.left == 0 {
+            return None;
+        }
+        // Drawn as u32, so that 32-bit and 64-bit machines agree.
+        let start = self.stream.random_range(0..self.sampler.starts) as usize;
+        let wanted = match &self.sampler.lengths {
+            Some(lengths) => lengths.at(self.stream.sample(OpenClosed01)),
+            None => self.sampler.block,
+        };
+        let length = wanted.min(self.left);
+        self.left -= length;
+        Some(Block { start, length })
     }
 }
 
@@ -63,8 +78,9 @@ impl Geometric {
         }
     }
 
+    #[inline(always)]
     fn at(&self, chance: f64) -> usize {
-        match self.slices.get((chance * self.slices.len() as f64) as usize) {
+        match self.slices.get((chance * self.slices.len() as f64) as i32 as usize) {
             Some(&length @ 1..) => length as usize,
             _ => ((libm::log(chance) * self.per_log) as usize).saturating_add(1),
         }

@@ -50,6 +50,7 @@ impl Resampled {
     }
 
     /// The statistic of `blocks` laid end to end.
+    #[inline(never)]
     pub fn of(&self, statistic: Statistic, blocks: impl Iterator<Item = Block>) -> Option<f64> {
         let count = self.deviations.len();
         let at = |position: usize| self.deviations[if position < count { position } else { position - count }];

@@ -57,7 +57,7 @@ impl Sample {
                 all.wrapping_mul(0x9e37_79b9_7f4a_7c15)
                     .wrapping_add(sums[stretch.end].wrapping_sub(sums[stretch.start]))
             };
-            let all = columns.iter().chain([&(label + 1)]).chain(with_label.then_some(&label)).fold(0, add);
+            let all = [label + 1, label][..=usize::from(with_label)].iter().fold(columns.iter().fold(0, add), add);
             print = print.and((stretch.start as u64) << 32 | stretch.end as u64).and(all);
         }
         let scales = self.fixed_scales.iter().flat_map(|scales| columns.iter().map(|&column| scales[column]));

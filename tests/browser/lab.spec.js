@@ -219,8 +219,8 @@ test.describe("on a touch screen", () => {
   test("each edge follows a finger, and the page stays still", async ({ lab, page }) => {
     const screen = await page.context().newCDPSession(page);
     for (const [split, names] of [
-      [forward(300, 70), ["Train", "Purge", "Test"]],
       [{ kind: "k-fold", folds: 5 }, ["Embargo"]],
+      [forward(300, 70), ["Train", "Purge", "Test"]],
     ]) {
       await lab.open(walk(split));
       for (const name of names) {
