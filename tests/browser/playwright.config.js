@@ -6,7 +6,7 @@ const PORT = 8217;
 const chromium = { launchOptions: { executablePath: process.env.CHROMIUM || undefined } };
 
 export default defineConfig({
-  workers: 1,
+  workers: 2,
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",
