@@ -70,7 +70,8 @@ function flaws() {
 
 let count = 0;
 
-async function inspect({ page }, name) {
+async function inspect(lab, name) {
+  const { page } = lab;
   for (const [index, size] of SIZES.entries()) {
     // The theme changes no layout, so the two take turns.
     const colorScheme = (count + index) % 2 ? "dark" : "light";
@@ -78,6 +79,7 @@ async function inspect({ page }, name) {
     await page.emulateMedia({ colorScheme });
     const frame = () => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done, 30))));
     await frame().then(frame);
+    await lab.idle();
     const found = await page.evaluate(flaws);
     if (index < 2 && !process.env.NO_AXE) {
       const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
