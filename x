@@ -53,14 +53,14 @@ find_chromium() {
   command -v chromium || command -v google-chrome || command -v chromium-browser
 }
 
-set_up_set_up_firefox() {
+set_up_firefox() {
   [ -n "${FIREFOX:-}" ] || has firefox || has firefox-esr || conda_install tools firefox || apt_install firefox-esr ||
     fail "could not install Firefox. Install it, or set FIREFOX to its path."
   FIREFOX="${FIREFOX:-$(command -v firefox || command -v firefox-esr)}"
   export FIREFOX
 }
 
-browser() {
+set_up_browser() {
   need npm nodejs
   [ tests/browser/node_modules -nt tests/browser/package-lock.json ] || npm ci --prefix tests/browser
   [ -n "${CHROMIUM:-}" ] || find_chromium >/dev/null || apt_install chromium || browser playwright install chromium ||
