@@ -69,6 +69,11 @@ set_up_browser() {
   export CHROMIUM
 }
 
+set_up_r() {
+  [ -x "$cache/scripts/bin/Rscript" ] ||
+    conda_install scripts python pandas 'scikit-learn>=1.7' r-base r-{rsample,purrr,broom,dplyr,readr,nnls}
+}
+
 browser() { (cd tests/browser && npx "$@"); }
 
 lint() {
@@ -124,13 +129,12 @@ case "${1:-}" in
     [ benches/node_modules -nt benches/package-lock.json ] || npm ci --prefix benches
     trunk build
     cargo build --release
+    if set_up_r; then export RSCRIPT="$cache/scripts/bin/Rscript"; else echo "x: R is left out, for want of micromamba." >&2; fi
     node benches/run.js "$cache/peers/bin/python" "${@:2}"
     ;;
   scripts)
     set_up_build
-    [ -x "$cache/scripts/bin/Rscript" ] ||
-      conda_install scripts python pandas 'scikit-learn>=1.7' r-base r-{rsample,purrr,broom,dplyr,readr,nnls} ||
-      fail "could not install Python and R. Install micromamba, and run this again."
+    set_up_r || fail "could not install Python and R. Install micromamba, and run this again."
     cargo build --release
     PATH="$cache/scripts/bin:$PATH" python tests/scripts/check.py "$target/release/hindsight" "${@:2}"
     ;;

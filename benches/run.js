@@ -53,7 +53,11 @@ async function timeBesidePeers(name) {
       own.push([who, runs.sort((a, b) => a.seconds - b.seconds)[0]]);
     }
   const inJavaScript = ["committee", "import"].includes(name) ? jsonLines(call("node", "tfjs.mjs", data, name)) : [];
-  const peers = [...jsonLines(call(python, "peers.py", data, name)), ...inJavaScript].map((report) => [
+  const inR =
+    name === "nested" && process.env.RSCRIPT
+      ? jsonLines(call("env", "OPENBLAS_NUM_THREADS=1", process.env.RSCRIPT, "nested.R", data))
+      : [];
+  const peers = [...jsonLines(call(python, "peers.py", data, name)), ...inJavaScript, ...inR].map((report) => [
     report.peer + (report.scaled_by > 1 ? " (scaled up)" : ""),
     report,
   ]);
