@@ -4,9 +4,10 @@ use crate::classroom::homework::HandIn;
 use crate::classroom::marking::{self, Marked};
 use crate::data::reading::{Reading, check_size};
 use crate::data::source::{Data, FileChoices};
+use crate::data::summary::Summary;
 use crate::data::{History, import};
 use crate::experiment::tables::Table;
-use crate::experiment::{Experiment, Session, values_csv};
+use crate::experiment::{Experiment, Session, propose, starts, values_csv};
 use crate::refusal::{Refusal, Result};
 use crate::script::{self, Language};
 use crate::words::{listed, quoted};
@@ -28,6 +29,11 @@ enum Command {
         /// Left out: the scores, or for homework the table for marking.
         #[arg(long, value_enum)]
         table: Option<Table>,
+    },
+    /// Print the experiment that the page opens for these data files, joined in this order.
+    Propose {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
     },
     /// Write a run as a script with its data.
     Script {
@@ -56,6 +62,7 @@ pub fn main() -> ExitCode {
         Command::Script { experiment, language, run, into } => {
             write_script(&experiment, language, run.as_deref(), &into, &mut notices).map(|()| Vec::new())
         }
+        Command::Propose { files } => proposal(&files, &mut notices),
         Command::Read { file, as_of } => read(&file, as_of.as_deref(), &mut notices),
     };
     match outcome {
@@ -102,12 +109,26 @@ fn load(data: &Data, folder: &Path, notices: &mut Vec<String>) -> Result<History
     };
     let mut readings: Vec<Reading> = Vec::new();
     let history = import::load(data, open, &mut readings, &|_| ())?;
-    notices.extend(
-        readings
-            .iter()
-            .flat_map(|reading| reading.notices.iter().map(|notice| format!("{}: {}", reading.file, notice.text))),
-    );
+    notices.extend(readings.iter().flat_map(notices_of));
     Ok(history)
+}
+
+fn notices_of(reading: &Reading) -> impl Iterator<Item = String> {
+    reading.notices.iter().map(|notice| format!("{}: {}", reading.file, notice.text))
+}
+
+fn proposal(paths: &[PathBuf], notices: &mut Vec<String>) -> Result<Vec<u8>> {
+    let data = Data::of_files(paths.iter().map(|path| path.to_string_lossy().into()));
+    data.check()?;
+    let mut history = load(&data, Path::new(""), notices)?;
+    let summary = Summary::of(&history);
+    let draft = propose::draft(data, &summary, starts::opening().seed);
+    if summary.converted().next().is_some() {
+        history = load(&draft.experiment.data, Path::new(""), &mut Vec::new())?;
+    }
+    let proposal = Session::open(draft.experiment, Some(Rc::new(history)), None)?.proposal()?;
+    notices.extend(draft.notes.into_iter().chain(proposal.notes));
+    Ok(format!("{:#}\n", proposal.experiment.to_value()).into_bytes())
 }
 
 fn open(path: &Path, notices: &mut Vec<String>) -> Result<Session> {
@@ -175,6 +196,8 @@ fn read(path: &Path, as_of: Option<&str>, notices: &mut Vec<String>) -> Result<V
             .ok_or_else(|| Refusal::new(format!("--as-of {} is not a date. Write it as 2021-03-31.", quoted(text))))
     };
     let as_of = as_of.map(moment).transpose()?;
-    let first = FileChoices { file: path.to_string_lossy().into(), ..FileChoices::default() };
-    Ok(values_csv(&load(&Data { first, ..Data::default() }, Path::new(""), notices)?, as_of))
+    let mut reading = Reading { file: path.to_string_lossy().into(), ..Reading::default() };
+    let history = bytes_of(path).and_then(|bytes| import::read(bytes, &FileChoices::default(), &mut reading, &|_| ()));
+    notices.extend(notices_of(&reading));
+    Ok(values_csv(&history.map_err(|refusal| import::about(&reading, refusal).at("/data"))?, as_of))
 }

@@ -11,6 +11,7 @@
 //! | [`resample`] | Bootstraps |
 //! | [`sample`] | Target and features; `Train` and `Holdout` |
 //! | [`score`] | Metrics, intervals and the band of luck |
+//! | [`format`] | Numbers and scores as people read them |
 //! | [`model`] | Learners and fitted models |
 //! | [`ensemble`] | Learners made of learners |
 //! | [`experiment`] | The saved spec, running it, and the result tables |
@@ -31,6 +32,7 @@ pub mod course;
 pub mod data;
 pub mod ensemble;
 pub mod experiment;
+pub mod format;
 pub mod model;
 pub mod resample;
 pub mod sample;

@@ -21,6 +21,14 @@ pub fn dot(left: &[f64], right: &[f64]) -> f64 {
     ndarray::aview1(&left[..shared]).dot(&ndarray::aview1(&right[..shared]))
 }
 
+/// Pearson's, over the pairs in which neither value is missing.
+pub fn correlation(left: &[f64], right: &[f64]) -> Option<f64> {
+    let (left, right): (Vec<f64>, Vec<f64>) =
+        left.iter().zip(right).filter(|(left, right)| left.is_finite() && right.is_finite()).unzip();
+    let (left, right) = (centred(&left), centred(&right));
+    defined(dot(&left, &right) / (dot(&left, &left).sqrt() * dot(&right, &right).sqrt()))
+}
+
 /// Σ x[t]·x[t + lag].
 pub fn lagged_product(values: &[f64], lag: usize) -> f64 {
     dot(values, values.get(lag..).unwrap_or_default())

@@ -32,7 +32,7 @@ fn file(bytes: &[u8]) {
     let data = Data { first, ..Data::default() };
     let Ok(history) = import::load(&data, |_| Ok(bytes.to_vec()), &mut Vec::new(), &|_| ()) else { return };
     values_csv(&history, None);
-    let proposed = propose::experiment(data, &Summary::of(&history), 1);
+    let proposed = propose::draft(data, &Summary::of(&history), 1).experiment;
     if let Ok(session) = Experiment::from_value(proposed.to_value())
         .and_then(|checked| Session::open(checked, Some(Rc::new(history)), None))
     {

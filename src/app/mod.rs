@@ -12,7 +12,6 @@
 mod charts;
 mod classroom;
 mod controls;
-mod format;
 mod header;
 mod host;
 mod lab;

@@ -4,10 +4,12 @@ use super::homework::{self, HandIn, SEALED};
 use crate::data::simulate::World;
 use crate::experiment::Session;
 use crate::experiment::tables::Sheet;
+use crate::experiment::verdict::Finding;
 use crate::refusal::{Refusal, Result};
 use crate::sample::Forecasts;
 use crate::score::deflated::Search;
-use crate::score::{Forecaster, Metric};
+use crate::score::{Forecaster, Metric, Trade};
+use crate::words::key_of;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -15,6 +17,8 @@ use serde_json::{Value, json};
 /// Sharpe ratios are per year, and before costs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Marks {
+    /// Of the backtest, which takes no account of the other tries.
+    pub finding: Finding,
     pub claimed_sharpe: Option<f64>,
     pub deflated_sharpe: Option<f64>,
     pub sealed_sharpe: Option<f64>,
@@ -27,9 +31,11 @@ pub struct Marks {
     pub flags: Vec<String>,
 }
 
-/// The chance that `forecasts` have any skill, if they are the best of so many tries.
+/// The chance that `forecasts` have any skill, if they are the best of so many tries. Like every Sharpe ratio in
+/// homework, it is before costs.
 pub fn deflated(session: &Session, forecasts: &Forecasts, tried: usize) -> Option<f64> {
-    let account = session.account(forecasts, 0..forecasts.len(), Forecaster::Model);
+    let free = Trade { cost: 0.0, ..session.experiment.trade };
+    let account = free.account(forecasts, 0..forecasts.len(), Forecaster::Model, session.scoring());
     Search::by_luck(&account, tried, session.scoring().horizon)?.deflated()
 }
 
@@ -53,6 +59,7 @@ impl HandIn {
         let foreign = self.experiment.seed != homework::seed(&self.homework, &self.student);
         let leaks = marks.into_iter().filter(|mark| mark.leaks).map(|mark| mark.label);
         Ok(Marks {
+            finding: backtest.verdict(&claimed, None)?.finding,
             claimed_sharpe: claim.get(Metric::Sharpe),
             deflated_sharpe: deflated(&session, &claimed, self.tried),
             sealed_sharpe: outcome.get(Metric::Sharpe),
@@ -69,7 +76,7 @@ pub type Marked = (String, Result<(HandIn, Marks)>);
 
 pub fn csv(files: &[Marked]) -> Vec<u8> {
     let mut sheet = Sheet::new(
-        "file,homework,student,tried,sees_signal,has_signal,right,signal,claimed_sharpe,deflated_sharpe,sealed_sharpe,sealed_hit_ratio,true_sharpe,flags",
+        "file,homework,student,tried,sees_signal,has_signal,right,signal,claimed_sharpe,deflated_sharpe,sealed_sharpe,sealed_hit_ratio,true_sharpe,flags,finding",
     );
     for (name, outcome) in files {
         match outcome {
@@ -88,8 +95,11 @@ pub fn csv(files: &[Marked]) -> Vec<u8> {
                 &marks.sealed_hit_ratio,
                 &marks.true_sharpe,
                 &marks.flags.join("; "),
+                &key_of(&marks.finding),
             ]),
-            Err(refusal) => sheet.row(&[&[name as _][..], &[&"" as _; 12], &[&refusal.message as _]].concat()),
+            Err(refusal) => {
+                sheet.row(&[&[name as _][..], &[&"" as _; 12], &[&refusal.message as _, &"" as _]].concat())
+            }
         }
     }
     sheet.finish()

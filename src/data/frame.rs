@@ -32,6 +32,16 @@ impl Frame {
         Self { calendar, entities, starts, periods }
     }
 
+    /// Nameless entities that each have all of so many numbered `periods`.
+    pub fn numbered(entities: usize, periods: usize) -> Self {
+        Self {
+            calendar: Calendar::new(Frequency::Undated, (0..periods as i64).map(Moment).collect()),
+            entities: vec![String::new(); entities],
+            starts: (0..=entities).map(|entity| (entity * periods) as u32).collect(),
+            periods: (0..entities).flat_map(|_| 0..periods as u32).collect(),
+        }
+    }
+
     pub fn row_count(&self) -> usize {
         self.periods.len()
     }
@@ -58,6 +68,12 @@ impl Frame {
 
     pub fn entity(&self, row: usize) -> usize {
         self.starts.partition_point(|&start| start as usize <= row) - 1
+    }
+
+    /// The rows in which the entity with the most `values` has one.
+    pub fn fullest_series(&self, values: &[f64]) -> Vec<usize> {
+        let present = |entity: usize| self.rows(entity).filter(|&row| !values[row].is_nan());
+        present((0..self.entities.len()).max_by_key(|&entity| present(entity).count()).unwrap_or(0)).collect()
     }
 
     pub fn is_panel(&self) -> bool {

@@ -18,15 +18,45 @@ pub struct Column {
     pub name: String,
     /// Such as `%` or `$`, if the file wrote one.
     pub unit: String,
-    /// The frequency that the column came in. If that is not the frame's, the conversion has
-    /// already applied the column's publication delay.
+    /// Its own spacing, which need not be the frame's.
     pub frequency: Frequency,
-    /// Weekly and dated on Sundays, which some publishers count as the first day of the week and others as the last.
-    pub on_sundays: bool,
+    pub origin: Origin,
     /// The latest release for each row of the frame.
     #[serde(with = "crate::bulk")]
     pub values: Vec<f64>,
     pub revisions: Option<Revisions>,
+}
+
+/// What could be told of a column only in its own file, and how it came onto the frame's dates.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    /// Its file's place among those that are joined.
+    pub file: usize,
+    /// Its name in that file.
+    pub heading: String,
+    pub bar: Option<BarPart>,
+    /// For labels beside a column of end dates: how many periods the longest one covers.
+    pub longest_label: Option<usize>,
+    pub placing: Placing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum BarPart {
+    Open,
+    High,
+    Low,
+    Close,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Placing {
+    /// Each value stands on its own date, and its publication delay is still to be applied.
+    #[default]
+    OwnDate,
+    /// Each period sums up the values that became known in it.
+    Summarised,
+    /// Each value stands from when it became known until the next was due.
+    Carried,
 }
 
 /// Only what each release changed, in order of release. NaN withdraws a value.
@@ -69,7 +99,9 @@ impl Revisions {
 
 impl Column {
     pub fn plain(name: impl Into<String>, frequency: Frequency, values: Vec<f64>) -> Self {
-        Self { name: name.into(), unit: String::new(), frequency, on_sundays: false, values, revisions: None }
+        let name = name.into();
+        let origin = Origin { heading: name.clone(), ..Origin::default() };
+        Self { name, unit: String::new(), frequency, origin, values, revisions: None }
     }
 
     pub fn vintages(&self) -> Option<&Revisions> {

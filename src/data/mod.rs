@@ -5,10 +5,11 @@ mod frame;
 mod history;
 #[cfg(feature = "import")]
 pub mod import;
+pub mod nature;
 pub mod reading;
 pub mod simulate;
 pub mod source;
 pub mod summary;
 
 pub use frame::Frame;
-pub use history::{Column, History, Revisions, Snapshot};
+pub use history::{BarPart, Column, History, Origin, Placing, Revisions, Snapshot};

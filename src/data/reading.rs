@@ -29,6 +29,8 @@ pub struct Reading {
     pub day_first: Option<bool>,
     pub decimal: Option<Decimal>,
     pub frequency: Option<Frequency>,
+    /// For times of day that have an offset: how many milliseconds the file's clock is ahead of UTC.
+    pub utc_offset: Option<i64>,
     /// Whether the value columns could be the entities of a panel.
     pub is_wide: bool,
     pub notices: Vec<Notice>,

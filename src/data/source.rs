@@ -2,7 +2,7 @@
 
 use super::examples::Example;
 use super::simulate::World;
-use super::{Column, Frame};
+use super::{Column, Placing};
 use crate::refusal::{Refusal, Result};
 use crate::setting::{Setting, is_default};
 use crate::time::Frequency;
@@ -66,6 +66,9 @@ pub struct FileChoices {
     /// The file's own frequency.
     #[serde(skip_serializing_if = "is_default")]
     pub spacing: Option<Frequency>,
+    /// Whether a date starts or ends the time that its row covers. Left out, whichever is the more cautious.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stamps: Option<Stamps>,
     /// Which of two different rows for one date to keep.
     #[serde(skip_serializing_if = "is_default")]
     pub duplicates: Option<Keep>,
@@ -75,6 +78,9 @@ pub struct FileChoices {
     /// Values such as −99.99 are numbers, not marks for missing.
     #[serde(skip_serializing_if = "is_default")]
     pub keep_sentinels: bool,
+    /// A date far from all the others is meant, not mistyped.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keep_stray_dates: bool,
     /// Names that differ only in case or spacing are different entities.
     #[serde(skip_serializing_if = "is_default")]
     pub exact_names: bool,
@@ -95,8 +101,17 @@ pub enum Role {
     Vintage,
     /// The last day on which the row's value stood.
     VintageEnd,
+    /// The date on which the row's label is decided.
+    LabelEnd,
     Value,
     Ignored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stamps {
+    Start,
+    End,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,6 +147,12 @@ pub enum Conversion {
     Sum,
 }
 
+impl FileChoices {
+    pub fn named(file: String) -> Self {
+        Self { file, ..Self::default() }
+    }
+}
+
 impl Data {
     pub const CARRY_FORWARD: Setting = Setting::whole("carry_forward", "Carry over", 0, 1000)
         .usually_up_to(10.0)
@@ -140,6 +161,35 @@ impl Data {
         .usually_up_to(6.0)
         .help("How many of its own periods late the column is published.");
     const MOST_FILES: usize = 20;
+
+    /// The files of these `names`, joined in that order.
+    pub fn of_files(names: impl IntoIterator<Item = String>) -> Self {
+        let mut files = names.into_iter().map(FileChoices::named);
+        Self { first: files.next().unwrap_or_default(), join: files.collect(), ..Self::default() }
+    }
+
+    /// With another table of the `index`th file: its `member` of a zip, or its `sheet`. Nothing that was set or
+    /// assumed for the old table's `columns` carries over.
+    pub fn with_table<'a>(
+        mut self,
+        index: usize,
+        member: Option<String>,
+        sheet: Option<String>,
+        columns: impl Iterator<Item = &'a String>,
+    ) -> Self {
+        for name in columns {
+            self.published_after.remove(name);
+            self.convert.remove(name);
+        }
+        if index == 0 {
+            self.frequency = None;
+            self.carry_forward = 0;
+        }
+        if let Some(choices) = [&mut self.first].into_iter().chain(&mut self.join).nth(index) {
+            *choices = FileChoices { member, sheet, ..FileChoices::named(choices.file.clone()) };
+        }
+        self
+    }
 
     pub fn check(&self) -> Result<()> {
         let sources = [self.generate.is_some(), self.example.is_some(), !self.first.file.is_empty()];
@@ -170,9 +220,9 @@ impl Data {
         Example::named(self.example.as_ref().filter(|_| index == 0)?).ok()
     }
 
-    /// How many of the frame's periods late `column` is. Converting it from another frequency has already made it wait.
-    pub fn lateness(&self, column: &Column, frame: &Frame) -> usize {
-        if column.frequency == frame.calendar.frequency() { self.delay_of(&column.name) } else { 0 }
+    /// How many of the frame's periods late `column` is. One that was converted has already waited.
+    pub fn lateness(&self, column: &Column) -> usize {
+        if column.origin.placing == Placing::OwnDate { self.delay_of(&column.name) } else { 0 }
     }
 
     pub fn delay_of(&self, column: &str) -> usize {

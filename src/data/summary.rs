@@ -1,9 +1,10 @@
 //! What a history looks like, small enough for the page to hold and to propose an experiment from.
 
-use super::{Column, Frame, History};
-use crate::stats::{autocorrelations, defined, median};
+use super::nature::{self, Derivation, Kind, Overlap, names};
+use super::{BarPart, Column, Frame, History, Origin, Placing};
+use crate::stats::{defined, median};
 use crate::time::{Frequency, Period};
-use crate::words::{mentions, words};
+use crate::words::mentions;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -11,11 +12,14 @@ use std::ops::Range;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub frequency: Frequency,
+    /// Those of the first file, since a joined one adds none.
     pub periods: usize,
     pub entities: usize,
     /// Such as `Jan 2001 to Oct 2026`.
     pub range: String,
     pub columns: Vec<Profile>,
+    /// The place of the column that the others are set against, to see whether they were computed from it.
+    pub main: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,7 +28,7 @@ pub struct Profile {
     pub unit: String,
     /// As the column came, before any conversion.
     pub frequency: Frequency,
-    pub on_sundays: bool,
+    pub origin: Origin,
     pub values: usize,
     /// From the first period with a value to the last.
     pub span: Range<Period>,
@@ -32,10 +36,16 @@ pub struct Profile {
     /// Periods without a value between an entity's first and last.
     pub gaps: usize,
     pub positive: bool,
-    /// Whether it wanders like a price or a rate, rather than scattering like a return.
-    pub persistent: bool,
-    /// The number of periods over which its values overlap, judged from its autocorrelation.
-    pub overlap: usize,
+    /// Whether it is often below zero and often above.
+    pub swings: bool,
+    pub kind: Kind,
+    pub overlap: Option<Overlap>,
+    /// Whether its moves, or its values if it is no level, behave like returns.
+    pub like_a_return: bool,
+    /// For how many rows each value is repeated, where a slower figure was filled down.
+    pub repeats_for: Option<usize>,
+    /// How it was computed from the main column, if it was.
+    pub derivation: Option<Derivation>,
     pub vintages: Option<Vintages>,
     /// A few evenly spaced values of the longest series, for a small plot.
     pub sketch: Vec<f64>,
@@ -52,14 +62,40 @@ pub struct Vintages {
 
 impl Summary {
     pub fn of(history: &History) -> Self {
-        let calendar = &history.frame.calendar;
-        Self {
-            frequency: calendar.frequency(),
-            periods: calendar.len(),
-            entities: history.frame.entities.len(),
-            range: spoken_range(&history.frame, &(0..calendar.len())),
-            columns: history.columns.iter().map(|column| Profile::of(&history.frame, column)).collect(),
+        let (frame, counts) = (&history.frame, periods_before(history));
+        let mut columns = history.columns.iter().map(|column| Profile::of(frame, column, &counts)).collect_vec();
+        let fullest = columns.iter().filter(|column| column.origin.file == 0).map(|column| column.values).max();
+        let rank = |column: &Profile| {
+            let is_derived =
+                column.overlap.is_some() || column.is_named_an_outcome() || column.origin.longest_label.is_some();
+            (column.unfitness(fullest.unwrap_or(0)), is_derived, column.preferences())
+        };
+        let main = columns.iter().map(rank).position_min().unwrap_or(0);
+        let source = &history.columns[main];
+        for (index, (profile, column)) in columns.iter_mut().zip(&history.columns).enumerate() {
+            let is_one_bar =
+                column.origin.bar.is_some() && source.origin.bar.is_some() && column.origin.file == source.origin.file;
+            if index != main && !is_one_bar && !matches!(profile.kind, Kind::Constant | Kind::Clock) {
+                let [own, source] = nature::side_by_side(frame, column, source);
+                profile.derivation = Derivation::of(&own, &source);
+            }
         }
+        let periods = counts[frame.calendar.len()];
+        let counted = counts.partition_point(|&count| count == 0).saturating_sub(1)
+            ..counts.partition_point(|&count| count < periods);
+        Self {
+            frequency: frame.calendar.frequency(),
+            periods,
+            entities: frame.entities.len(),
+            range: spoken_range(frame, &counted),
+            columns,
+            main,
+        }
+    }
+
+    /// The columns whose delays and conversions are applied as the files are read.
+    pub fn converted(&self) -> impl Iterator<Item = &Profile> {
+        self.columns.iter().filter(|column| column.origin.placing != Placing::OwnDate)
     }
 
     pub fn column(&self, name: &str) -> Option<&Profile> {
@@ -67,87 +103,125 @@ impl Summary {
     }
 }
 
+/// For each of the frame's periods and for its end: how many of the first file's periods lie before it.
+fn periods_before(History { frame, columns }: &History) -> Vec<usize> {
+    let is_joined = columns.iter().any(|column| column.origin.file > 0);
+    let mut counted = vec![!is_joined; frame.calendar.len()];
+    for column in columns.iter().filter(|column| is_joined && column.origin.file == 0) {
+        column.values.iter().positions(|value| !value.is_nan()).for_each(|row| counted[frame.period(row)] = true);
+    }
+    let mut counts = vec![0];
+    counted.into_iter().for_each(|counted| counts.push(counts[counts.len() - 1] + usize::from(counted)));
+    counts
+}
+
 fn spoken_range(frame: &Frame, span: &Range<Period>) -> String {
     format!("{} to {}", frame.calendar.spoken(span.start), frame.calendar.spoken(span.end.saturating_sub(1)))
 }
 
 impl Profile {
-    fn of(frame: &Frame, column: &Column) -> Self {
-        const STUDIED: usize = 5000;
+    /// `counts` are those of [`periods_before`].
+    fn of(frame: &Frame, column: &Column, counts: &[usize]) -> Self {
+        const STUDIED: usize = 3000;
         const SKETCHED: usize = 120;
-        let present = |entity| frame.rows(entity).filter(|&row| !column.values[row].is_nan());
-        let (mut values, mut gaps, mut first, mut end, mut longest) = (0, 0, Period::MAX, 0, (0, 0));
+        let is_counted = |row: usize| counts[frame.period(row) + 1] > counts[frame.period(row)];
+        let (mut values, mut gaps, mut first, mut end) = (0, 0, Period::MAX, 0);
         for entity in 0..frame.entities.len() {
-            let Some((from, to)) = present(entity).next().zip(present(entity).next_back()) else { continue };
-            let (count, own) = (present(entity).count(), frame.period(from)..frame.period(to) + 1);
-            (values, gaps) = (values + count, gaps + own.len() - count);
-            (first, end, longest) = (first.min(own.start), end.max(own.end), longest.max((count, entity)));
+            let present = || frame.rows(entity).filter(|&row| !column.values[row].is_nan() && is_counted(row));
+            let Some((from, to)) = present().next().zip(present().next_back()) else { continue };
+            let (count, own) = (present().count(), frame.period(from)..frame.period(to) + 1);
+            values += count;
+            gaps += counts[own.end] - counts[own.start] - count;
+            (first, end) = (first.min(own.start), end.max(own.end));
         }
-        let series = || present(longest.1).map(|row| column.values[row]);
+        let dates = first.min(end)..end;
+        let rows = frame.fullest_series(&column.values);
         // A slower column repeats each value, which says nothing about how it moves.
-        let repeats = column.frequency > frame.calendar.frequency();
-        let studied = series().dedup_by(|a, b| repeats && a == b).take(STUDIED).collect_vec();
-        let memory = autocorrelations(&studied, (studied.len() / 4).clamp(1, 260));
-        let lag_one = memory.first().copied().unwrap_or(1.0);
-        let span = first.min(end)..end;
-        let positive = !column.values.iter().any(|&value| value <= 0.0);
-        let relative_steps = studied.windows(2).map(|pair| (pair[1] / pair[0] - 1.0).abs()).collect_vec();
-        let creeps = positive && median(&relative_steps).is_some_and(|step| step < 0.12);
+        let is_carried = column.origin.placing == Placing::Carried;
+        let fresh = rows.iter().rev().dedup_by(|&&a, &&b| is_carried && column.values[a] == column.values[b]);
+        let (mut studied, mut moments): (Vec<_>, Vec<_>) =
+            fresh.take(STUDIED).map(|&row| (column.values[row], frame.moment(row))).unzip();
+        studied.reverse();
+        moments.reverse();
+        let kind = if column.origin.bar.is_some() { Kind::Level } else { Kind::of(&studied, &moments) };
+        let is_measured = matches!(kind, Kind::Level | Kind::Flow);
+        let overlap = (is_measured || kind == Kind::TwoValued).then(|| Overlap::of(&studied)).flatten();
+        let like_a_return = match (kind, overlap) {
+            (Kind::TwoValued, _) => true,
+            (_, Some(overlap)) => nature::behaves_like_a_return(&studied, overlap.ample),
+            (Kind::Level, _) => nature::behaves_like_a_return(&nature::changes(&studied), 1),
+            _ => nature::behaves_like_a_return(&studied, 1),
+        };
+        let is_common = |test: fn(&&f64) -> bool| studied.iter().filter(test).count() * 20 > studied.len();
         Self {
             name: column.name.clone(),
             unit: column.unit.clone(),
             frequency: column.frequency,
-            on_sundays: column.on_sundays,
+            origin: column.origin.clone(),
             values,
-            range: spoken_range(frame, &span),
-            span,
+            range: spoken_range(frame, &dates),
+            span: counts[dates.start]..counts[dates.end],
             gaps,
-            positive,
-            // A random walk's sample autocorrelation falls short of 1 by about 5/n, and often by more.
-            persistent: creeps || lag_one > (0.95 - 15.0 / studied.len() as f64).max(0.5),
-            overlap: overlap(&memory),
+            positive: !column.values.iter().any(|&value| value <= 0.0),
+            swings: is_common(|value| **value < 0.0) && is_common(|value| **value > 0.0),
+            kind,
+            overlap,
+            like_a_return,
+            repeats_for: nature::repeats_for(&studied)
+                .filter(|_| is_measured && frame.calendar.frequency() != Frequency::Undated),
+            derivation: None,
             vintages: Vintages::of(frame, column),
-            sketch: series().step_by(longest.0.div_ceil(SKETCHED).max(1)).filter_map(defined).collect(),
+            sketch: rows
+                .iter()
+                .step_by(rows.len().div_ceil(SKETCHED).max(1))
+                .filter_map(|&row| defined(column.values[row]))
+                .collect(),
         }
     }
 
-    pub fn is_return(&self) -> bool {
-        let named = mentions(&self.name, "ret rets return returns xr pnl change chg mkt smb hml rmw cma rf");
-        named && !(self.persistent && self.positive)
+    /// Whether it is a level, and not a sum that only looks like one because its values overlap.
+    pub fn is_level(&self) -> bool {
+        self.kind == Kind::Level && !(self.overlap.is_some() && self.swings)
     }
 
-    pub fn is_rate(&self) -> bool {
-        self.unit == "%" || self.is_yield() || mentions(&self.name, "rate unrate unemployment inflation")
+    pub fn is_named_an_outcome(&self) -> bool {
+        names::suggests_the_future(&self.name)
+            || (names::suggests_a_label(&self.name) && !(self.is_level() && self.positive))
     }
 
-    fn is_yield(&self) -> bool {
-        mentions(&self.name, "yield yields spread carry dgs gs tb tbl lty fedfunds aaa baa libor sofr euribor")
+    /// Whether it already holds a later value, by its contents or by its name.
+    pub fn is_outcome(&self) -> bool {
+        self.derivation.map_or(self.is_named_an_outcome(), |made| made.last > 0 || self.is_named_an_outcome())
+            || self.origin.longest_label.is_some()
     }
 
-    pub fn is_price(&self) -> bool {
-        let alone = |word: &String| ["open", "high", "low", "last", "nav", "bid", "ask"].contains(&word.as_str());
-        let market =
-            mentions(&self.name, "close price px kurs schlusskurs spot") || words(&self.name).iter().any(alone);
-        market && !mentions(&self.name, "consumer producer house home cpi ppi index deflator")
+    /// What speaks against it as a target, the gravest first. `fullest` is the most values that a column has.
+    pub fn unfitness(&self, fullest: usize) -> [bool; 5] {
+        [
+            self.origin.file > 0,
+            self.kind == Kind::Constant,
+            self.kind == Kind::Clock,
+            self.origin.placing == Placing::Carried || self.repeats_for.is_some(),
+            self.values * 10 < fullest,
+        ]
     }
 
-    /// Plainly a market price, yield or return, and so known as its period ends.
-    pub fn is_market(&self) -> bool {
-        self.is_return() || self.is_yield() || self.is_price() || mentions(&self.name, "mom momentum vol volume")
+    /// Orders the columns that are fit to be a target, the likeliest first.
+    pub fn preferences(&self) -> [bool; 8] {
+        let name = &self.origin.heading;
+        let is_price = self.is_level() && names::suggests_a_price(name);
+        let likes = [
+            matches!(self.kind, Kind::Level | Kind::Flow),
+            is_price && mentions(name, "adj adjusted"),
+            self.origin.bar == Some(BarPart::Close),
+            self.origin.bar.is_none() && !self.is_level() && names::suggests_a_return(name),
+            self.origin.bar.is_none() && is_price,
+            mentions(name, "y"),
+            self.origin.bar.is_none() && !names::is_volume(name),
+            self.gaps < self.values,
+        ];
+        likes.map(|liked| !liked)
     }
-
-    /// Named as if it already held a later outcome.
-    pub fn looks_ahead(&self) -> bool {
-        let outcome = !self.persistent || self.is_return();
-        mentions(&self.name, "next ahead tomorrow")
-            || (outcome && mentions(&self.name, "fwd forward future lead target label"))
-    }
-}
-
-/// A sum over h periods has autocorrelation 1 − k/h at lag k, so it falls to a half at h/2.
-fn overlap(autocorrelations: &[f64]) -> usize {
-    let below_half = autocorrelations.iter().zip(1..).find(|(value, _)| **value < 0.55);
-    below_half.map_or(autocorrelations.len(), |(value, lag)| (f64::from(lag) / (1.0 - value)).round() as usize).max(1)
 }
 
 impl Vintages {

@@ -35,6 +35,8 @@ pub enum Rule {
 pub struct Choice {
     pub scores: Vec<Option<f64>>,
     pub chosen: usize,
+    /// How many validations the scores rest on.
+    pub validations: usize,
 }
 
 impl Choice {
@@ -44,14 +46,11 @@ impl Choice {
     }
 
     /// Ties, and no score at all, go to the first.
-    pub fn of(scores: Vec<Option<f64>>, metric: Metric) -> Self {
+    pub fn of(scores: Vec<Option<f64>>, metric: Metric, validations: usize) -> Self {
         const TIE: f64 = 1e-12;
-        let merit = |score: f64| if metric.lower_is_better() { -score } else { score };
-        let best = scores.iter().flatten().map(|&score| merit(score)).fold(f64::NEG_INFINITY, f64::max);
-        Self {
-            chosen: scores.iter().position(|score| score.is_some_and(|score| merit(score) >= best - TIE)).unwrap_or(0),
-            scores,
-        }
+        let best = scores.iter().flatten().map(|&score| metric.merit(score)).fold(f64::NEG_INFINITY, f64::max);
+        let chosen = scores.iter().position(|score| score.is_some_and(|score| metric.merit(score) >= best - TIE));
+        Self { chosen: chosen.unwrap_or(0), scores, validations }
     }
 }
 
@@ -120,7 +119,7 @@ impl<L: Learner + Serialize> Select<L> {
                     Ok(model.fit(&earlier, validation_context(context, &split))?.forecast(holdout.rows()))
                 })?;
                 holdout.settle(predicted, earlier.mean_label(), index, &mut forecasts);
-                total.add(&forecasts, 0..forecasts.len(), origin, context.scoring);
+                total.add(&forecasts, origin, context.scoring);
             }
             // The totals of the last few splits are those that a later date or a revision falls back on.
             if index + 24 >= splits.count() {
@@ -131,7 +130,8 @@ impl<L: Learner + Serialize> Select<L> {
     }
 
     pub fn choice(&self, totals: &[Total], context: Context) -> Choice {
-        Choice::of(totals.iter().map(|total| total.score(self.metric, context.scoring)).collect(), self.metric)
+        let scores = totals.iter().map(|total| total.score(self.metric, context.scoring)).collect();
+        Choice::of(scores, self.metric, totals.first().map_or(0, |total| total.splits))
     }
 }
 

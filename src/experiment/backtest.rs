@@ -2,7 +2,7 @@
 
 use super::prepared::{Flaws, Source};
 use super::selection::Records;
-use super::{Leak, ModelSpec, Part, Run, Session};
+use super::{ModelSpec, Part, Run, Session};
 use crate::ensemble::Blend;
 use crate::ensemble::select::Choice;
 use crate::model::memo::Reuse;
@@ -45,7 +45,7 @@ pub struct Fit {
     pub model: Box<dyn Model>,
 }
 
-/// Forecasts of the test rows and, if asked for, of the same dates in fresh draws of the world.
+/// Forecasts of the test rows and, if asked for, of the same dates in futures that are drawn again.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tested {
     pub claimed: Forecasts,
@@ -88,14 +88,9 @@ impl Fit {
         Report::of(&*self.model, &self.window.train(), self.window.index)
     }
 
-    /// Of its test dates in each of `samples`, which follow each other on one long line of dates.
-    pub(super) fn forecast(&self, samples: &[Rc<Sample>], into: &mut Forecasts) {
+    pub(super) fn forecast(&self, holdout: &Holdout, into: &mut Forecasts) {
         let baseline = self.window.train().mean_label();
-        for (draw, sample) in samples.iter().enumerate() {
-            let (holdout, first) = (Holdout::new(sample, &self.window.split.test), into.len());
-            holdout.settle(self.model.forecast(holdout.rows()), baseline, self.window.index, into);
-            into.period[first..].iter_mut().for_each(|period| *period += (draw * sample.period_count()) as u32);
-        }
+        holdout.settle(self.model.forecast(holdout.rows()), baseline, self.window.index, into);
     }
 }
 
@@ -107,7 +102,7 @@ impl Session {
         let splits =
             run.splits(self.prepared.span.clone(), self.recipe().reach.overlap(), self.seed()).map_err(here)?;
         let has_vintages = !self.recipe().releases.is_empty();
-        let point_in_time = has_vintages && !run.split.trains_on_later_periods() && !run.has(Leak::RevisedData);
+        let point_in_time = has_vintages && !run.uses_latest_figures();
         let source = match (has_vintages, point_in_time) {
             (false, _) => Source::Latest,
             (true, false) => Source::Revised,
@@ -242,7 +237,7 @@ impl Backtest<'_> {
     }
 
     pub fn test(&self, part: &Part, with_truth: bool) -> Result<Tested> {
-        let fresh = if with_truth { self.fresh_samples()? } else { Vec::new() };
+        let effort = if with_truth { self.effort(self.splits.iter()) } else { None };
         let (members, mut tested) = (part.members.as_ref().map(|(members, _)| members), Tested::default());
         self.session.memo.take_reuse();
         for window in self.windows(part.splits.clone()) {
@@ -250,12 +245,12 @@ impl Backtest<'_> {
             let choice = self.choice(&window)?;
             let candidate = choice.as_ref().map(|choice| choice.chosen);
             tested.choices.extend(choice.map(|choice| (window.index, choice)));
-            if fresh.is_empty() {
-                self.forecast(&window, candidate, members.cloned(), &mut tested.claimed)?;
-            } else {
+            if let Some(effort) = effort.filter(|effort| effort.covers(window.index)) {
                 let fit = Fit { model: self.fit_in(&window, candidate, members.cloned())?, window };
-                fit.forecast(std::slice::from_ref(&self.tests), &mut tested.claimed);
-                fit.forecast(&fresh, &mut tested.fresh);
+                fit.forecast(&Holdout::new(&self.tests, &fit.window.split.test), &mut tested.claimed);
+                self.forecast_futures(&fit, effort.draws, &mut tested.fresh)?;
+            } else {
+                self.forecast(&window, candidate, members.cloned(), &mut tested.claimed)?;
             }
         }
         Ok(Tested { reuse: self.session.memo.take_reuse(), ..tested })
@@ -265,29 +260,20 @@ impl Backtest<'_> {
         self.test(&Part { splits: 0..self.splits.count(), members: None }, with_truth)
     }
 
-    /// Each model meets its own test dates in these, so a changing rule is as it was then.
-    pub(super) fn fresh_samples(&self) -> Result<Vec<Rc<Sample>>> {
-        const MOST_FORECASTS: usize = 100_000;
-        let forecasts = self.splits.iter().map(|split| self.tests.row_count(&split.test)).sum::<usize>().max(1);
-        let distinct = forecasts.min(self.tests.row_count(&self.tests.everything()));
-        // Overlapping labels tell less each.
-        let wanted: usize = if self.session.recipe().reach.horizon > 4 { 20_000 } else { 10_000 };
-        self.session.fresh_samples(wanted.div_ceil(distinct).min(MOST_FORECASTS / forecasts))
-    }
-
-    /// After a walk-forward: each entity's open forecast, from the learner fitted on everything known, and its choice.
+    /// After a walk-forward: each entity's open forecast, and its choice. The learner is fitted as in the backtest,
+    /// on everything known or on the latest rolling window.
     pub fn today(&self) -> Result<(Forecasts, Option<Choice>)> {
         let mut forecasts = Forecasts::default();
-        if !matches!(self.run.split, Splitter::WalkForward(_)) {
-            return Ok((forecasts, None));
-        }
+        let Splitter::WalkForward(walk) = &self.run.split else { return Ok((forecasts, None)) };
         let sample = self.session.sample(Source::Latest, self.run.flaws())?;
         // Even a run that looks ahead has no future to look at today.
         let open = self.session.recipe().open_rows(&self.session.cells(Source::Latest, Flaws::default())?);
-        let split = Split { train: sample.everything(), test: open.everything(), ..Split::default() };
+        let known = sample.everything().hull();
+        let start = if walk.anchored { known.start } else { known.end.saturating_sub(walk.train).max(known.start) };
+        let split = Split { train: (start..known.end).into(), test: open.everything(), ..Split::default() };
         let window = Window { index: self.splits.count(), split, sample };
         let choice = self.choice(&window)?;
-        self.fit_chosen(window)?.forecast(&[open.into()], &mut forecasts);
+        self.fit_chosen(window)?.forecast(&Holdout::new(&open, &open.everything()), &mut forecasts);
         Ok((forecasts, choice))
     }
 }

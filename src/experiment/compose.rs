@@ -1,9 +1,9 @@
 //! Models built from models: wrapping one, listing candidates, and the ensembles side by side.
 
-use super::{Experiment, ModelSpec, Run, propose};
+use super::{ModelSpec, Run, propose};
 use crate::refusal::{Refusal, Result};
 use crate::sample::Feature;
-use crate::words::{listed, quoted};
+
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -13,7 +13,8 @@ pub struct Room {
     /// In its training window.
     pub periods: usize,
     pub overlap: usize,
-    pub is_panel: bool,
+    /// Whether it is a panel whose target takes both signs.
+    pub calls_signs_across: bool,
 }
 
 /// An ensemble of this `kind` around the model `inner`.
@@ -33,7 +34,8 @@ pub fn wrapped(kind: &str, inner: Value, room: Room) -> Value {
         "average" => json!({ "kind": kind, "models": company() }),
         "stack" => json!({ "kind": kind, "models": company(), "split": inner_walk(room, room.periods / 8) }),
         "select" => {
-            let (metric, test) = if room.is_panel { ("hit_ratio_by_date", 1) } else { ("rmse", room.periods / 8) };
+            let (metric, test) =
+                if room.calls_signs_across { ("hit_ratio_by_date", 1) } else { ("rmse", room.periods / 8) };
             json!({ "kind": kind, "models": [inner, { "kind": "mean" }], "metric": metric, "split": inner_walk(room, test) })
         }
         _ => json!({ "kind": kind, "model": inner }),
@@ -78,58 +80,6 @@ pub fn subsets(model: &Value, features: &[Feature]) -> Result<Vec<Value>> {
         )));
     }
     Ok(grid(model, "features", features.iter().map(Feature::name).powerset().skip(1).map(|names| json!(names))))
-}
-
-/// A regression from a formula such as `ret ~ carry + value`, with any columns that it must add as features.
-/// As in R, `.` is every feature and `0` or `- 1` drops the intercept.
-pub fn formula(
-    text: &str,
-    experiment: &Experiment,
-    features: &[Feature],
-    as_feature: impl Fn(&str) -> Option<Feature>,
-) -> Result<(Value, Vec<Feature>)> {
-    let bare = |name: &str| name.trim().trim_matches('`').to_owned();
-    let Some((left, right)) = text.split_once('~') else {
-        return Err(Refusal::new(format!(
-            "{} has no “~”. Write it like this: {} ~ a + b.",
-            quoted(text),
-            experiment.target.column
-        )));
-    };
-    if !bare(left).is_empty() && bare(left) != experiment.target.column {
-        return Err(Refusal::new(format!(
-            "The formula forecasts {}, but the target is {}.",
-            quoted(&bare(left)),
-            quoted(&experiment.target.column)
-        )));
-    }
-    let without_intercept = right.trim_end().strip_suffix('1').and_then(|rest| rest.trim_end().strip_suffix('-'));
-    let (mut names, mut added, mut intercept) = (Vec::new(), Vec::new(), without_intercept.is_none());
-    for term in without_intercept.unwrap_or(right).split('+').map(bare) {
-        let known = features
-            .iter()
-            .find(|feature| feature.name() == term)
-            .or(features.iter().find(|feature| feature.column == term));
-        match (term.as_str(), known) {
-            (_, Some(feature)) => names.push(feature.name().to_owned()),
-            (".", _) => names.extend(features.iter().map(|feature| feature.name().to_owned())),
-            ("0", _) => intercept = false,
-            ("1", _) => {}
-            _ => {
-                let unknown = || {
-                    Refusal::new(format!(
-                        "{} is neither a feature nor a column. The features are: {}.",
-                        quoted(&term),
-                        listed(features.iter().map(Feature::name))
-                    ))
-                };
-                let feature = as_feature(&term).ok_or_else(unknown)?;
-                names.push(feature.name().to_owned());
-                added.push(feature);
-            }
-        }
-    }
-    Ok((json!({ "kind": "ols", "intercept": intercept, "features": names.into_iter().unique().collect_vec() }), added))
 }
 
 /// A short name for each of some listed models, from what sets it apart.

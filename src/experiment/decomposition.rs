@@ -72,7 +72,7 @@ impl Backtest<'_> {
                 window: last.clone(),
             };
             outcomes = Forecasts::default();
-            fit.forecast(&judges, &mut outcomes);
+            judges.iter().for_each(|judge| fit.forecast(&Holdout::new(judge, &last.split.test), &mut outcomes));
             spreads.resize(outcomes.len(), Spread::default());
             izip!(&mut spreads, &outcomes.predicted)
                 .for_each(|(spread, &forecast)| *spread = spread.merge(Spread::of(forecast, 1.0)));

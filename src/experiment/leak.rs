@@ -2,12 +2,14 @@
 
 use super::prepared::Flaws;
 use super::{Family, ModelSpec, Run, Session, propose, settings};
+use crate::data::nature::Overlap;
+use crate::data::{History, Placing};
 use crate::model::Learner;
 use crate::random::Seed;
 use crate::refusal::{Fix, Refusal, Result};
-use crate::sample::Train;
+use crate::sample::{Form, Recipe, Train};
 use crate::split::{Splits, Splitter};
-use crate::words::{counted, key_of};
+use crate::words::{counted, key_of, quoted};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -77,6 +79,11 @@ impl Run {
         self.leaks.contains(&leak)
     }
 
+    /// Whether today's vintage stands in for the ones that were known at the time.
+    pub fn uses_latest_figures(&self) -> bool {
+        self.has(Leak::RevisedData) || self.split.trains_on_later_periods()
+    }
+
     /// The same run without `leak`.
     #[must_use]
     pub fn twin(&self, leak: Leak) -> Self {
@@ -124,13 +131,39 @@ pub struct Mark {
     pub cause: String,
     /// `false` for training on later periods, which is the scheme's design but still worth knowing.
     pub leaks: bool,
-    pub fix: Fix,
+    pub fix: Option<Fix>,
 }
 
 impl Mark {
-    fn leak(code: &str, label: &str, cause: impl Into<String>, fix: Fix) -> Self {
-        Self { code: code.into(), label: label.into(), cause: cause.into(), leaks: true, fix }
+    fn leak(code: &str, label: &str, cause: impl Into<String>, fix: impl Into<Option<Fix>>) -> Self {
+        Self { code: code.into(), label: label.into(), cause: cause.into(), leaks: true, fix: fix.into() }
     }
+}
+
+/// The mark of a target whose labels are known, or shared, for longer than the purge allows for.
+pub(super) fn target_mark(history: &History, recipe: &Recipe) -> Option<Mark> {
+    const STUDIED: usize = 3000;
+    let column = history.column(&recipe.target.column).ok()?;
+    let (name, horizon) = (quoted(&column.name), recipe.reach.horizon);
+    if column.origin.placing == Placing::Carried {
+        let cause = format!(
+            "{name} has dates of its own. Here each value arrives late and is repeated, so it is known before it is forecast. \
+             To forecast it, work at its frequency or open its file first."
+        );
+        let own = key_of(&column.frequency);
+        let fix = (column.frequency > recipe.calendar().frequency())
+            .then(|| Fix::new(format!("Work at {own}"), "/data/frequency", own));
+        return Some(Mark::leak("repeated-target", "target repeated", cause, fix));
+    }
+    (recipe.target.form == Form::AsIs).then_some(())?;
+    let rows = history.frame.fullest_series(&column.values);
+    let values: Vec<f64> = rows[rows.len().saturating_sub(STUDIED)..].iter().map(|&row| column.values[row]).collect();
+    let by_end_dates = column.origin.longest_label.map(|longest| Overlap { least: longest, ample: longest });
+    let Overlap { least, ample } = by_end_dates.or_else(|| Overlap::of(&values))?;
+    let cause =
+        format!("The labels of {name} cover {} or more, and the horizon is {horizon}.", counted(least, "period"));
+    let fix = Fix::new(format!("Use a horizon of {ample}"), "/target/horizon", ample);
+    (horizon + recipe.reach.delay < least).then(|| Mark::leak("short-horizon", "horizon too short", cause, fix))
 }
 
 impl Session {
@@ -143,6 +176,7 @@ impl Session {
             Mark::leak(&key_of(leak), &leak.label().to_lowercase(), leak.help(), fix)
         };
         let mut marks: Vec<Mark> = run.leaks.iter().enumerate().map(named).collect();
+        marks.extend(self.prepared.target_mark.clone());
         let walk_forward = |path: &str, periods| {
             Fix::new("Walk forward instead", path, propose::splitter("walk-forward", periods, overlap))
         };

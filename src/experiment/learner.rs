@@ -69,6 +69,26 @@ impl ModelSpec {
         }
     }
 
+    /// Every model directly inside this one, with its path from here.
+    pub(super) fn inner_models(&self) -> Vec<(String, Self)> {
+        let own = serde_json::json!(self);
+        let read = |path: String| Some((path.clone(), Self::deserialize(own.pointer(&path)?).ok()?));
+        super::settings::members(&own, "").into_iter().filter_map(read).collect()
+    }
+
+    /// The names of the features that some model inside it reads.
+    pub(super) fn features_in_use(&self, train: &Train) -> Result<Vec<String>> {
+        let (train, mut own) = (self.view(train)?, self.clone());
+        let mut names = Vec::new();
+        for member in own.members_mut() {
+            names.extend(member.features_in_use(&train)?);
+        }
+        if own.members_mut().is_empty() && !matches!(self.family, Family::Mean(_) | Family::Last(_)) {
+            names.extend(train.columns().iter().map(|&column| train.name(column).to_owned()));
+        }
+        Ok(names)
+    }
+
     /// The first single model inside all its ensembles.
     #[must_use]
     pub fn innermost(&self) -> Self {

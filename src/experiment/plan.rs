@@ -95,6 +95,7 @@ impl Backtest<'_> {
         }
         self.learner
             .check(largest)
+            .and_then(|()| self.learner.check_metrics(self.session.scoring()))
             .and_then(|()| check_memory(self.learner.size(largest)))
             .map_err(|refusal| self.refuse("/model", refusal))?;
 

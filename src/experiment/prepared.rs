@@ -1,14 +1,15 @@
 //! An experiment joined with its data. The samples outlive edits that only touch the runs.
 
-use super::Experiment;
+use super::{Experiment, Mark, leak};
 use crate::data::History;
+use crate::data::simulate::{Fork, Past, World};
 use crate::model::memo::Memo;
 use crate::random::Seed;
 use crate::refusal::{Refusal, Result};
 use crate::sample::{Actual, Cells, Recipe, Sample, Windows};
 use crate::score::Scoring;
 use crate::time::{Moment, Period};
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -32,10 +33,13 @@ pub(super) struct Prepared {
     /// The periods that splitters count.
     pub span: Range<Period>,
     pub scoring: Scoring,
+    pub target_mark: Option<Mark>,
     /// Kept apart from the others, which come and go.
     latest: Rc<Sample>,
     samples: RefCell<BTreeMap<(Source, Flaws), Rc<Sample>>>,
+    kept_values: Cell<usize>,
     first_releases: OnceCell<FirstReleases>,
+    past: OnceCell<Past>,
 }
 
 /// Which data a sample is computed from.
@@ -48,8 +52,10 @@ pub(super) enum Source {
     RealTime,
     /// The latest features beside the outcome that is scored.
     Revised,
-    /// Another draw of a generated world, as a model would face it in real use.
+    /// An unrelated draw of a generated world, as a model would face it in real use.
     Fresh(usize),
+    /// This world's own future, drawn again and faced in the same way.
+    Futures(Fork),
 }
 
 /// The deliberate leaks that change a sample.
@@ -120,27 +126,45 @@ impl Session {
 
     pub(super) fn sample(&self, source: Source, flaws: Flaws) -> Result<Rc<Sample>> {
         const MOST_KEPT_VALUES: usize = 20_000_000;
-        let Prepared { recipe, latest, samples, .. } = &*self.prepared;
+        let Prepared { recipe, latest, samples, kept_values, .. } = &*self.prepared;
         if (source, flaws) == (Source::Latest, Flaws::default()) {
             return Ok(latest.clone());
         }
         if let Some(sample) = samples.borrow().get(&(source, flaws)) {
             return Ok(sample.clone());
         }
-        let mut sample = recipe.sample(&self.cells(source, flaws)?);
+        let mut sample = match (source, &self.experiment.data.generate) {
+            (Source::Futures(fork), Some(world)) => self.futures(world, fork)?,
+            _ => recipe.sample(&self.cells(source, flaws)?),
+        };
         if flaws.scaled_on_all {
             sample.scale_on_all_rows();
         }
         let (sample, mut samples) = (Rc::new(sample), samples.borrow_mut());
-        let values_each = latest.row_count(&latest.everything()) * (recipe.features.len() + 4);
-        if samples.len() > 2 && samples.len() > MOST_KEPT_VALUES / values_each {
+        kept_values.set(kept_values.get() + sample.size());
+        if samples.len() > 2 && kept_values.get() > MOST_KEPT_VALUES {
             samples.retain(|(source, _), _| matches!(source, Source::RealTime | Source::Revised));
+            kept_values.set(sample.size());
         }
         samples.insert((source, flaws), sample.clone());
         Ok(sample)
     }
 
-    /// Up to `wanted` new draws of a generated world, as many as are quick to make. Real data has none.
+    /// The rows from the fork on, in each of its draws.
+    fn futures(&self, world: &World, fork: Fork) -> Result<Sample> {
+        let Experiment { data, target, features, .. } = &self.experiment;
+        let history = world.futures(self.prepared.past.get_or_init(|| world.past(self.seed())), fork);
+        let recipe = Recipe::on_every_period(&history, data, target, features)?;
+        let mut cells = revised(&recipe, &history, Windows::Trailing)?;
+        let decided = fork.before..fork.length().saturating_sub(recipe.reach.horizon).max(fork.before + 1);
+        for place in decided.clone().filter(|_| !recipe.releases.is_empty()) {
+            let known = recipe.cells(history.as_of(Moment(place as i64)), Windows::Trailing)?;
+            (0..fork.draws).for_each(|draw| recipe.copy_known(draw * fork.length() + place, &known, &mut cells));
+        }
+        Ok(recipe.sample_of(&cells, |period| decided.contains(&(period % fork.length()))))
+    }
+
+    /// Up to `wanted` unrelated draws of a generated world, as many as are quick to make. Real data has none.
     pub(super) fn fresh_samples(&self, wanted: usize) -> Result<Vec<Rc<Sample>>> {
         const MOST_VALUES: u64 = 1_500_000;
         let Some(world) = &self.experiment.data.generate else { return Ok(Vec::new()) };
@@ -165,15 +189,9 @@ impl Session {
         let (recipe, windows) =
             (self.recipe(), if flaws.centred_windows { Windows::Centred } else { Windows::Trailing });
         match source {
-            Source::Latest | Source::Fresh(_) => recipe.cells(history.latest(), windows),
-            Source::Vintage(count) => recipe.cells(history.as_of(self.release(count)), windows),
-            Source::Revised => {
-                let mut cells = recipe.cells(history.latest(), windows)?;
-                if recipe.target.actual == Actual::First {
-                    cells.labels = self.first_releases_of(history)?.labels;
-                }
-                Ok(cells)
-            }
+            Source::Latest | Source::Fresh(_) | Source::Futures(_) => recipe.cells(history.latest(), windows),
+            Source::Vintage(count) => recipe.cells(history.as_of(recipe.release(count)), windows),
+            Source::Revised => revised(recipe, history, windows),
             Source::RealTime => {
                 let mut cells = self.cells_of(history, Source::Revised, flaws)?;
                 let periods: Vec<_> =
@@ -187,26 +205,32 @@ impl Session {
         }
     }
 
-    /// The moment by which so many releases had come out.
-    fn release(&self, count: usize) -> Moment {
-        count.checked_sub(1).map_or(Moment(i64::MIN), |last| self.recipe().releases[last])
-    }
-
     pub(super) fn first_releases(&self) -> Result<&FirstReleases> {
         if let Some(known) = self.prepared.first_releases.get() {
             return Ok(known);
         }
-        self.first_releases_of(self.history()).map(|found| self.prepared.first_releases.get_or_init(|| found))
+        let found = FirstReleases::of(self.recipe(), self.history())?;
+        Ok(self.prepared.first_releases.get_or_init(|| found))
     }
+}
 
-    fn first_releases_of(&self, history: &History) -> Result<FirstReleases> {
-        let recipe = self.recipe();
+/// The latest features, beside the outcome that is scored.
+fn revised(recipe: &Recipe, history: &History, windows: Windows) -> Result<Cells> {
+    let mut cells = recipe.cells(history.latest(), windows)?;
+    if recipe.target.actual == Actual::First {
+        cells.labels = FirstReleases::of(recipe, history)?.labels;
+    }
+    Ok(cells)
+}
+
+impl FirstReleases {
+    fn of(recipe: &Recipe, history: &History) -> Result<Self> {
         let labels = recipe.labels(history.latest())?;
         let mut first = FirstReleases { releases: vec![0; labels.len()], labels };
         let is_revised = history.column(&recipe.target.column)?.vintages().is_some();
         for count in (1..=recipe.releases.len()).rev().filter(|_| is_revised) {
             for (cell, then) in recipe
-                .labels(history.as_of(self.release(count)))?
+                .labels(history.as_of(recipe.release(count)))?
                 .into_iter()
                 .enumerate()
                 .filter(|(_, then)| then.is_finite())
@@ -225,22 +249,29 @@ impl Prepared {
         let cells = recipe.cells(history.latest(), Windows::Trailing)?;
         let latest = recipe.sample(&cells);
         let (changes_sign, horizon) = (latest.target_changes_sign(), recipe.reach.horizon);
+        // Signs tell more than errors do, unless "no change" is far better than the mean.
+        let persists = latest.no_change_error() < if changes_sign { 0.5 } else { 1.5 };
         let scoring = Scoring {
             changes_sign,
-            is_level: !changes_sign || latest.target_persists(),
+            is_level: !changes_sign || persists,
+            persists,
+            trains_on_later_periods: false,
             labels_per_year: recipe.calendar().periods_per_year().map_or(1.0, |periods| periods / horizon as f64),
             horizon,
             position: Default::default(),
         };
         let span = recipe.usable_span(&cells, &latest)?;
         Ok(Self {
+            target_mark: leak::target_mark(&history, &recipe),
             history,
             recipe,
             span,
             scoring,
             latest: Rc::new(latest),
             samples: RefCell::default(),
+            kept_values: Cell::default(),
             first_releases: OnceCell::new(),
+            past: OnceCell::new(),
         })
     }
 }

@@ -6,7 +6,7 @@ use crate::model::report::{Term, estimates};
 use crate::refusal::Result;
 use crate::resample::{Block, Bootstrap};
 use crate::sample::Forecasts;
-use crate::score::{Account, Forecaster, Ledger, Paired, Scores, Uncertainty};
+use crate::score::{Account, Forecaster, Ledger, Paired, Scores, Scoring, Uncertainty};
 use crate::split::Splitter;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -63,10 +63,6 @@ impl Session {
         self.experiment.trade.account(forecasts, rows, forecaster, self.scoring())
     }
 
-    pub fn uncertainty(&self, forecasts: &Forecasts) -> Uncertainty {
-        Ledger::new(forecasts, self.scoring()).uncertainty(self.seed().named("intervals"))
-    }
-
     pub fn paired(&self, runs: [&Forecasts; 2]) -> Paired {
         Paired::new(runs, self.scoring(), self.seed().named("intervals"))
     }
@@ -85,6 +81,15 @@ impl Session {
 }
 
 impl Backtest<'_> {
+    pub fn ledger(&self, forecasts: &Forecasts) -> Ledger {
+        let trains_on_later_periods = self.run.split.trains_on_later_periods();
+        Ledger::new(forecasts, Scoring { trains_on_later_periods, ..self.session.scoring() })
+    }
+
+    pub fn uncertainty(&self, forecasts: &Forecasts) -> Uncertainty {
+        self.ledger(forecasts).uncertainty(self.session.seed().named("intervals"))
+    }
+
     pub fn breakdown(&self, forecasts: &Forecasts) -> Breakdown {
         const MOST_GROUPS: usize = 200;
         let ledger = |rows, forecaster| Ledger::of_rows(forecasts, rows, forecaster, self.session.scoring());

@@ -4,12 +4,13 @@ use super::prepared::Source;
 use super::{Backtest, Fit, Leak, ModelSpec, Window};
 use crate::ensemble::Select;
 use crate::ensemble::select::{Choice, Rule, validation_context};
+use crate::format::lower_first;
 use crate::model::Learner;
 use crate::model::report::Report;
-use crate::refusal::Result;
-use crate::sample::Forecasts;
-use crate::score::{Account, Forecaster, Ledger, Scores, Total};
-use crate::split::Splitter;
+use crate::refusal::{Refusal, Result};
+use crate::sample::{Forecasts, Holdout};
+use crate::score::{Account, Forecaster, Ledger, Scores, Scoring, Total};
+use crate::split::{Split, Splitter};
 use crate::time::Period;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -41,6 +42,28 @@ pub struct Track {
     pub account: Account,
 }
 
+impl Window {
+    fn has_rows_for(&self, inner: &Split) -> bool {
+        self.sample.row_count(&inner.train) > 0 && self.sample.row_count(&inner.test) > 0
+    }
+}
+
+impl ModelSpec {
+    /// Refuses a `select`, at any depth, that would choose by a score which the target does not have.
+    pub(super) fn check_metrics(&self, scoring: Scoring) -> Result<()> {
+        if let Some(select) = self.select().filter(|select| !scoring.defines(select.metric)) {
+            let cause = if select.metric.needs_signs() { "never changes sign" } else { "is not a level" };
+            let score = lower_first(select.metric.label());
+            let message = format!("The target {cause}, so it has no {score} to choose by. Choose by another score.");
+            return Err(Refusal::new(message).or_fix("Choose by squared error", "", "rmse").at("/metric"));
+        }
+        for (path, inner) in self.inner_models() {
+            inner.check_metrics(scoring).map_err(|refusal| refusal.at(&path))?;
+        }
+        Ok(())
+    }
+}
+
 impl Backtest<'_> {
     fn keeps_records(&self, select: &Select<ModelSpec>) -> bool {
         select.rule == Rule::Record && matches!(self.run.split, Splitter::WalkForward(_))
@@ -51,7 +74,7 @@ impl Backtest<'_> {
         let Some(select) = self.learner.select() else { return Ok(None) };
         let (train, context) = (self.entrant(window, None)?.1, self.context(window));
         let total = |forecasts: &Forecasts, mut total: Total| {
-            total.add(forecasts, 0..forecasts.len(), train.first_label(), context.scoring);
+            total.add(forecasts, train.first_label(), context.scoring);
             total
         };
         let mut totals = if self.keeps_records(select) {
@@ -64,6 +87,8 @@ impl Backtest<'_> {
                 let mut tested = Forecasts::default();
                 self.forecast(window, Some(candidate), None, &mut tested)?;
                 *so_far = total(&tested, *so_far);
+                // The test counts towards the score, but it is no validation.
+                so_far.splits -= 1;
             }
         }
         Ok(Some(select.choice(&totals, context)))
@@ -111,9 +136,11 @@ impl Backtest<'_> {
         let splits =
             select.splits(&window.train(), self.context(window)).map_err(|refusal| self.refuse("/model", refusal))?;
         let split = (index < splits.count()).then(|| splits.get(index));
-        Ok(split
-            .filter(|split| [&split.train, &split.test].into_iter().all(|periods| window.sample.row_count(periods) > 0))
-            .map(|split| Window { index, split, sample: window.sample.clone() }))
+        Ok(split.filter(|split| window.has_rows_for(split)).map(|split| Window {
+            index,
+            split,
+            sample: window.sample.clone(),
+        }))
     }
 
     fn validation_fit(&self, select: &Select<ModelSpec>, inner: Window, candidate: usize) -> Result<Fit> {
@@ -127,22 +154,19 @@ impl Backtest<'_> {
         Ok(Fit { model, window: inner.clone() })
     }
 
-    /// How many validations the choice in `split` could rest on.
-    pub fn validation_count(&self, split: usize) -> Result<usize> {
-        let (Some(select), Some(window)) = (self.learner.select(), self.window(split)?) else { return Ok(0) };
-        if self.keeps_records(select) {
-            Ok(split)
-        } else {
-            Ok(select.splits(&window.train(), self.context(&window))?.count())
-        }
-    }
-
-    /// Those among `wanted` that had rows.
+    /// The validations that the choice in `split` rests on, at the `wanted` places among them.
     pub fn validations(&self, split: usize, wanted: Range<usize>) -> Result<Vec<Validation>> {
         let (Some(select), Some(window)) = (self.learner.select(), self.window(split)?) else { return Ok(Vec::new()) };
         let records = self.keeps_records(select).then(|| self.records_at(select, &window)).transpose()?;
+        let used = match &records {
+            Some(records) => records[0].split.iter().dedup().map(|&index| index as usize).collect_vec(),
+            None => {
+                let splits = select.splits(&window.train(), self.context(&window))?;
+                splits.iter().positions(|inner| window.has_rows_for(&inner)).collect()
+            }
+        };
         let mut validations = Vec::new();
-        for index in wanted {
+        for &index in used.iter().skip(wanted.start).take(wanted.len()) {
             let Some(inner) = self.validation_window(select, &window, index)? else { continue };
             let mut forecasts = vec![Forecasts::default(); select.models.len()];
             for (candidate, into) in forecasts.iter_mut().enumerate() {
@@ -150,7 +174,7 @@ impl Backtest<'_> {
                     Some(records) => into.extend(&records[candidate], records[candidate].rows_of(index)),
                     None => self
                         .validation_fit(select, inner.clone(), candidate)?
-                        .forecast(std::slice::from_ref(&inner.sample), into),
+                        .forecast(&Holdout::new(&inner.sample, &inner.split.test), into),
                 }
             }
             let scores = forecasts
@@ -159,14 +183,7 @@ impl Backtest<'_> {
                 .collect();
             let (train, test, train_rows) =
                 (inner.split.train.hull(), inner.split.test.hull(), inner.sample.row_count(&inner.split.train));
-            validations.extend((!forecasts[0].is_empty()).then_some(Validation {
-                index,
-                train,
-                test,
-                train_rows,
-                forecasts,
-                scores,
-            }));
+            validations.push(Validation { index, train, test, train_rows, forecasts, scores });
         }
         Ok(validations)
     }

@@ -2,7 +2,7 @@ use super::study::Study;
 use super::{Leak, ModelSpec, settings};
 use crate::data::source::Data;
 use crate::refusal::{Refusal, Result};
-use crate::sample::{Feature, Target};
+use crate::sample::{Feature, Form, Target};
 use crate::score::{Metric, Trade};
 use crate::setting::is_default;
 use crate::split::Splitter;
@@ -120,6 +120,7 @@ impl Experiment {
         let mut value = self.to_value();
         let study = value["study"].clone();
         changes.into_iter().for_each(|(path, new)| settings::set(&mut value, path.as_ref(), new));
+        self.follow_horizon(&mut value);
         self.follow_features(&mut value);
         match Self::from_value(value.clone()) {
             Err(refusal) if refusal.path.starts_with("/study") && value["study"] == study => {
@@ -145,12 +146,24 @@ impl Experiment {
         edited["features"] = serde_json::json!(now);
     }
 
+    /// An as-is target's own past must wait for its horizon, so those lags move with it.
+    fn follow_horizon(&self, edited: &mut Value) {
+        let Ok(target) = Target::deserialize(&edited["target"]) else { return };
+        let (Some(old), Some(new)) = (self.target.horizon, target.horizon) else { return };
+        if old == new || target.column != self.target.column || [target.form, self.target.form] != [Form::AsIs; 2] {
+            return;
+        }
+        for feature in
+            edited["features"].as_array_mut().into_iter().flatten().filter(|own| own["column"] == target.column)
+        {
+            feature["lag"] =
+                (feature["lag"].as_u64().unwrap_or(0).saturating_add(new as u64)).saturating_sub(old as u64).into();
+        }
+    }
+
     /// Whether the target, a feature or the study reads `column`.
     pub fn uses(&self, column: &str) -> bool {
-        let matches = |wanted: &String| {
-            wanted == column || wanted.strip_suffix('*').is_some_and(|start| column.starts_with(start))
-        };
-        self.columns().any(matches)
+        self.columns().any(|name| name == column) || self.features.iter().any(|feature| feature.reads(column))
     }
 
     pub fn columns(&self) -> impl Iterator<Item = &String> {

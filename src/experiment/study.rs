@@ -5,7 +5,7 @@ use super::decomposition::BiasVariance;
 use super::{Experiment, Mark, Session, settings};
 use crate::ensemble::select::Choice;
 use crate::refusal::{Refusal, Result};
-use crate::score::{Ledger, PerMetric, Scores};
+use crate::score::{PerMetric, Scores};
 use crate::setting::{Kind, Scale, Setting, kinds};
 use crate::stats::Interval;
 use itertools::Itertools;
@@ -201,8 +201,7 @@ impl Session {
             let backtest = session.backtest(run)?;
             let marks = backtest.plan()?.marks;
             let tested = backtest.test_all(true)?;
-            let [claimed, truth] =
-                [&tested.claimed, &tested.fresh].map(|forecasts| Ledger::new(forecasts, session.scoring()));
+            let [claimed, truth] = [&tested.claimed, &tested.fresh].map(|forecasts| backtest.ledger(forecasts));
             Ok(Claim {
                 run,
                 claimed: claimed.scores(),

@@ -92,6 +92,6 @@ impl Session {
     }
 
     fn lateness(&self, column: &str) -> usize {
-        self.history().column(column).map_or(0, |column| self.experiment.data.lateness(column, &self.history().frame))
+        self.history().column(column).map_or(0, |column| self.experiment.data.lateness(column))
     }
 }

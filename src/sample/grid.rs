@@ -1,7 +1,7 @@
 //! The periods that an experiment counts, and a cell for each entity in each of them.
 
-use crate::data::{Column, Frame};
-use crate::time::{Calendar, Period};
+use crate::data::{Column, Frame, Placing};
+use crate::time::{Calendar, Frequency, Period};
 use itertools::Itertools;
 use std::ops::Range;
 
@@ -15,17 +15,37 @@ pub struct Grid {
     pub cell_count: usize,
 }
 
+/// For each of the frame's periods, whether it is counted. The first of `columns` is the target.
+///
+/// Monthly and slower data count them all. Other data count the dates on which a column of the target's own file has
+/// a value, but never a weekend day on which the target does not trade.
+pub fn counted_periods(frame: &Frame, columns: &[&Column]) -> Vec<bool> {
+    const SATURDAY: i64 = 5;
+    let (frequency, target) = (frame.calendar.frequency(), columns[0]);
+    let mut counted = vec![frequency.months().is_some(); frame.calendar.len()];
+    let rows = |column: &Column| column.values.iter().positions(|value| !value.is_nan()).collect_vec();
+    // A slower column has been carried onto every date, so it only decides where nothing else does.
+    let decides = |column: &&&Column| {
+        column.origin.placing != Placing::Carried
+            && (column.origin.file == target.origin.file || target.origin.placing == Placing::Carried)
+    };
+    let mut deciding = columns.iter().filter(decides).collect_vec();
+    deciding.resize(deciding.len().max(1), &target);
+    let is_weekend = |row: usize| frequency == Frequency::Daily && frame.moment(row).weekday() >= SATURDAY;
+    let has_weekends = rows(target).into_iter().any(is_weekend);
+    for column in deciding {
+        for row in column.values.iter().positions(|value| !value.is_nan()) {
+            let period = frame.period(row);
+            counted[period] = counted[period] || has_weekends || !is_weekend(row);
+        }
+    }
+    counted
+}
+
 impl Grid {
     /// Each entity gets `before` and `after` more periods than it has data for, which labels and lags reach from.
     #[inline(never)]
-    pub fn new(frame: &Frame, columns: &[&Column], before: usize, after: usize) -> Self {
-        let frequency = frame.calendar.frequency();
-        let mut counted = vec![frequency.months().is_some(); frame.calendar.len()];
-        // A slower column has been carried onto every date, so it only decides where nothing else does.
-        let own_pace = columns.iter().any(|column| column.frequency <= frequency);
-        for column in columns.iter().filter(|column| !own_pace || column.frequency <= frequency) {
-            column.values.iter().positions(|value| !value.is_nan()).for_each(|row| counted[frame.period(row)] = true);
-        }
+    pub fn new(frame: &Frame, counted: &[bool], before: usize, after: usize) -> Self {
         let calendar = frame.calendar.keeping(counted.iter().positions(|&counted| counted));
         let mut numbers = 0..;
         let of_frame = counted.iter().map(|&counted| if counted { numbers.next() } else { None }).collect_vec();

@@ -1,10 +1,10 @@
 //! A target and features, checked against the data and ready to be computed on any snapshot.
 
 use super::checks::{check_feature, check_size, check_target, reveals_target};
-use super::grid::Grid;
+use super::grid::{Grid, counted_periods};
 use super::{Across, Feature, Form, Sample, Target, Transform, series};
 use crate::data::source::Data;
-use crate::data::{Column, History, Snapshot};
+use crate::data::{Column, Frame, History, Snapshot, nature};
 use crate::refusal::{Refusal, Result};
 use crate::split::overlap::Reach;
 use crate::time::{Calendar, Moment, Period};
@@ -21,6 +21,10 @@ pub struct Recipe {
     /// The dates on which a column in use had a new vintage.
     pub releases: Vec<Moment>,
     carry_forward: usize,
+    /// Whether the labels are 0 and 1, which stand for down and up.
+    is_two_valued: bool,
+    /// The periods that follow a long stretch with no dates.
+    holes: Vec<Period>,
     grid: Grid,
 }
 
@@ -44,9 +48,24 @@ impl Recipe {
     pub const MOST_FEATURES: usize = 2000;
     pub(super) const MOST_VALUES: u64 = 60_000_000;
 
-    #[inline(never)]
     pub fn new(history: &History, data: &Data, target: &Target, features: &[Feature]) -> Result<Self> {
-        let lateness = |column: &Column| data.lateness(column, &history.frame);
+        Self::counting(counted_periods, history, data, target, features)
+    }
+
+    /// Counts even the periods in which nothing has a value.
+    pub fn on_every_period(history: &History, data: &Data, target: &Target, features: &[Feature]) -> Result<Self> {
+        Self::counting(|frame, _| vec![true; frame.calendar.len()], history, data, target, features)
+    }
+
+    #[inline(never)]
+    fn counting(
+        periods: fn(&Frame, &[&Column]) -> Vec<bool>,
+        history: &History,
+        data: &Data,
+        target: &Target,
+        features: &[Feature],
+    ) -> Result<Self> {
+        let lateness = |column: &Column| data.lateness(column);
         let outcome = history.column(&target.column).map_err(|refusal| refusal.at("/target/column"))?;
         check_target(history, outcome, target).map_err(|refusal| refusal.at("/target"))?;
         let (horizon, delay) = (target.horizon.unwrap_or(1), target.delay.unwrap_or(lateness(outcome)));
@@ -73,7 +92,8 @@ impl Recipe {
         }
         let columns = columns.into_iter().unique_by(|column| &column.name).collect_vec();
         let longest_lag = spelled_out.iter().map(|feature| feature.lag).max().unwrap_or(0);
-        let grid = Grid::new(&history.frame, &columns, horizon, longest_lag + data.carry_forward);
+        let grid =
+            Grid::new(&history.frame, &periods(&history.frame, &columns), horizon, longest_lag + data.carry_forward);
         check_size(spelled_out.len(), grid.cell_count)?;
         let releases =
             columns.iter().filter_map(|column| column.vintages()).flat_map(|vintages| vintages.releases.iter().dedup());
@@ -83,12 +103,25 @@ impl Recipe {
             features: spelled_out,
             releases: releases.copied().sorted().dedup().collect(),
             carry_forward: data.carry_forward,
+            is_two_valued: matches!(target.form, Form::AsIs | Form::Level) && nature::is_two_valued(&outcome.values),
+            holes: if target.form == Form::AsIs { Vec::new() } else { grid.calendar.holes() },
             grid,
         })
     }
 
     pub fn calendar(&self) -> &Calendar {
         &self.grid.calendar
+    }
+
+    /// How many periods before its own a row draws on, for its features and its no-change forecast.
+    pub fn look_back(&self) -> usize {
+        let Reach { horizon, delay, memory } = self.reach;
+        memory.map_or(0, |memory| memory + 1).max(horizon + delay) + self.carry_forward
+    }
+
+    /// The moment by which so many releases had come out.
+    pub fn release(&self, count: usize) -> Moment {
+        count.checked_sub(1).map_or(Moment(i64::MIN), |last| self.releases[last])
     }
 
     /// Where a row's values lie in [`Cells`].
@@ -107,12 +140,21 @@ impl Recipe {
     pub fn labels(&self, snapshot: Snapshot) -> Result<Vec<f64>> {
         let Target { column, form, across, .. } = &self.target;
         let limit = self.carry_limit(column);
-        let labels = self.grid.map(snapshot.frame(), &snapshot.values(column)?, |mut values| {
+        let mut labels = self.grid.map(snapshot.frame(), &snapshot.values(column)?, |mut values| {
             // Not past the last real value, where it would finish a label that is still open.
             let end = values.iter().rposition(|value| !value.is_nan()).unwrap_or(0);
             series::carry_forward(&mut values[..end], limit);
             series::label(&values, *form, self.reach.horizon)
         });
+        if self.is_two_valued {
+            labels.iter_mut().for_each(|label| *label = 2.0 * *label - 1.0);
+        }
+        for (period, _, cell) in self.grid.cells().take_while(|_| !self.holes.is_empty()) {
+            let next_hole = self.holes.get(self.holes.partition_point(|&hole| hole <= period));
+            if next_hole.is_some_and(|&hole| hole <= period + self.reach.horizon) {
+                labels[cell] = f64::NAN;
+            }
+        }
         Ok(self.across(labels, *across))
     }
 
@@ -153,7 +195,13 @@ impl Recipe {
 
     /// The usable rows.
     pub fn sample(&self, cells: &Cells) -> Sample {
-        self.gather(cells, &self.grid.in_time_order(|cell| cells.labels[cell].is_finite() && cells.has_features(cell)))
+        self.gather(cells, &self.grid.in_time_order(|cell| cells.is_usable(cell)))
+    }
+
+    /// Those of them in the periods that are `wanted`.
+    pub fn sample_of(&self, cells: &Cells, wanted: impl Fn(Period) -> bool) -> Sample {
+        let is_kept = |&(period, _, cell): &(Period, usize, usize)| wanted(period) && cells.is_usable(cell);
+        self.gather(cells, &self.grid.cells().filter(is_kept).sorted().collect_vec())
     }
 
     /// Each entity's latest row with all its features, if its outcome is still open.
@@ -217,6 +265,9 @@ impl Recipe {
 }
 
 impl Cells {
+    fn is_usable(&self, cell: usize) -> bool {
+        self.labels[cell].is_finite() && self.has_features(cell)
+    }
     fn has_features(&self, cell: usize) -> bool {
         self.features.iter().all(|feature| feature[cell].is_finite())
     }
@@ -238,10 +289,7 @@ fn matching<'a>(history: &'a History, pattern: &Feature, target: &Target) -> Res
         });
         (column, Feature { name, column: column.name.clone(), ..pattern.clone() })
     };
-    let matches = |column: &&Column| {
-        column.name != target.column
-            && pattern.column.strip_suffix('*').is_some_and(|start| column.name.starts_with(start))
-    };
+    let matches = |column: &&Column| column.name != target.column && pattern.reads(&column.name);
     Some(history.columns.iter().filter(matches).map(spell_out).collect_vec())
         .filter(|found| !found.is_empty())
         .ok_or(refusal)

@@ -67,6 +67,11 @@ impl Sample {
         self.starts.len() - 1
     }
 
+    /// Roughly how many numbers it holds.
+    pub fn size(&self) -> usize {
+        self.labels.len() * (self.names.len() + 4) + self.starts.len()
+    }
+
     pub fn everything(&self) -> Periods {
         self.span().unwrap_or_default().into()
     }
@@ -100,13 +105,13 @@ impl Sample {
         self.labels.iter().any(|&label| label > 0.0) && self.labels.iter().any(|&label| label < 0.0)
     }
 
-    /// Whether "no change" forecasts the target far better than its own mean does.
+    /// The squared error of a no-change forecast, as a share of that of the target's own mean.
     #[inline(never)]
-    pub fn target_persists(&self) -> bool {
+    pub fn no_change_error(&self) -> f64 {
         let mean = crate::stats::mean(&self.labels).unwrap_or(0.0);
         let known = || self.labels.iter().zip(&self.unchanged).filter(|(_, last)| !last.is_nan());
         let from_last: f64 = known().map(|(label, last)| (label - last).powi(2)).sum();
-        from_last < 0.5 * known().map(|(label, _)| (label - mean).powi(2)).sum::<f64>()
+        from_last / known().map(|(label, _)| (label - mean).powi(2)).sum::<f64>()
     }
 
     /// A deliberate leak: every model now standardises with what all rows say, test rows included.

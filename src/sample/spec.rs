@@ -63,6 +63,9 @@ pub struct Feature {
     pub lag: usize,
     #[serde(default, skip_serializing_if = "is_default")]
     pub across: Option<Across>,
+    /// The user's word that the column really is known by then, however well it predicts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub known: bool,
 }
 
 fn one() -> usize {
@@ -121,13 +124,19 @@ impl Feature {
 
     /// Named after what it is, such as `ret sum 20`.
     pub fn new(column: &str, transform: Transform, window: usize, lag: usize) -> Self {
-        let mut feature = Self { name: None, column: column.into(), transform, window, lag, across: None };
+        let mut feature =
+            Self { name: None, column: column.into(), transform, window, lag, across: None, known: false };
         feature.name = Some(feature.description()).filter(|name| name != column);
         feature
     }
 
     pub fn name(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.column)
+    }
+
+    /// Whether it reads `column`, by name or by pattern.
+    pub fn reads(&self, column: &str) -> bool {
+        self.column == column || self.column.strip_suffix('*').is_some_and(|start| column.starts_with(start))
     }
 
     pub fn description(&self) -> String {

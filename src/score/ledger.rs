@@ -10,6 +10,10 @@ pub struct Scoring {
     pub changes_sign: bool,
     /// A price or another level, for which "no change" is the forecast to beat.
     pub is_level: bool,
+    /// Whether "no change" is the natural forecast, rather than the mean.
+    pub persists: bool,
+    /// Whether the test blocks train each other's models, as the folds of a k-fold do.
+    pub trains_on_later_periods: bool,
     /// Periods per year over the horizon. 1 for undated data.
     pub labels_per_year: f64,
     /// The number of neighbouring dates whose labels share a period.
@@ -21,60 +25,98 @@ impl Scoring {
     pub fn defines(self, metric: Metric) -> bool {
         match metric {
             Metric::R2NoChange => self.is_level,
-            _ => self.changes_sign || !(metric.is_share() || metric == Metric::Sharpe),
+            _ => self.changes_sign || !metric.needs_signs(),
         }
     }
 
     /// The score that the page leads with.
     pub fn lead(self) -> Metric {
-        if self.is_level { Metric::R2NoChange } else { Metric::HitRatio }
+        match (self.persists, self.changes_sign) {
+            (true, _) => Metric::R2NoChange,
+            (false, true) => Metric::HitRatio,
+            (false, false) => Metric::R2,
+        }
+    }
+
+    /// The `wanted` score if the target has it, and else the lead.
+    pub fn or_lead(self, wanted: Option<Metric>) -> Metric {
+        wanted.filter(|&metric| self.defines(metric)).unwrap_or(self.lead())
+    }
+
+    /// The forecasts that need no model, and that a model has to beat on `metric`.
+    pub fn baselines(self, metric: Metric) -> impl Iterator<Item = Forecaster> {
+        let all = [
+            (Forecaster::AlwaysLong, metric.needs_signs()),
+            (Forecaster::TrainingMean, true),
+            (Forecaster::NoChange, self.is_level),
+            (Forecaster::Zero, self.changes_sign && !metric.needs_signs()),
+        ];
+        all.into_iter().filter_map(|(baseline, applies)| applies.then_some(baseline))
     }
 }
 
 /// Whose forecasts are scored on a run's test rows.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Forecaster {
     Model,
     TrainingMean,
     AlwaysLong,
+    /// The last label known, or the training mean where there is none.
+    NoChange,
+    Zero,
 }
 
 impl Forecaster {
     pub(super) fn outcome(self, forecasts: &Forecasts, row: usize) -> Outcome {
-        let (baseline, predicted) = (forecasts.baseline[row], forecasts.predicted[row]);
-        let predicted = [predicted, baseline, 1.0][self as usize];
-        Outcome { predicted, actual: forecasts.actual[row], baseline, unchanged: forecasts.unchanged[row] }
+        let (baseline, unchanged) = (forecasts.baseline[row], forecasts.unchanged[row]);
+        let predicted = match self {
+            Self::Model => forecasts.predicted[row],
+            Self::NoChange if !unchanged.is_nan() => unchanged,
+            Self::TrainingMean | Self::NoChange => baseline,
+            Self::AlwaysLong => 1.0,
+            Self::Zero => 0.0,
+        };
+        Outcome { predicted, actual: forecasts.actual[row], baseline, unchanged }
     }
 }
 
 /// Scores that grow a split at a time, as a validation's do.
 #[derive(Clone, Copy, Default)]
-pub struct Total(Tally);
+pub struct Total {
+    tally: Tally,
+    /// How many splits had a row.
+    pub splits: usize,
+}
 
 impl Total {
-    /// Adds `rows`, which are in order of time. `origin` is some label, and the same each time.
-    pub fn add(&mut self, forecasts: &Forecasts, rows: impl Iterator<Item = usize>, origin: f64, scoring: Scoring) {
-        for (_, date) in &rows.chunk_by(|&row| forecasts.period[row]) {
+    /// Adds `forecasts`, which are in order of time. `origin` is some label, and the same each time.
+    pub fn add(&mut self, forecasts: &Forecasts, origin: f64, scoring: Scoring) {
+        self.splits += forecasts.split.iter().dedup().count();
+        for (_, date) in &(0..forecasts.len()).chunk_by(|&row| forecasts.period[row]) {
             let tally = Tally::of_date(
                 date.map(|row| Forecaster::Model.outcome(forecasts, row)),
                 [origin; 2],
                 scoring.position,
             );
-            self.0 = [self.0, tally].iter().sum();
+            self.tally = [self.tally, tally].iter().sum();
         }
     }
 
     /// Whether the target ever changes sign is known only in hindsight, so that blanks nothing here.
     pub fn score(&self, metric: Metric, scoring: Scoring) -> Option<f64> {
-        self.0.score(metric, Scoring { changes_sign: true, is_level: true, ..scoring })
+        self.tally.score(metric, Scoring { changes_sign: true, is_level: true, ..scoring })
     }
 
-    pub fn terms(self) -> [f64; TERMS] {
-        self.0.terms()
+    pub fn terms(self) -> Vec<f64> {
+        self.tally.terms().into_iter().chain([self.splits as f64]).collect()
     }
 
     pub fn from_terms(terms: &[f64]) -> Self {
-        Self(terms.try_into().map(Tally::from_terms).unwrap_or_default())
+        match terms.split_first_chunk::<TERMS>() {
+            Some((&tally, &[splits])) => Self { tally: Tally::from_terms(tally), splits: splits as usize },
+            _ => Self::default(),
+        }
     }
 }
 
@@ -118,8 +160,7 @@ impl Ledger {
     pub fn scores(&self) -> Scores {
         let total: Tally = self.entries.iter().sum();
         // Being always long says nothing about size.
-        let applies =
-            |metric: Metric| self.forecaster != Forecaster::AlwaysLong || metric.is_share() || metric == Metric::Sharpe;
+        let applies = |metric: Metric| self.forecaster != Forecaster::AlwaysLong || metric.needs_signs();
         Scores::from_fn(|metric| total.score(metric, self.scoring).filter(|_| applies(metric)))
     }
 }

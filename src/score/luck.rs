@@ -1,144 +1,44 @@
-//! How sure a score is. Dates are resampled in blocks, because neighbouring labels overlap
-//! and the rows of one date share their shocks.
+//! The band of luck: what the same forecasts would score if they had nothing to do with the outcomes.
 
-use super::tally::{TERMS, Tally};
-use super::{Forecaster, Ledger, Metric, PerMetric, Scores, Scoring};
-use crate::random::Seed;
-use crate::resample::{BlockLengths, BlockSums, Sampler, Scheme};
-use crate::sample::Forecasts;
+use super::interval::{around, possible, t_quantile};
+use super::tally::Tally;
+use super::{Ledger, Metric, PerMetric};
 use crate::stats::{Interval, centred, dot};
-use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-use statrs::distribution::{ContinuousCDF, StudentsT};
-use std::collections::BTreeSet;
 
-const RESAMPLES: usize = 1000;
-/// Blocks span this many horizons, so that little of the overlap crosses from one to the next.
-const HORIZONS_PER_BLOCK: usize = 4;
-const FEWEST_BLOCKS: usize = 4;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Uncertainty {
-    /// Where the score could have fallen on other dates.
-    pub interval: PerMetric<Interval>,
-    /// Where a forecaster with no skill scores 19 times in 20.
-    pub luck: PerMetric<Interval>,
-    /// The dates in a block. `None` if there are too few independent labels to tell anything.
-    pub block: Option<usize>,
-}
-
-/// Two runs on the test periods that they share.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Paired {
-    pub shared_periods: usize,
-    pub scores: [Scores; 2],
-    /// For the first run's score less the second's.
-    pub interval: PerMetric<Interval>,
-}
+const MOST_BLOCKS: usize = 60;
 
 impl Ledger {
-    /// In entries. `None` if even blocks of two horizons would be too few.
-    fn block(&self) -> Option<usize> {
-        let (entries, horizon) = (self.entries.len(), self.scoring.horizon.div_ceil(self.dates_per_entry));
-        let profits = self.entries.iter().map(|entry| entry.profit).collect_vec();
-        let estimated = BlockLengths::of(&profits).circular.max(libm::cbrt(entries as f64)).round() as usize;
-        let longest = entries / FEWEST_BLOCKS;
-        (longest >= 2 * horizon).then(|| estimated.max(HORIZONS_PER_BLOCK * horizon).min(longest))
-    }
-
-    /// Scores of circular block resamples. Ledgers with the same dates and seed draw the same blocks.
-    fn resampled(&self, block: usize, seed: Seed) -> Vec<Scores> {
-        let sums = BlockSums::new(&self.entries.iter().map(|entry| entry.terms()).collect_vec());
-        let sampler = Sampler::new(Scheme::Circular, self.entries.len(), block);
-        let resample = |index| {
-            let mut total = [0.0; TERMS];
-            sampler.draw(seed.child(index).stream()).for_each(|block| sums.add(block, &mut total));
-            Scores::from_fn(|metric| Tally::from_terms(total).score(metric, self.scoring))
-        };
-        (0..RESAMPLES).map(resample).collect()
-    }
-
-    /// The no-skill score, give or take Student's t times the standard error found by leaving out one block at a time.
+    /// Each score's centre, give or take Student's t times the standard error of the score less that centre.
+    /// The error is found by leaving out one block of dates at a time.
     pub fn luck(&self) -> PerMetric<Interval> {
-        const MOST_BLOCKS: usize = 60;
         let Some(block) = self.block() else { return PerMetric::default() };
-        let (entries, count) = (self.entries.len(), (self.entries.len() / block).min(MOST_BLOCKS));
+        let entries = self.entries.len();
+        let count = (entries / block).min(MOST_BLOCKS);
         let blocks: Vec<Tally> = (0..count)
             .map(|index| self.entries[index * entries / count..(index + 1) * entries / count].iter().sum())
             .collect();
         let all_but: Vec<Tally> =
             (0..count).map(|index| blocks[..index].iter().chain(&blocks[index + 1..]).sum()).collect();
         let total: Tally = blocks.iter().sum();
+        // Where two folds train each other, a chance likeness between them pays in both, which doubles the variance.
+        let doubling = if self.scoring.trains_on_later_periods { 2.0 } else { 1.0 };
+        // Estimating the centre takes a degree of freedom.
+        let quantile = t_quantile(count - 1);
+        let baseline = total.closest_baseline(self.scoring);
         PerMetric::from_fn(|metric| {
-            let edge = |tally: &Tally| tally.edge(metric, self.scoring, &total);
-            let deviations = centred(&all_but.iter().map(edge).collect::<Option<Vec<f64>>>()?);
-            let error = (dot(&deviations, &deviations) * (count - 1) as f64 / count as f64).sqrt();
-            Some(possible(metric, around(total.no_skill(metric)?, t_quantile(count) * error)))
+            let error_of = |statistic: &dyn Fn(Tally) -> Option<f64>| {
+                let each = all_but.iter().map(|part| statistic(part.at_scale_of(&total)));
+                let deviations = centred(&each.collect::<Option<Vec<f64>>>()?);
+                Some((doubling * dot(&deviations, &deviations) * (count - 1) as f64 / count as f64).sqrt())
+            };
+            let score = |part: Tally| part.score(metric, self.scoring);
+            let mut error = error_of(&|part| Some(score(part)? - part.unrelated(metric, self.scoring, baseline)?))?;
+            if metric == Metric::UncentredCorrelation {
+                // A slow forecast made of past returns shares them with the mean outcome, which biases this centre.
+                error = error.max(error_of(&score)?);
+            }
+            let centre = total.unrelated(metric, self.scoring, baseline)?;
+            Some(possible(metric, around(centre, quantile * error)))
         })
-    }
-
-    pub fn uncertainty(&self, seed: Seed) -> Uncertainty {
-        let Some(block) = self.block() else { return Uncertainty::default() };
-        let unbounded = self.intervals(block, &self.resampled(block, seed));
-        let interval = PerMetric::from_fn(|metric| unbounded.get(metric).map(|interval| possible(metric, interval)));
-        Uncertainty { interval, luck: self.luck(), block: Some(block * self.dates_per_entry) }
-    }
-
-    /// Percentile intervals, widened as Student's t is against the normal, since few blocks understate the spread.
-    fn intervals(&self, block: usize, draws: &[Scores]) -> PerMetric<Interval> {
-        const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
-        let count = self.entries.len() / block;
-        let widening = t_quantile(count) / NORMAL_QUANTILE * (count as f64 / (count - 1) as f64).sqrt();
-        PerMetric::from_fn(|metric| {
-            let draws = draws.iter().filter_map(|scores| scores.get(metric)).collect_vec();
-            let Interval { lower, upper } = Interval::percentile(&draws)?;
-            Some(around(lower.midpoint(upper), (upper - lower) / 2.0 * widening))
-        })
-    }
-}
-
-/// The two-sided 5% point for the mean of `count` blocks.
-fn t_quantile(count: usize) -> f64 {
-    StudentsT::new(0.0, 1.0, (count - 1) as f64).map_or(f64::NAN, |t| t.inverse_cdf(0.975))
-}
-
-fn around(centre: f64, reach: f64) -> Interval {
-    Interval { lower: centre - reach, upper: centre + reach }
-}
-
-/// The part of `interval` that the metric can take.
-fn possible(metric: Metric, interval: Interval) -> Interval {
-    let floor = if metric.is_share() || metric.lower_is_better() { 0.0 } else { f64::NEG_INFINITY };
-    let ceiling = if metric == Metric::Sharpe || metric.lower_is_better() { f64::INFINITY } else { 1.0 };
-    Interval { lower: interval.lower.max(floor), upper: interval.upper.min(ceiling) }
-}
-
-impl Paired {
-    pub fn new(runs: [&Forecasts; 2], scoring: Scoring, seed: Seed) -> Self {
-        let [first, second] = runs.map(|run| run.period.iter().copied().collect::<BTreeSet<u32>>());
-        let shared = &first & &second;
-        let ledgers = runs.map(|run| {
-            Ledger::of_rows(
-                run,
-                run.period.iter().positions(|period| shared.contains(period)),
-                Forecaster::Model,
-                scoring,
-            )
-        });
-        let interval = ledgers[0].block().max(ledgers[1].block()).map(|block| {
-            let [first, second] = ledgers.each_ref().map(|ledger| ledger.resampled(block, seed));
-            let differences =
-                first.iter().zip(&second).map(|(a, b)| Scores::from_fn(|metric| Some(a.get(metric)? - b.get(metric)?)));
-            ledgers[0].intervals(block, &differences.collect_vec())
-        });
-        Self {
-            shared_periods: shared.len(),
-            scores: ledgers.each_ref().map(Ledger::scores),
-            interval: interval.unwrap_or_default(),
-        }
-    }
-
-    pub fn difference(&self, metric: Metric) -> Option<f64> {
-        Some(self.scores[0].get(metric)? - self.scores[1].get(metric)?)
     }
 }

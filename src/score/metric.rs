@@ -1,3 +1,4 @@
+use crate::stats::Interval;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,6 +69,27 @@ impl Metric {
 
     pub fn lower_is_better(self) -> bool {
         matches!(self, Self::Rmse | Self::Mae)
+    }
+
+    /// Whether only the forecast's direction counts, so that the target must take both signs.
+    pub fn needs_signs(self) -> bool {
+        self.is_share() || self == Self::Sharpe
+    }
+
+    /// The score turned so that more is better.
+    pub fn merit(self, score: f64) -> f64 {
+        if self.lower_is_better() { -score } else { score }
+    }
+
+    /// Whether `score` is better than all of `band`.
+    pub fn is_beyond(self, score: f64, band: Interval) -> bool {
+        self.beats(score, band.lower) && self.beats(score, band.upper)
+    }
+
+    /// Whether `score` is better than `other` by more than rounding.
+    pub fn beats(self, score: f64, other: f64) -> bool {
+        let scale = if self.lower_is_better() { other.abs() } else { 1.0 };
+        self.merit(score) - self.merit(other) > 1e-9 * scale
     }
 }
 

@@ -1,6 +1,6 @@
 //! Sums over whole dates from which every metric follows, so that any set of dates is scored by addition.
 
-use super::{Metric, Position, Scoring};
+use super::{Forecaster, Metric, Position, Scoring};
 use crate::stats::defined;
 use bytemuck::{Pod, Zeroable};
 
@@ -15,20 +15,28 @@ pub struct Tally {
     squared_error: f64,
     absolute_error: f64,
     baseline_squared_error: f64,
-    baseline_absolute_error: f64,
+    /// Σ(forecast − b)(label − b), where b is the training mean, and where it is the no-change forecast.
+    beyond_mean: f64,
+    beyond_unchanged: f64,
     /// Over the rows that have a no-change forecast.
     comparable_squared_error: f64,
     unchanged_squared_error: f64,
-    /// Σpy, Σp² and Σy².
-    raw: [f64; 3],
-    /// The same, then Σp and Σy, measured from a point inside the data so that levels lose no digits.
+    /// Σpy, Σp², Σy², Σp and Σy.
+    raw: [f64; 5],
+    /// The same, measured from a point inside the data so that levels lose no digits.
     shifted: [f64; 5],
     dates: f64,
     dates_with_a_move: f64,
+    /// Sums over those dates of the shares of hits, of long forecasts and of rises.
     hit_ratios: f64,
+    long_shares: f64,
+    rise_shares: f64,
     /// The sum over dates of the mean of position times label.
     pub profit: f64,
     squared_profit: f64,
+    /// Sums over dates of the mean position and the mean label.
+    positions: f64,
+    labels: f64,
 }
 
 pub const TERMS: usize = size_of::<Tally>() / size_of::<f64>();
@@ -60,21 +68,28 @@ impl Tally {
             sum.squared_error += error * error;
             sum.absolute_error += error.abs();
             sum.baseline_squared_error += (actual - baseline).powi(2);
-            sum.baseline_absolute_error += (actual - baseline).abs();
+            sum.beyond_mean += (predicted - baseline) * (actual - baseline);
             if !unchanged.is_nan() {
                 sum.comparable_squared_error += error * error;
                 sum.unchanged_squared_error += (actual - unchanged).powi(2);
+                sum.beyond_unchanged += (predicted - unchanged) * (actual - unchanged);
             }
-            add(&mut sum.raw, [predicted * actual, predicted * predicted, actual * actual]);
+            add(&mut sum.raw, [predicted * actual, predicted * predicted, actual * actual, predicted, actual]);
             let (p, y) = (predicted - origin[0], actual - origin[1]);
             add(&mut sum.shifted, [p * y, p * p, y * y, p, y]);
             sum.profit += position.of(predicted) * actual;
+            sum.positions += position.of(predicted);
         }
         sum.dates = 1.0;
         sum.profit /= sum.rows;
+        sum.positions /= sum.rows;
+        sum.labels = sum.raw[4] / sum.rows;
         sum.squared_profit = sum.profit * sum.profit;
         if let Some(ratio) = defined(sum.hit_ratio()) {
-            (sum.dates_with_a_move, sum.hit_ratios) = (1.0, ratio);
+            sum.dates_with_a_move = 1.0;
+            sum.hit_ratios = ratio;
+            sum.long_shares = sum.long_share();
+            sum.rise_shares = sum.rise_share();
         }
         sum
     }
@@ -83,16 +98,27 @@ impl Tally {
         (self.rises_hit + self.falls_hit) / (self.rises + self.falls)
     }
 
+    fn long_share(&self) -> f64 {
+        (self.rises_hit + self.falls - self.falls_hit) / (self.rises + self.falls)
+    }
+
+    fn rise_share(&self) -> f64 {
+        self.rises / (self.rises + self.falls)
+    }
+
+    /// For a given mean profit a date.
+    fn sharpe(&self, profit: f64, scoring: Scoring) -> f64 {
+        let variance = variation(self.squared_profit, self.profit, self.dates) / (self.dates - 1.0);
+        profit / variance.sqrt() * scoring.labels_per_year.sqrt()
+    }
+
     pub fn score(&self, metric: Metric, scoring: Scoring) -> Option<f64> {
         defined(match metric {
             _ if !scoring.defines(metric) => return None,
             Metric::HitRatio => self.hit_ratio(),
             Metric::HitRatioByDate => self.hit_ratios / self.dates_with_a_move,
             Metric::BalancedAccuracy => (self.rises_hit / self.rises + self.falls_hit / self.falls) / 2.0,
-            Metric::Sharpe => {
-                let variance = variation(self.squared_profit, self.profit, self.dates) / (self.dates - 1.0);
-                self.profit / self.dates / variance.sqrt() * scoring.labels_per_year.sqrt()
-            }
+            Metric::Sharpe => self.sharpe(self.profit / self.dates, scoring),
             Metric::UncentredCorrelation => self.raw[0] / (self.raw[1].sqrt() * self.raw[2].sqrt()),
             Metric::Correlation => {
                 let [py, pp, yy, p, y] = self.shifted;
@@ -105,22 +131,53 @@ impl Tally {
         })
     }
 
-    /// What no skill scores on these dates. Pearson's correlation has no such point: its bias depends on the model.
-    pub fn no_skill(&self, metric: Metric) -> Option<f64> {
-        match metric {
-            Metric::Correlation => None,
-            Metric::Rmse => defined((self.baseline_squared_error / self.rows).sqrt()),
-            Metric::Mae => defined(self.baseline_absolute_error / self.rows),
-            _ => Some(if metric.is_share() { 0.5 } else { 0.0 }),
-        }
+    /// The baseline with the least squared error.
+    pub fn closest_baseline(&self, scoring: Scoring) -> Forecaster {
+        let relative_error = |baseline: &Forecaster| match baseline {
+            Forecaster::NoChange => self.unchanged_squared_error / self.comparable_squared_error,
+            Forecaster::Zero => self.raw[2] / self.squared_error,
+            _ => self.baseline_squared_error / self.squared_error,
+        };
+        let errors = scoring.baselines(Metric::Rmse).filter_map(|own| Some((own, defined(relative_error(&own))?)));
+        errors.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Forecaster::TrainingMean, |(baseline, _)| baseline)
     }
 
-    /// How far these dates, which are part of `whole`, score from no skill.
-    pub fn edge(&self, metric: Metric, scoring: Scoring, whole: &Self) -> Option<f64> {
+    /// The score with the mean product of forecast and outcome replaced by the product of their means: Pesaran and
+    /// Timmermann's centre for signs, and Clark and West's, against `baseline`, for squared errors.
+    /// Pearson's correlation and the absolute error have no such centre.
+    pub fn unrelated(&self, metric: Metric, scoring: Scoring, baseline: Forecaster) -> Option<f64> {
+        let agreement = |long: f64, rise: f64| long * rise + (1.0 - long) * (1.0 - rise);
+        let mut unaided = *self;
+        let growth = match baseline {
+            Forecaster::NoChange => self.beyond_unchanged / self.comparable_squared_error,
+            Forecaster::Zero => self.raw[0] / self.squared_error,
+            _ => self.beyond_mean / self.squared_error,
+        };
+        unaided.squared_error *= 1.0 + 2.0 * growth;
+        unaided.comparable_squared_error *= 1.0 + 2.0 * growth;
+        unaided.raw[0] = self.raw[3] * self.raw[4] / self.rows;
+        defined(match metric {
+            Metric::HitRatio => agreement(self.long_share(), self.rise_share()),
+            Metric::HitRatioByDate => {
+                agreement(self.long_shares / self.dates_with_a_move, self.rise_shares / self.dates_with_a_move)
+            }
+            Metric::BalancedAccuracy => 0.5,
+            Metric::Sharpe => self.sharpe(self.positions / self.dates * self.labels / self.dates, scoring),
+            Metric::UncentredCorrelation | Metric::R2 | Metric::R2NoChange | Metric::Rmse => {
+                unaided.score(metric, scoring)?
+            }
+            Metric::Correlation | Metric::Mae => return None,
+        })
+    }
+
+    /// This part of `whole`, with forecasts and outcomes as large as they are there. A few large forecasts would
+    /// shrink their own divisor when left out, and so hide how much hangs on them.
+    pub fn at_scale_of(&self, whole: &Self) -> Self {
         let mut part = *self;
-        // A few large forecasts would shrink their own divisor when left out, and so hide how much hangs on them.
-        part.raw[1..].iter_mut().zip(&whole.raw[1..]).for_each(|(own, all)| *own = all * self.rows / whole.rows);
-        Some(part.score(metric, scoring)? - self.no_skill(metric)?)
+        for squares in [1, 2] {
+            part.raw[squares] = whole.raw[squares] * self.rows / whole.rows;
+        }
+        part
     }
 
     pub fn terms(self) -> [f64; TERMS] {

@@ -37,6 +37,13 @@ pub struct Overlap {
     pub embargo_short_by: usize,
 }
 
+impl Split {
+    /// The training periods whose labels cover a period that some test row's label covers too.
+    pub fn sharing(&self, reach: Reach) -> Periods {
+        self.test.widened(reach.horizon - 1, reach.horizon - 1, Period::MAX).shared_with(&self.train)
+    }
+}
+
 impl Overlap {
     pub fn at(split: &Split, row: Period, reach: Reach) -> Self {
         let training = |stretch: Range<Period>| Periods::from(stretch).shared_with(&split.train);

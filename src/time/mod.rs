@@ -5,7 +5,7 @@ mod frequency;
 mod moment;
 mod periods;
 
-pub use calendar::Calendar;
+pub use calendar::{Calendar, usual_gap};
 pub use frequency::Frequency;
 pub use moment::{DAY, Moment};
 pub use periods::Periods;

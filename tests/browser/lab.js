@@ -31,6 +31,9 @@ function hindsight(files, words) {
 export const replay = (experiment, table, files = []) =>
   hindsight([file("experiment.json", experiment), ...files], ["replay", "experiment.json", "--table", table]);
 
+/** The experiment that the replay command proposes for these files. */
+export const propose = (files) => JSON.parse(hindsight(files, ["propose", ...files.map(({ name }) => name)]));
+
 /** The replay command's table for marking homework. */
 export const mark = (files) => hindsight(files, ["replay", ...files.map(({ name }) => name)]);
 

@@ -24,6 +24,17 @@ test("k-fold says that it trains on later periods, and finds its embargo", async
   await expect(lab.region("Leak inspector")).not.toContainText("later training rows");
 });
 
+test("with no purge under k-fold, the inspector judges the whole fold and offers the purge", async ({ lab }) => {
+  await lab.open(walk({ kind: "k-fold", folds: 5, purge: 0, embargo: 269 }));
+  const inspector = lab.region("Leak inspector");
+  await lab.expectDrawn("19 training labels overlap this test row's");
+  await inspector.getByRole("slider").fill("100");
+  await lab.expectDrawn("This test row is clear, but 19 training labels overlap others");
+  await lab.click("A purge of 19 would clear them");
+  await expect(inspector).toContainText("No training label overlaps");
+  await expect(lab.headline).not.toContainText("purge too short");
+});
+
 test("combinatorial splits show their paths and the spread of results", async ({ lab }) => {
   await lab.open(walk(forward(300, 70)));
   await lab.choose("Splitter", "Combinatorial");
@@ -40,7 +51,7 @@ test("pinned runs are named by their differences and compared on shared dates", 
   await lab.choose("Splitter", "Shuffled k-fold (leaks)");
   await expect(lab.region("Runs")).toContainText(/A walk-forward.*B shuffled k-fold/);
   await expect(lab.headline).toContainText(
-    /Run B calls [78]\d% of moves, better than luck explains.*same models call (4[89]|5[012])%/,
+    /Run B calls [78]\d% of moves, but the test leaks.*same models call (4[89]|5[012])%/,
   );
   await lab.click("Scores", "tab");
   await expect(lab.region("Differences between runs")).toContainText(/682.*More than luck/);

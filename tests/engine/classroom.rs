@@ -99,3 +99,10 @@ fn the_table_flags_a_borrowed_series_and_survives_a_bad_file() {
     assert_eq!((&*table[0]["student"], &*table[0]["flags"]), ("'=cmd", "not this student's series"));
     assert_eq!(table[1]["flags"], "Damaged.");
 }
+
+#[test]
+fn every_sharpe_ratio_in_the_marks_is_before_costs() {
+    let free = HandIn::expected(&bytes("tests/fixtures/version-1/homework.json")).unwrap();
+    let costly = HandIn { experiment: free.experiment.edited([("/trade/cost", json!(0.3))]).unwrap(), ..free.clone() };
+    assert_eq!(costly.mark().unwrap(), free.mark().unwrap());
+}

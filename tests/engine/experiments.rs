@@ -3,9 +3,9 @@
 use crate::support::*;
 use hindsight::data::examples::EXAMPLES;
 use hindsight::data::simulate::World;
-use hindsight::data::summary::Summary;
+
 use hindsight::experiment::tables::Table;
-use hindsight::experiment::{Experiment, describe, link, propose, starts};
+use hindsight::experiment::{Experiment, describe, link, starts};
 use hindsight::random::Seed;
 use hindsight::sample::Form;
 use hindsight::stats::{autocorrelations, mean};
@@ -88,7 +88,7 @@ fn every_table_carries_the_marks_and_each_fix_clears_its_own() {
                 "{kind:?}"
             );
         }
-        let fix = session.marks(0).unwrap().remove(0).fix;
+        let fix = session.marks(0).unwrap().remove(0).fix.unwrap();
         assert_eq!(
             session.varied(session.experiment.edited([(&fix.path, fix.value())]).unwrap()).unwrap().marks(0).unwrap(),
             []
@@ -159,9 +159,7 @@ fn a_name_is_never_a_formula_in_a_table() {
 }
 
 fn proposed(csv: &[u8]) -> Experiment {
-    let data = serde_json::from_value(json!({ "file": "data.csv" })).unwrap();
-    let summary = Summary::of(&load(&data, &[csv]).unwrap().0);
-    let experiment = propose::experiment(data, &summary, 1);
+    let experiment = crate::invented::Upload::of(&[str::from_utf8(csv).unwrap()]).experiment;
     let plan = open(experiment.clone(), csv).unwrap().backtest(0).unwrap().plan().unwrap();
     assert!(plan.marks.is_empty() && plan.splits > plan.skipped.len() + 2, "{plan:?}");
     experiment
@@ -175,7 +173,7 @@ fn each_example_as_an_upload_gets_a_cautious_experiment() {
         [("ret", Form::Sum), ("excess_ret", Form::Sum)]
     );
     assert_eq!([&daily, &economy, &vintages].map(|all| all.target.form), [Form::LogChange; 3]);
-    assert_eq!(["INDPRO", "UNRATE", "GS10"].map(|column| economy.data.delay_of(column)), [1, 1, 0]);
+    assert_eq!(["INDPRO", "UNRATE", "GS10"].map(|column| economy.data.delay_of(column)), [1, 1, 1]);
     assert!(vintages.target.delay == Some(1) && vintages.features.iter().all(|feature| feature.lag >= 1));
 }
 

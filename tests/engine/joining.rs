@@ -1,8 +1,7 @@
 //! Several files, and other frequencies.
 
 use crate::support::*;
-use hindsight::data::summary::Summary;
-use hindsight::experiment::propose;
+
 use hindsight::time::{DAY, Frequency, Moment};
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -38,8 +37,17 @@ fn slower_data_stands_only_from_the_end_of_its_period_plus_its_delay() {
 }
 
 #[test]
-fn a_week_dated_by_its_monday_is_not_known_before_friday() {
-    assert_eq!(joined(&[&daily(10), "date,w\n2021-01-04,1\n2021-01-11,2\n"], json!({}), "w")[0], "2021-01-08, 1");
+fn a_week_waits_for_its_next_date_unless_its_dates_are_said_to_be_ends() {
+    let weekly = b"date,w\n2021-01-07,1\n2021-01-14,2\n";
+    let first_known = |stamps: Value| {
+        let choices = json!({ "join": [{ "file": "other.csv", "stamps": stamps }] });
+        lines(&read_with(&[daily(10).as_bytes(), weekly], choices).unwrap().0)
+            .into_iter()
+            .find(|line| line.contains(",w,"))
+            .unwrap()
+    };
+    // A week that starts on Thursday the 7th is over at the end of Wednesday the 13th.
+    assert_eq!([Value::Null, json!("end")].map(first_known), ["2021-01-13,,w,1", "2021-01-07,,w,1"]);
 }
 
 #[test]
@@ -103,14 +111,61 @@ fn files_that_cannot_meet_are_refused_with_the_cause() {
 }
 
 #[test]
-fn a_week_dated_by_a_sunday_waits_a_week_in_the_proposed_experiment() {
-    let delays = |first_day: i64| {
-        let week = |index: i64| format!("{},{index}\n", Frequency::Daily.iso(Moment((first_day + 7 * index) * DAY)));
-        let weekly = format!("date,searches\n{}", (0..18).map(week).collect::<String>());
-        let data = serde_json::from_value(json!({ "file": "a.csv", "join": [{ "file": "b.csv" }] })).unwrap();
-        let history = load(&data, &[daily(90).as_bytes(), weekly.as_bytes()]).unwrap().0;
-        json!(propose::experiment(data, &Summary::of(&history), 0).data.published_after)
+fn a_weekly_calendar_takes_nothing_from_after_its_own_dates() {
+    let wednesdays = "date,w\n2021-01-06,1\n2021-01-13,2\n2021-01-20,3\n";
+    assert_eq!(
+        joined(&[wednesdays, &daily(15)], json!({}), "px")[..3],
+        ["2021-01-06, 3", "2021-01-13, 8", "2021-01-20, 13"]
+    );
+    // Each Sunday may start the week after it, though it lies in the same calendar week as the Wednesday before.
+    let sundays = "date,s\n2021-01-03,10\n2021-01-10,20\n2021-01-17,30\n";
+    assert_eq!(joined(&[wednesdays, sundays], json!({}), "s"), ["2021-01-13, 10", "2021-01-20, 20"]);
+    assert_eq!(joined(&[wednesdays, &wednesdays.replace(",w", ",v")], json!({}), "v")[0], "2021-01-06, 1");
+}
+
+#[test]
+fn a_month_that_is_dated_in_its_middle_may_run_to_the_next_middle() {
+    let middles = "date,m\n2021-01-15,1\n2021-02-15,2\n2021-03-15,3\n";
+    assert_eq!(joined(&[&daily(60), middles], json!({}), "m")[0], "2021-02-15, 1");
+    assert_eq!(
+        joined(&[&daily(60), "date,m\n2021-01-29,1\n2021-02-26,2\n2021-03-31,3\n"], json!({}), "m")[0],
+        "2021-02-01, 1"
+    );
+    assert_eq!(
+        joined(&[middles, MONTHLY], json!({}), "cpi"),
+        ["2021-01-15, 100", "2021-02-15, 101", "2021-03-15, 102"]
+    );
+}
+
+#[test]
+fn a_column_that_is_filled_every_third_month_is_quarterly() {
+    let row = |month: usize| {
+        format!(
+            "{}-{:02},0,{}\n",
+            2020 + month / 12,
+            month % 12 + 1,
+            if month.is_multiple_of(3) { month.to_string() } else { String::new() }
+        )
     };
-    // Sunday 3 January 2021, and the Friday after.
-    assert_eq!([delays(18_630), delays(18_635)], [json!({ "searches": 1 }), json!({})]);
+    let file = format!("date,ret,gdp\n{}", (0..24).map(row).collect::<String>());
+    assert_eq!(
+        joined(&[&file], json!({}), "gdp")[..4],
+        ["2020-03-01, 0", "2020-04-01, 0", "2020-05-01, 0", "2020-06-01, 3"]
+    );
+    assert_eq!(joined(&[&file], json!({ "published_after": { "gdp": 1 } }), "gdp")[0], "2020-06-01, 0");
+}
+
+#[test]
+fn times_of_day_meet_on_utc_and_an_hour_waits_for_its_end() {
+    let bars = |name: &str, times: [&str; 4]| {
+        format!(
+            "time,{name}\n{}",
+            (1..).zip(times).map(|(value, time)| format!("2024-03-04 {time},{value}\n")).collect::<String>()
+        )
+    };
+    let london = bars("a", ["14:00+00:00", "14:30+00:00", "15:00+00:00", "15:30+00:00"]);
+    let new_york = bars("b", ["09:00-05:00", "09:30-05:00", "10:00-05:00", "10:30-05:00"]);
+    assert_eq!(joined(&[&london, &new_york], json!({}), "b")[0], "2024-03-04T14:00:00, 1");
+    let hours = bars("b", ["09:00-05:00", "10:00-05:00", "11:00-05:00", "12:00-05:00"]);
+    assert_eq!(joined(&[&london, &hours], json!({}), "b"), ["2024-03-04T15:00:00, 1", "2024-03-04T15:30:00, 1"]);
 }

@@ -112,6 +112,14 @@ fn last_repeats_each_entitys_own_label() {
 }
 
 #[test]
+fn todays_forecast_after_a_rolling_window_comes_from_the_latest_window() {
+    let split = with(anchored(2, 1), "anchored", false);
+    let spec = json!({ "target": { "column": "y", "form": "level" }, "runs": [{ "split": split, "model": { "kind": "mean" } }] });
+    let today = table(&session(spec, &numbered(&[("y", &[9.0, -50.0, -50.0, 2.0, 7.0])])).unwrap(), Table::Today);
+    assert_digits(number(&today[0], "predicted"), 4.5);
+}
+
+#[test]
 fn todays_forecast_comes_from_everything_known() {
     let spec = json!({ "target": { "column": "y", "form": "level" }, "features": [{ "column": "x" }], "runs": [{ "split": anchored(2, 1), "model": ols() }] });
     let today = table(

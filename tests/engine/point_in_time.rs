@@ -32,7 +32,7 @@ fn tested(session: &Session, run: usize) -> Tested {
 
 #[test]
 fn the_better_score_wins_and_ties_go_to_the_first() {
-    let chosen = |scores: &[Option<f64>], metric| Choice::of(scores.to_vec(), metric).chosen;
+    let chosen = |scores: &[Option<f64>], metric| Choice::of(scores.to_vec(), metric, 1).chosen;
     assert_eq!(chosen(&[Some(0.4), Some(0.6)], HitRatio), 1);
     assert_eq!(chosen(&[Some(0.4), Some(0.6)], hindsight::score::Metric::Rmse), 0);
     assert_eq!(chosen(&[None, Some(0.5), Some(0.5 + 1e-13)], HitRatio), 1);
@@ -42,7 +42,8 @@ fn the_better_score_wins_and_ties_go_to_the_first() {
 #[test]
 fn the_test_date_takes_no_part_in_the_choice() {
     let spec = as_is(&[], anchored(74, 1), select([json!({ "kind": "mean" })], "revalidate", 72));
-    let validations = table(&session(spec, &numbered(&[("y", &[1.0; 75])])).unwrap(), Table::Validations);
+    let validations =
+        table(&session(spec, &numbered(&[("y", &[1.0, -1.0, 2.0].repeat(25))])).unwrap(), Table::Validations);
     assert_eq!(
         validations.iter().map(|row| (row["train_last"].as_str(), row["test_first"].as_str())).collect_vec(),
         [("71", "72"), ("72", "73")]
@@ -64,13 +65,42 @@ fn each_choice_is_the_mean_of_the_validations_that_it_lists() {
 }
 
 #[test]
+fn a_choice_counts_only_the_validations_that_it_used() {
+    // The outcome comes three periods late, and one test date has no row.
+    let mut labels = [1.0, -1.0, 2.0].repeat(10);
+    labels[14] = f64::NAN;
+    for (rule, used) in [("record", 12), ("revalidate", 17)] {
+        let mut spec = as_is(&["x"], anchored(10, 1), select([json!({ "kind": "mean" })], rule, 5));
+        spec["target"]["delay"] = json!(3);
+        let session = session(spec, &numbered(&[("y", &labels), ("x", &[0.0; 30])])).unwrap();
+        let (split, choice) = tested(&session, 0).choices.pop().unwrap();
+        assert_eq!(
+            [choice.validations, session.backtest(0).unwrap().validations(split, 0..99).unwrap().len()],
+            [used; 2]
+        );
+    }
+}
+
+#[test]
+fn a_choice_by_a_score_that_the_target_lacks_is_refused_at_any_depth() {
+    let choice = select([json!({ "kind": "mean" })], "revalidate", 3);
+    for (model, path) in
+        [(choice.clone(), "/metric"), (json!({ "kind": "average", "models": [choice] }), "/models/0/metric")]
+    {
+        let refusal = refusal(as_is(&[], holdout(2), model), &numbered(&[("y", &[1.0, 2.0, 4.0].repeat(4))]));
+        assert_mentions(&refusal.message, &["never changes sign"]);
+        assert_eq!(refusal.fixes[0].path, format!("/runs/0/model{path}"));
+    }
+}
+
+#[test]
 fn a_record_is_refused_anywhere_but_under_a_walk_forward() {
     let record = select([json!({ "kind": "mean" })], "record", 3);
     for (split, model) in
         [(holdout(2), record.clone()), (anchored(5, 1), json!({ "kind": "average", "models": [record] }))]
     {
         assert_mentions(
-            &refusal(as_is(&[], split, model), &numbered(&[("y", &[1.0; 9])])).message,
+            &refusal(as_is(&[], split, model), &numbered(&[("y", &[1.0, -1.0, 2.0].repeat(3))])).message,
             &["directly under a walk-forward"],
         );
     }
@@ -109,27 +139,8 @@ fn a_trade_pays_for_each_change_of_position() {
 }
 
 #[test]
-fn candidates_come_from_formulas_subsets_and_grids() {
-    let experiment =
-        experiment(next_return(json!({ "kind": "linear" }), json!([{ "split": holdout(9), "model": ols(&[]) }])))
-            .unwrap();
+fn candidates_come_from_subsets_and_grids() {
     let features = ["carry", "value"].map(|name| Feature::new(name, Transform::Level, 1, 0));
-    let formula = |text| {
-        compose::formula(text, &experiment, &features, |name| {
-            (name == "growth").then(|| Feature::new(name, Transform::Level, 1, 1))
-        })
-    };
-    let (model, added) = formula("ret ~ carry + `growth` - 1").unwrap();
-    assert_eq!(
-        (model, added.len()),
-        (json!({ "kind": "ols", "intercept": false, "features": ["carry", "growth lag 1"] }), 1)
-    );
-    assert_eq!(formula("~ .").unwrap().0["features"], json!(["carry", "value"]));
-    for (text, words) in
-        [("ret ~ carry * value", "neither a feature"), ("price ~ carry", "the target is “ret”"), ("carry", "no “~”")]
-    {
-        assert_mentions(&formula(text).unwrap_err().message, &[words]);
-    }
     let all = [
         compose::subsets(&ols(&[]), &features).unwrap(),
         compose::grid(&json!({ "kind": "knn" }), "k", [json!(3), json!(9)].into_iter()),

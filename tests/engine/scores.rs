@@ -18,7 +18,15 @@ fn scores(predicted: &[f64], actual: &[f64]) -> Scores {
     };
     Ledger::new(
         &forecasts,
-        Scoring { changes_sign: true, is_level: false, labels_per_year: 1.0, horizon: 1, position: Default::default() },
+        Scoring {
+            changes_sign: true,
+            is_level: false,
+            persists: false,
+            trains_on_later_periods: false,
+            labels_per_year: 1.0,
+            horizon: 1,
+            position: Default::default(),
+        },
     )
     .scores()
 }

@@ -1,7 +1,6 @@
 //! The student's side of homework: the ID, the count of tries, and the sealed test.
 
 use crate::app::controls::Segmented;
-use crate::app::format;
 use crate::app::header::Header;
 use crate::app::host::{self, storage};
 use crate::app::state::work::{self, Followed};
@@ -9,6 +8,7 @@ use crate::app::state::{Lab, marking};
 use crate::classroom::Brief;
 use crate::classroom::homework::{self, HandIn, SEALED};
 use crate::experiment::Experiment;
+use crate::format;
 use crate::score::Metric;
 use crate::words::counted;
 use crate::worker::tasks::Deflate;
@@ -85,7 +85,7 @@ pub fn Homework(student: RwSignal<Option<String>>) -> impl IntoView {
     let standing = move || {
         let (shown, chance) = (lab.shown()?, (*deflated.get()?)?);
         Some(format!(
-            "You have tried {}. Run {} has a Sharpe ratio of {}. Deflated for your tries, the confidence that it has any skill is {}.",
+            "You have tried {}. Run {} has a Sharpe ratio of {} before costs. Deflated for your tries, the confidence that it has any skill is {}.",
             counted(record.read().tried.len(), "configuration"),
             shown.run().name,
             format::score(Metric::Sharpe, shown.result().scored.card.model.get(Metric::Sharpe)),

@@ -1,15 +1,16 @@
 //! One table for a whole class's files.
 
 use crate::app::controls::{DataTable, Rows};
+use crate::app::host;
 use crate::app::state::Lab;
 use crate::app::state::intake::Intake;
-use crate::app::{format, host};
 use crate::classroom::marking::{self, Marked};
+use crate::format;
 use crate::score::Metric;
-use crate::words::counted;
+use crate::words::{counted, key_of};
 use leptos::prelude::*;
 
-const HEADER: [&str; 10] = [
+const HEADER: [&str; 11] = [
     "Student",
     "Answer",
     "Truth",
@@ -18,6 +19,7 @@ const HEADER: [&str; 10] = [
     "Deflated",
     "Sealed Sharpe",
     "True Sharpe",
+    "Backtest",
     "Flags",
     "Run",
 ];
@@ -38,6 +40,7 @@ fn row((name, outcome): &Marked) -> Vec<String> {
         marks.deflated_sharpe.map_or(format::BLANK.into(), format::chance),
         sharpe(marks.sealed_sharpe),
         sharpe(marks.true_sharpe),
+        format::upper_first(&key_of(&marks.finding).replace('-', " ")),
         marks.flags.iter().map(|flag| format!("⚠ {flag} ")).collect(),
         "Open".into(),
     ]
@@ -66,8 +69,8 @@ pub fn Marking() -> impl IntoView {
                         <button on:click=close>"Close"</button>
                     </div>
                 </header>
-                <DataTable label="Marks" rows=Signal::derive(move || Some(Rows::new(&HEADER, marking.read().0.iter().map(row)).opening(&[9]))) page_size=100 on_open=Callback::new(open) />
-                <p class="note">"All but the answer and the count of tries is computed afresh. A browser keeps no secret from a determined student."</p>
+                <DataTable label="Marks" rows=Signal::derive(move || Some(Rows::new(&HEADER, marking.read().0.iter().map(row)).opening(&[HEADER.len() - 1]))) page_size=100 on_open=Callback::new(open) />
+                <p class="note">"All but the answer and the count of tries is computed afresh, and before costs. A browser keeps no secret from a determined student."</p>
             </section>
         </Show>
     }

@@ -37,7 +37,7 @@ pub fn Stepper(
     let alone = move || count.get() < 2;
     view! {
         <div class="stepper" role="group" aria-label=format!("Step through each {noun}")>
-            <span class="note">{move || format!("{} {} of {}", crate::app::format::upper_first(noun), index.get() + 1, count.get())}</span>
+            <span class="note">{move || format!("{} {} of {}", crate::format::upper_first(noun), index.get() + 1, count.get())}</span>
             <button aria-label=format!("Previous {noun}") disabled=alone on:click=move |_| go(index.get() + count.get() - 1)>"‹"</button>
             <button class="play" disabled=alone on:click=toggle>{move || if playing.get() { "Pause" } else { "Play" }}</button>
             <button aria-label=format!("Next {noun}") disabled=alone on:click=move |_| go(index.get() + 1)>"›"</button>

@@ -97,3 +97,15 @@ pub fn pointer_in(element: &web_sys::Element, event: &web_sys::MouseEvent) -> [f
     [f64::from(event.client_x()) - bounds.left(), f64::from(event.client_y()) - bounds.top()]
         .map(|length| length / zoom)
 }
+
+/// Brings the control with this accessible name into view, and gives it the focus.
+pub fn focus_control(label: &str) {
+    let Ok(named) = leptos::prelude::document().query_selector_all(":is(select, ul, span)[aria-label]") else { return };
+    let mut elements =
+        (0..named.length()).filter_map(|index| named.item(index)?.dyn_into::<web_sys::HtmlElement>().ok());
+    let Some(element) = elements.find(|element| element.get_attribute("aria-label").as_deref() == Some(label)) else {
+        return;
+    };
+    let button = element.query_selector("button").ok().flatten().and_then(|button| button.dyn_into().ok());
+    let _ = button.unwrap_or(element).focus();
+}

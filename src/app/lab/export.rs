@@ -36,8 +36,8 @@ async fn save_script(lab: Lab, language: Language) -> Result<(), Refusal> {
 
 async fn save_table(lab: Lab, table: Table) -> Result<(), Refusal> {
     let outcome = settled(lab).await?;
-    let verdicts = lab.results.verdicts.peek().filter(|verdicts| std::sync::Arc::ptr_eq(&verdicts.0, &outcome));
-    let fresh = |run: usize| verdicts.as_ref().map(|verdicts| (*verdicts.1[run].fresh).clone()).unwrap_or_default();
+    let evidence = lab.results.evidence.peek().filter(|evidence| std::sync::Arc::ptr_eq(&evidence.0, &outcome));
+    let fresh = |run: usize| evidence.as_ref().map(|evidence| (*evidence.1[run].fresh).clone()).unwrap_or_default();
     let known = outcome.runs.iter().enumerate().map(|(run, result)| Tested {
         claimed: (*result.scored.forecasts).clone(),
         fresh: fresh(run),

@@ -85,9 +85,10 @@ fn Bench(
     let close = Callback::new(move |()| sheet.set(None));
     let layout = memo(move || (talk.on.get(), sheet.get() == Some(Sheet::Report)));
     let results = move || match layout.get() {
-        (true, _) => view! { <views::Headline /><Problem at="" /><Stage views=tour /> }.into_any(),
+        (true, _) => view! { <views::Question /><views::Headline /><Problem at="" /><Stage views=tour /> }.into_any(),
         (_, true) => view! { <Problem at="" /><report::Report tour link close /> }.into_any(),
         _ => view! {
+            <views::Question />
             <views::Headline><views::Versus /></views::Headline>
             <Problem at="" />
             <Show when=move || intake.reviewing.get()><views::Review /></Show>

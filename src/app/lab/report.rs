@@ -1,13 +1,13 @@
 //! An experiment on paper: its settings, marks, charts and scores.
 
 use super::Stage;
-use super::views::{Headline, warnings};
-use crate::app::format::{self, upper_first};
+use super::views::{Headline, Question, warnings};
 use crate::app::state::work::Followed;
 use crate::app::state::{Lab, RunResult, Shown};
 use crate::course::View;
 use crate::experiment::describe;
 use crate::experiment::results::Breakdown;
+use crate::format::{self, upper_first};
 use crate::score::Metric;
 use crate::worker::tasks::BreakDown;
 use futures::future::try_join_all;
@@ -62,6 +62,7 @@ pub fn Report(tour: Signal<Vec<View>>, link: Signal<String>, close: Callback<()>
             <button on:click=move |_| close.run(())>"Back to the lab"</button>
         </div>
         <article class="report" aria-label="Report">
+            <Question />
             <Headline />
             <dl class="card">{move || listed.get().map(|listed| listed.iter().cloned().map(entry).collect_view())}</dl>
             <Stage views=tour />

@@ -25,13 +25,17 @@ pub fn block(block: &'static Block, on_answer: Callback<()>) -> AnyView {
 /// The HTML is the project's own, and the figures are numbers and fixed phrases.
 fn text(html: &'static str) -> impl IntoView {
     let (lab, pieces) = (Lab::get(), course::pieces(html).unwrap_or_default());
-    let filled = memo(move || {
-        let piece = |piece: &Piece| match piece {
-            Piece::Html(html) => (*html).to_owned(),
-            Piece::Figure(figure) => format!(r#"<b class="figure">{}</b>"#, figures::write(lab, figure)),
-        };
-        pieces.iter().map(piece).collect::<String>()
-    });
+    let writer = |piece: Piece<'static>| -> Box<dyn Fn() -> String + Send + Sync> {
+        match piece {
+            Piece::Html(html) => Box::new(|| html.to_owned()),
+            Piece::Figure(figure) => {
+                let write = figures::live(lab, figure);
+                Box::new(move || format!(r#"<b class="figure">{}</b>"#, write()))
+            }
+        }
+    };
+    let writers: Vec<_> = pieces.into_iter().map(writer).collect();
+    let filled = memo(move || writers.iter().map(|write| write()).collect::<String>());
     view! { <div class:behind=move || lab.results.is_behind() inner_html=move || filled.get()></div> }
 }
 
@@ -43,7 +47,7 @@ fn GuessBox(guess: &'static Guess, on_answer: Callback<()>) -> impl IntoView {
         _ => Unit::Plain,
     };
     let step = if unit == Unit::Plain { 1.0 } else { (guess.to - guess.from) / 100.0 };
-    let talk = Talk::get();
+    let (talk, answer) = (Talk::get(), figures::live(lab, guess.figure.clone()));
     let reveal = move |_| {
         made.set(true);
         if matches!(&guess.figure, Figure::Number(quantity) if quantity.is_truth()) {
@@ -70,7 +74,7 @@ fn GuessBox(guess: &'static Guess, on_answer: Callback<()>) -> impl IntoView {
                 <span>{move || unit.write(value.get())}</span>
                 <button class="primary" hidden=made on:click=reveal>"Reveal"</button>
             </div>
-            <p class="answer" aria-live="polite">{move || made.get().then(|| format!("The answer is {}.", figures::write(lab, &guess.figure)))}</p>
+            <p class="answer" aria-live="polite">{move || made.get().then(|| format!("The answer is {}.", answer()))}</p>
         </div>
     }
 }

@@ -1,10 +1,11 @@
 //! A lesson's figures, read off the live result.
 
-use crate::app::format;
+use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Shown};
 use crate::course::{Figure, Quantity, Statistic};
 use crate::ensemble::select::Choice;
 use crate::experiment::study::Claim;
+use crate::format;
 use crate::score::Metric;
 use crate::stats::{Spread, median};
 use leptos::prelude::*;
@@ -48,7 +49,7 @@ fn score(lab: Lab, shown: &Shown, statistic: Statistic, run: usize, metric: Metr
         (&shown.outcome.runs[run].scored, || over_worlds(lab, run, |claim| claim.claimed.get(metric)));
     match statistic {
         Statistic::Claim => scored.card.model.get(metric),
-        Statistic::Truth => lab.results.verdicts.get()?.1.get(run)?.truth.get(metric),
+        Statistic::Truth => lab.results.evidence.get()?.1.get(run)?.truth.get(metric),
         Statistic::Long => scored.card.always_long.get(metric),
         Statistic::Validated => Choice::validated(&scored.choices),
         Statistic::Typical => median(&claims()),
@@ -93,9 +94,16 @@ pub fn setting(lab: Lab, path: &str) -> Option<f64> {
 }
 
 /// A dot stands in for a figure that is on its way, and a question mark for a truth that is held back.
-pub fn write(lab: Lab, figure: &Figure) -> String {
+pub fn live(lab: Lab, figure: Figure) -> impl Fn() -> String + Send + Sync {
     const ALIKE: f64 = 0.02;
-    let written = |shown: Shown| match figure {
+    let verdict = match figure.clone() {
+        Figure::Luck(name, metric) => Some(Followed::new(move || {
+            let outcome = lab.results.outcome.get()?;
+            Some(outcome.verdict(outcome.experiment().run_named(&name).ok()?, metric))
+        })),
+        _ => None,
+    };
+    let written = move |shown: Shown| match &figure {
         Figure::Number(quantity) | Figure::Against(quantity, _) | Figure::Against(_, quantity)
             if shown.truth_hidden && quantity.is_truth() =>
         {
@@ -116,19 +124,7 @@ pub fn write(lab: Lab, figure: &Figure) -> String {
                 .into(),
             )
         }
-        Figure::Luck(name, metric) => {
-            let (outcome, verdicts) = &*lab.results.verdicts.get()?;
-            let (run, metric) = (outcome.experiment().run_named(name).ok()?, metric.unwrap_or(shown.metric()));
-            let claim = outcome.runs[run].scored.card.model.get(metric)?;
-            Some(
-                verdicts[run]
-                    .uncertainty
-                    .luck
-                    .get(metric)
-                    .map_or("too thinly tested to tell from luck", |band| format::against_luck(metric, claim, band))
-                    .into(),
-            )
-        }
+        Figure::Luck(..) => Some(verdict.filter(|verdict| !verdict.stale.get())?.get()?.phrase.clone()),
     };
-    lab.shown().and_then(written).unwrap_or_else(|| "…".into())
+    move || lab.shown().and_then(&written).unwrap_or_else(|| "…".into())
 }

@@ -1,16 +1,19 @@
 //! Takes in files and choices about how to read them. The experiment changes only once they have been read.
 
 use super::library::{Files, Library};
-use super::{Lab, marking, work};
+use super::{Engine, Lab, marking, work};
 use crate::app::host;
+use crate::app::host::pool::Priority;
 use crate::classroom::homework::HandIn;
 use crate::classroom::marking::Marked;
 use crate::data::reading::check_size;
 use crate::data::source::{Data, FileChoices};
 use crate::data::summary::Summary;
+use crate::experiment::propose::Proposal;
 use crate::experiment::{Experiment, propose, settings};
 use crate::refusal::{Refusal, Result};
 use crate::words::quoted;
+use crate::worker::tasks::Propose;
 use futures::future::AbortHandle;
 use futures::{StreamExt, stream};
 use leptos::prelude::*;
@@ -30,11 +33,9 @@ pub struct Intake {
     pub joining: StoredValue<bool>,
     /// Homework that has been marked, and how many files there are in all.
     pub marking: RwSignal<(Vec<Marked>, usize)>,
+    /// The first file of the last proposal, and why that left columns out.
+    pub left_out: RwSignal<(String, Vec<String>)>,
     attempt: StoredValue<Option<AbortHandle>>,
-}
-
-fn named(file: String) -> FileChoices {
-    FileChoices { file, ..FileChoices::default() }
 }
 
 impl Intake {
@@ -46,6 +47,7 @@ impl Intake {
             reviewing: RwSignal::default(),
             joining: StoredValue::default(),
             marking: RwSignal::default(),
+            left_out: RwSignal::default(),
             attempt: StoredValue::default(),
         };
         on_cleanup(move || intake.cancel());
@@ -140,7 +142,7 @@ impl Intake {
             match (missing.as_slice(), names.as_slice()) {
                 _ if names.iter().all(|name| wanted.contains(name)) => self.adopt(data, true).await,
                 _ if joining && data.generate.is_none() => {
-                    data.join.extend(names.into_iter().filter(|name| !wanted.contains(name)).map(named));
+                    data.join.extend(names.into_iter().filter(|name| !wanted.contains(name)).map(FileChoices::named));
                     self.adopt(data, false).await
                 }
                 // A browser renames a second download, and it may still be the file that is wanted.
@@ -150,7 +152,7 @@ impl Intake {
                     data.first.file.clone_from(name);
                     self.adopt(data, true).await
                 }
-                _ => self.adopt(Self::of_files(names), false).await,
+                _ => self.adopt(Data::of_files(names), false).await,
             }
         });
     }
@@ -167,20 +169,23 @@ impl Intake {
         Ok(())
     }
 
-    fn of_files(names: Vec<String>) -> Data {
-        let mut files = names.into_iter().map(named);
-        Data { first: files.next().unwrap_or_default(), join: files.collect(), ..Data::default() }
-    }
-
     /// Starts afresh on a stored upload, or joins it to the current data.
     pub fn choose(self, name: String, join: bool) {
         let mut data = self.lab.draft.peek().data.clone();
         if join {
-            data.join.push(named(name))
+            data.join.push(FileChoices::named(name))
         } else {
-            data = Self::of_files(vec![name])
+            data = Data::of_files([name])
         }
         self.reviewing.set(true);
+        self.attempt(self.adopt(data, false));
+    }
+
+    /// Starts afresh on another table of the `index`th file.
+    pub fn choose_table(self, index: usize, member: Option<String>, sheet: Option<String>) {
+        let summary = self.lab.results.summary.get_untracked();
+        let columns = summary.iter().flat_map(|summary| &summary.columns).filter(|column| column.origin.file == index);
+        let data = untrack(|| self.data()).with_table(index, member, sheet, columns.map(|column| &column.name));
         self.attempt(self.adopt(data, false));
     }
 
@@ -217,14 +222,27 @@ impl Intake {
             self.lab.results.summary.get_untracked().filter(|_| self.lab.results.refusal.read_untracked().is_none());
         let fits = current.columns().all(|name| name.ends_with('*') || summary.column(name).is_some())
             && before.as_ref().is_none_or(|old| shape(old) == shape(summary));
-        let experiment = if keep && fits {
-            Experiment { data: propose::settled(data, summary, before.as_deref()), ..(*current).clone() }
-        } else {
-            self.lab.focus.reset();
-            propose::experiment(data, summary, current.seed)
+        let experiment = match summary.column(&current.target.column).filter(|_| keep && fits) {
+            Some(target) => {
+                propose::with_data(&current, propose::assumed(data, summary, target, before.as_deref()), summary)
+            }
+            None => Ok(self.proposal(propose::draft(data, summary, current.seed)).await?),
         };
         self.refused.set(None);
-        self.lab.draft.replace(Ok(experiment));
+        self.lab.draft.replace(experiment);
         Ok(())
+    }
+
+    /// A draft that cannot run is opened as it is, so that its refusal appears beside the setting at fault.
+    async fn proposal(self, draft: Proposal) -> Result<Experiment> {
+        let files = self.library.read(&draft.experiment.data).await?;
+        let engine = Engine::new(Arc::new(draft.experiment.clone()), files)?;
+        let Proposal { experiment, notes } = match engine.ask(Priority::First, &Propose {}).await {
+            Ok(vetted) => Proposal { notes: [draft.notes, vetted.notes].concat(), ..vetted },
+            Err(_) => draft,
+        };
+        self.lab.focus.reset();
+        self.left_out.set((experiment.data.first.file.clone(), notes));
+        Ok(experiment)
     }
 }

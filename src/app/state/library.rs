@@ -149,11 +149,8 @@ impl Library {
             return Ok(None);
         }
         self.ready().await;
-        // Delays matter to the reader only where it converts a frequency.
-        let converts = !data.join.is_empty() || data.frequency.is_some();
-        let published_after = if converts { data.published_after.clone() } else { Default::default() };
-        let key = (Data { carry_forward: 0, published_after, ..data.clone() }, untrack(|| self.versions(data)));
-        if let Some(files) = self.recent.read_value().iter().find(|files| files.key == key) {
+        let key = (data.clone(), untrack(|| self.versions(data)));
+        if let Some(files) = self.recent.read_value().iter().find(|files| files.serve(&key)) {
             return Ok(Some(files.clone()));
         }
         let (_busy, progress) = (Busy(self.progress), self.progress);
@@ -192,5 +189,20 @@ impl Library {
             blobs.push(Packed(blob.into()));
         }
         Ok(blobs)
+    }
+}
+
+impl Files {
+    /// Whether reading with this `key` would give the same. Delays matter only to the columns that are converted.
+    fn serve(&self, (data, versions): &(Data, Vec<u64>)) -> bool {
+        let bare = |data: &Data| Data { carry_forward: 0, published_after: Default::default(), ..data.clone() };
+        let (own, own_versions) = &self.key;
+        let waits_alike = match &self.loaded.outcome {
+            Ok((summary, _)) => {
+                summary.converted().all(|column| own.delay_of(&column.name) == data.delay_of(&column.name))
+            }
+            Err(_) => own.published_after == data.published_after,
+        };
+        own_versions == versions && bare(own) == bare(data) && waits_alike
     }
 }

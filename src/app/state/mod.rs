@@ -20,7 +20,7 @@ pub mod work;
 pub use draft::Draft;
 pub use engine::Engine;
 pub use focus::{Focus, Tab};
-pub use outcome::{Outcome, RunResult, Verdict};
+pub use outcome::{Evidence, Outcome, RunResult};
 pub use results::{Results, Status};
 
 pub use talk::Talk;
@@ -28,6 +28,7 @@ pub use talk::Talk;
 use crate::classroom::Brief;
 use crate::ensemble::select::Choice;
 use crate::experiment::compose::Room;
+use crate::experiment::verdict::Verdict;
 use crate::experiment::{Experiment, Layout, Run};
 use crate::score::{Forecaster, Ledger, Metric, Scores, Scoring};
 use crate::split::Splits;
@@ -36,6 +37,7 @@ use leptos::prelude::*;
 use resampling::Resampling;
 use std::sync::Arc;
 use trials::Trials;
+use work::Followed;
 
 #[derive(Clone, Copy)]
 pub struct Lab {
@@ -87,14 +89,23 @@ impl Lab {
         })
     }
 
-    /// The same for the last experiment whose slower judgements are in, which may be an older one.
-    pub fn judged(self) -> Option<(Shown, Verdict)> {
-        let (outcome, verdicts) = &*self.results.verdicts.get()?;
-        let index = self.focus.run.get().min(verdicts.len() - 1);
-        Some((
-            Shown { outcome: outcome.clone(), index, truth_hidden: self.truth_hidden.get() },
-            verdicts[index].clone(),
-        ))
+    /// The same for the last experiment that has been judged, which may be an older one.
+    pub fn with_verdict(self) -> Option<(Shown, Verdict)> {
+        self.in_focus(self.results.verdicts)
+    }
+
+    /// The same for the last experiment whose intervals and truth are in.
+    pub fn with_evidence(self) -> Option<(Shown, Evidence)> {
+        self.in_focus(self.results.evidence)
+    }
+
+    fn in_focus<T: Clone + Send + Sync + 'static>(
+        self,
+        by_run: Followed<(Arc<Outcome>, Vec<T>)>,
+    ) -> Option<(Shown, T)> {
+        let (outcome, all) = &*by_run.get()?;
+        let index = self.focus.run.get().min(all.len() - 1);
+        Some((Shown { outcome: outcome.clone(), index, truth_hidden: self.truth_hidden.get() }, all[index].clone()))
     }
 
     /// Chooses a date, and a split that tests it.
@@ -112,12 +123,10 @@ impl Lab {
 
     /// The window that the splitter or model at `path` works in. All but a run's own splitter lie in a training window.
     pub fn room(self, path: &str) -> Room {
-        let rows = self
-            .results
-            .rows
-            .get()
-            .map(|(_, layout)| (layout.span.len(), layout.reach.overlap(), layout.entities.len() > 1));
-        let (periods, overlap, is_panel) = rows.unwrap_or((100, 0, false));
+        let rows = self.results.rows.get().map(|(_, layout)| {
+            (layout.span.len(), layout.reach.overlap(), layout.entities.len() > 1 && layout.scoring.changes_sign)
+        });
+        let (periods, overlap, calls_signs_across) = rows.unwrap_or((100, 0, false));
         Room {
             periods: if path.contains("/model") {
                 self.draft.get().runs[self.run()].split.least_training(periods)
@@ -125,7 +134,7 @@ impl Lab {
                 periods
             },
             overlap,
-            is_panel,
+            calls_signs_across,
         }
     }
 

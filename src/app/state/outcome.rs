@@ -4,12 +4,13 @@ use super::Engine;
 use crate::app::host::pool::{self, Priority};
 use crate::ensemble::select::Choice;
 use crate::experiment::results::Scorecard;
+use crate::experiment::verdict::Verdict;
 use crate::experiment::{Experiment, Layout, Part, Plan, Run, Tested};
 use crate::model::memo::Reuse;
 use crate::refusal::Result;
 use crate::sample::Forecasts;
 use crate::score::{Metric, Scores, Uncertainty};
-use crate::worker::tasks::{Doubt, Score, Test};
+use crate::worker::tasks::{Doubt, Judge, Score, Test};
 use futures::FutureExt;
 use futures::stream::{self, Stream, StreamExt};
 use std::sync::{Arc, OnceLock};
@@ -37,11 +38,12 @@ pub struct Scored {
     /// By split, if the model is a `select`.
     pub choices: Vec<(usize, Choice)>,
     pub reuse: Reuse,
-    verdict: OnceLock<Verdict>,
+    evidence: OnceLock<Evidence>,
 }
 
 #[derive(Clone)]
-pub struct Verdict {
+/// How sure a run's scores are, and what they truly are.
+pub struct Evidence {
     pub uncertainty: Uncertainty,
     /// Empty for real data.
     pub truth: Scores,
@@ -55,7 +57,7 @@ impl Scored {
         choices: Vec<(usize, Choice)>,
         reuse: Reuse,
     ) -> Arc<Self> {
-        Arc::new(Self { forecasts, card, choices, reuse, verdict: OnceLock::new() })
+        Arc::new(Self { forecasts, card, choices, reuse, evidence: OnceLock::new() })
     }
 }
 
@@ -65,7 +67,7 @@ impl Outcome {
     }
 
     pub fn metric(&self) -> Metric {
-        lead(self.experiment(), &self.layout)
+        self.layout.scoring.or_lead(self.experiment().metric)
     }
 
     pub(super) fn scored(&self, wanted: &Run) -> Option<Arc<Scored>> {
@@ -73,9 +75,14 @@ impl Outcome {
         self.experiment().runs.iter().position(is_same).map(|index| self.runs[index].scored.clone())
     }
 
-    pub(super) async fn verdict(&self, run: usize) -> Result<Verdict> {
+    /// By `metric`, or by the experiment's own.
+    pub fn verdict(&self, run: usize, metric: Option<Metric>) -> impl Future<Output = Result<Verdict>> + use<> {
+        self.engine.ask(Priority::Forecasts, &Judge { run, forecasts: self.runs[run].scored.forecasts.clone(), metric })
+    }
+
+    pub(super) async fn evidence(&self, run: usize) -> Result<Evidence> {
         let RunResult { plan, scored, .. } = &self.runs[run];
-        if let Some(known) = scored.verdict.get() {
+        if let Some(known) = scored.evidence.get() {
             return Ok(known.clone());
         }
         let truth = async {
@@ -87,14 +94,10 @@ impl Outcome {
             Ok((self.engine.detail(&Score { forecasts: fresh.clone() }).await?.model, fresh))
         };
         let (uncertainty, (truth, fresh)) =
-            futures::future::try_join(self.engine.detail(&Doubt { forecasts: scored.forecasts.clone() }), truth)
+            futures::future::try_join(self.engine.detail(&Doubt { run, forecasts: scored.forecasts.clone() }), truth)
                 .await?;
-        Ok(scored.verdict.get_or_init(|| Verdict { uncertainty, truth, fresh }).clone())
+        Ok(scored.evidence.get_or_init(|| Evidence { uncertainty, truth, fresh }).clone())
     }
-}
-
-pub(super) fn lead(experiment: &Experiment, layout: &Layout) -> Metric {
-    experiment.metric.filter(|&metric| layout.scoring.defines(metric)).unwrap_or(layout.scoring.lead())
 }
 
 /// A run's forecasts, or its models' forecasts of fresh data, part by part and in order.

@@ -1,7 +1,7 @@
 //! Turns the draft into results: read, plan, forecast and score.
 
 use super::library::{Files, Library};
-use super::outcome::{Outcome, RunResult, Scored, Verdict, lead, parts};
+use super::outcome::{Evidence, Outcome, RunResult, Scored, parts};
 use super::work::{Followed, Job};
 use super::{Draft, Engine};
 use crate::app::host::pool::Priority;
@@ -9,6 +9,7 @@ use crate::app::host::{self, now};
 use crate::app::memo::memo;
 use crate::data::summary::Summary;
 use crate::experiment::study::Study;
+use crate::experiment::verdict::Verdict;
 use crate::experiment::{Experiment, Layout, Opening, Plan, Tested, describe};
 use crate::refusal::{Refusal, Result};
 use crate::score::Metric;
@@ -43,6 +44,7 @@ pub struct Results {
     pub status: RwSignal<Status>,
     /// The outcome that they belong to, and one for each of its runs.
     pub verdicts: Followed<(Arc<Outcome>, Vec<Verdict>)>,
+    pub evidence: Followed<(Arc<Outcome>, Vec<Evidence>)>,
     approved: StoredValue<Option<Arc<Experiment>>>,
     job: StoredValue<Option<Job>>,
 }
@@ -52,8 +54,13 @@ impl Results {
         let (library, outcome) = (Library::get(), RwSignal::new(None::<Arc<Outcome>>));
         let verdicts = Followed::new(move || {
             let outcome = outcome.get()?;
+            let verdicts = try_join_all((0..outcome.runs.len()).map(|run| outcome.verdict(run, None)));
+            Some(async move { Ok((outcome, verdicts.await?)) })
+        });
+        let evidence = Followed::new(move || {
+            let outcome = outcome.get()?;
             Some(async move {
-                Ok((outcome.clone(), try_join_all((0..outcome.runs.len()).map(|run| outcome.verdict(run))).await?))
+                Ok((outcome.clone(), try_join_all((0..outcome.runs.len()).map(|run| outcome.evidence(run))).await?))
             })
         });
         let results = Self {
@@ -64,6 +71,7 @@ impl Results {
             refusal: RwSignal::default(),
             status: RwSignal::new(Status::Idle),
             verdicts,
+            evidence,
             approved: StoredValue::default(),
             job: StoredValue::default(),
         };
@@ -99,6 +107,7 @@ impl Results {
     pub fn cancel(self) {
         self.job.get_value().into_iter().for_each(Job::cancel);
         self.verdicts.cancel();
+        self.evidence.cancel();
         self.status.set(Status::Held { seconds: None });
     }
 
@@ -141,7 +150,7 @@ impl Results {
             return Ok(Status::Held { seconds: Some(seconds) });
         }
         self.status.set(Status::Running { done: 0.0, seconds, so_far: None });
-        let metric = lead(&engine.experiment, &layout);
+        let metric = layout.scoring.or_lead(engine.experiment.metric);
         let scored = plans.iter().zip(known).enumerate().map(|(run, (plan, known))| {
             let engine = &engine;
             async move {

@@ -2,11 +2,13 @@
 
 use super::date::{LATEST_SHORT_YEAR, Order};
 use super::date_code::Code;
-use super::entries::{self, Entry, each_once, moments_of, without_partial_rows};
+use super::entries::{self, Entry, each_once, moments_of};
+use super::label_ends::MOST_CLASSES;
 use super::labels::Labels;
 use super::numbers::Numbers;
 use super::table::Table;
-use super::{Progress, date, header, hints, melt, numbers};
+use super::{Progress, date, header, hints, label_ends, melt, numbers, spacing};
+use crate::data::nature::distinct;
 use crate::data::reading::{Reading, check_shape};
 use crate::data::source::{FileChoices, Role};
 use crate::data::{Column, Frame, History, Revisions};
@@ -27,16 +29,14 @@ pub fn history(
         [Role::Entity, Role::Variable].map(|role| Labels::of(&table, &with(role), choices, reading));
     let (mut entries, precision) = entries::of(&table, &with, &entities, &variables, choices, reading)?;
     let value_columns = with(Role::Value);
-    let numbers = numbers::read(&table, &value_columns, choices, reading, progress)?;
+    let mut numbers = numbers::read(&table, &value_columns, choices, reading, progress)?;
     entries.sort_unstable();
-    let mut moments = moments_of(&entries, entities.names.len());
-    let frequency = match precision {
-        Frequency::Undated => precision,
-        _ => choices.spacing.filter(|&spacing| spacing != Frequency::Undated).unwrap_or_else(|| {
-            let whole = Frequency::of(&moments).max(precision);
-            without_partial_rows(whole, &mut entries, &mut moments, reading).unwrap_or(whole)
-        }),
+    let frequency = match (precision, choices.spacing) {
+        (Frequency::Undated, _) => precision,
+        (_, Some(spacing)) if spacing != Frequency::Undated => spacing,
+        _ => spacing::settle(&mut entries, entities.names.len(), &mut numbers, precision, reading),
     };
+    let moments = moments_of(&entries, entities.names.len());
     let frame = Frame::new(frequency, entities.names, &moments);
     let mut next = 0;
     for entry in &mut entries {
@@ -66,10 +66,12 @@ pub fn history(
     let pairs =
         table.pairs.as_ref().map(|pairs| value_columns.iter().map(|&column| pairs[column].clone()).collect_vec());
     let has_vintages = roles.contains(&Role::Vintage);
+    let same_order = FileChoices { day_first: choices.day_first.or(reading.day_first), ..choices.clone() };
+    let longest_label = with(Role::LabelEnd)
+        .first()
+        .and_then(|&column| label_ends::longest(&table, column, &entries, &frame, &same_order));
     drop(table);
 
-    let on_sundays = frequency == Frequency::Weekly
-        && frame.calendar.moments().iter().filter(|day| day.weekday() == 6).count() * 2 > frame.calendar.len();
     let start = |variable: usize| entries.partition_point(|entry| (entry.variable as usize) < variable);
     let by_variable = (0..variables.names.len()).map(|variable| &entries[start(variable)..start(variable + 1)]);
     let column = |((entries, numbers), name): ((&[Entry], &Numbers), String)| {
@@ -80,7 +82,9 @@ pub fn history(
                 entries.iter().for_each(|entry| values[entry.place as usize] = numbers.values[entry.row as usize]);
                 values
             });
-        Column { name, unit: numbers.unit.into(), frequency, on_sundays, values, revisions }
+        let mut column = Column { unit: numbers.unit.into(), revisions, ..Column::plain(name, frequency, values) };
+        column.origin.longest_label = longest_label.filter(|_| distinct(&column.values, MOST_CLASSES).is_some());
+        column
     };
     let columns = by_variable.cartesian_product(&numbers).zip(names).map(column).collect_vec();
     reading.is_wide = !frame.is_panel() && !has_vintages && columns.len() > 1;

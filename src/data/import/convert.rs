@@ -1,40 +1,9 @@
 //! One series at another frequency. Nothing is used before it was known.
 
+use super::timing::{Clock, Known};
 use crate::data::source::Conversion;
 use crate::time::{DAY, Frequency, Moment};
 use itertools::Itertools;
-
-/// A value, when it became known, and when the next was due.
-#[derive(Clone, Copy)]
-pub struct Known {
-    at: Moment,
-    until: Moment,
-    value: f64,
-}
-
-/// `series` has no missing values. `delay` counts its own periods.
-pub fn publish(series: &[(Moment, f64)], frequency: Frequency, delay: usize) -> Vec<Known> {
-    let close = |moment: Moment, later: usize| {
-        let start = frequency.start(frequency.bucket(moment) + later as i64);
-        match frequency {
-            // A week may be dated by its Monday, but it is not over before Friday.
-            Frequency::Weekly => Frequency::Daily.end(Moment(start.0 + moment.weekday().max(4) * DAY)),
-            _ => frequency.end(start),
-        }
-    };
-    let known = |(index, &(moment, value)): (usize, &(Moment, f64))| {
-        if frequency >= Frequency::Weekly {
-            return Some(Known { at: close(moment, delay), until: close(moment, delay + 1), value });
-        }
-        let at = series.get(index + delay)?.0;
-        Some(Known {
-            at: close(at, 0),
-            until: series.get(index + delay + 1).map_or(close(at, 1), |next| close(next.0, 0)),
-            value,
-        })
-    };
-    series.iter().enumerate().map_while(known).collect()
-}
 
 /// The value that stood at the instant `end`.
 pub fn standing(known: &[Known], end: Moment) -> f64 {
@@ -44,8 +13,9 @@ pub fn standing(known: &[Known], end: Moment) -> f64 {
         .map_or(f64::NAN, |last| last.value)
 }
 
-/// A value for each period of `slower`. A period that the data covers only in part has none.
-pub fn summarise(known: &[Known], own: Frequency, slower: Frequency, how: Conversion) -> Vec<(Moment, f64)> {
+/// A value for each period of the slower `clock`. A period that the data covers only in part has none.
+pub fn summarise(known: &[Known], own: Frequency, clock: &Clock, how: Conversion) -> Vec<(Moment, f64)> {
+    let slower = clock.frequency;
     // How far from a period's edge its first or last value may lie: a weekend, and for months a holiday too.
     let slack = match (own, slower) {
         (_, Frequency::Daily) => DAY,
@@ -53,12 +23,13 @@ pub fn summarise(known: &[Known], own: Frequency, slower: Frequency, how: Conver
         (_, Frequency::Weekly) => 3 * DAY - 1,
         _ => 5 * DAY - 1,
     };
-    let periods = known.chunk_by(|a, b| slower.bucket(a.at) == slower.bucket(b.at)).collect_vec();
+    let periods = known.chunk_by(|a, b| clock.bucket(a.at) == clock.bucket(b.at)).collect_vec();
     let summary = |(index, values): (usize, &&[Known])| {
         let (first, last) = (values[0], values[values.len() - 1]);
-        let (start, end) = (slower.start(slower.bucket(last.at)), slower.end(last.at));
+        let bucket = clock.bucket(last.at);
+        let (start, end) = (Moment(clock.decision(bucket - 1).0 + 1), clock.decision(bucket));
         let (finished, whole) = match own.months().zip(slower.months()) {
-            Some((own, slower)) => (last.at == end, values.len() as i64 == slower / own),
+            Some((own, slower)) => (last.until > end, values.len() as i64 == slower / own),
             None => {
                 (index + 1 < periods.len() || end.0 - last.at.0 <= slack, index > 0 || first.at.0 - start.0 <= slack)
             }
@@ -69,7 +40,8 @@ pub fn summarise(known: &[Known], own: Frequency, slower: Frequency, how: Conver
             Conversion::Sum => whole.then(sum),
             Conversion::Mean => whole.then(|| sum() / values.len() as f64),
         };
-        Some((if slower == Frequency::Weekly { last.at.midnight() } else { start }, value.filter(|_| finished)?))
+        let is_own_week = slower == Frequency::Weekly && slower.bucket(last.at) == bucket;
+        Some((if is_own_week { last.at.midnight() } else { slower.start(bucket) }, value.filter(|_| finished)?))
     };
     periods.iter().enumerate().filter_map(summary).collect()
 }

@@ -19,6 +19,7 @@ pub struct Written {
     /// Milliseconds into the day, and ahead of UTC.
     pub time: i32,
     pub offset: i32,
+    pub has_offset: bool,
     /// `Daily` for a full date; otherwise what the label names.
     pub precision: Frequency,
 }
@@ -48,6 +49,7 @@ impl Written {
             dotted: false,
             time: 0,
             offset: 0,
+            has_offset: false,
             precision: Frequency::Daily,
         }
     }
@@ -191,14 +193,14 @@ impl Tokens {
     }
 
     /// Removes the time of day, and returns it with its offset.
-    fn take_time(&mut self) -> Option<(i64, i64)> {
+    fn take_time(&mut self) -> Option<(i64, Option<i64>)> {
         let is_hour = |index: &usize| matches!(self.tokens[*index], Number(_, 1..=2)) && self.marks[index + 1] == ':';
-        let Some(start) = (0..self.count.saturating_sub(1)).find(is_hour) else { return Some((0, 0)) };
+        let Some(start) = (0..self.count.saturating_sub(1)).find(is_hour) else { return Some((0, None)) };
         let (end, mut units) = (std::mem::replace(&mut self.count, start), [3_600_000, 60_000, 1000].into_iter());
-        let (mut time, mut offset, mut sign) = (0, 0, 0);
+        let (mut time, mut offset, mut sign) = (0, None, 0);
         for index in start..end {
             match (self.marks[index], self.tokens[index]) {
-                (':', Number(minutes, _)) if sign != 0 => offset += sign * minutes * 60_000,
+                (':', Number(minutes, _)) if sign != 0 => offset = Some(offset? + sign * minutes * 60_000),
                 (mark, Number(value, 1..=2)) if mark == ':' || (index == start && mark != ',') => {
                     time += if value > 60 { 2 * DAY } else { value * units.next()? }
                 }
@@ -207,10 +209,10 @@ impl Tokens {
                 }
                 (mark @ ('+' | '-'), Number(value, digits @ 1..=4)) => {
                     sign = if mark == '+' { 1 } else { -1 };
-                    offset = sign * 60_000 * if digits > 2 { value / 100 * 60 + value % 100 } else { value * 60 };
+                    offset = Some(sign * 60_000 * if digits > 2 { value / 100 * 60 + value % 100 } else { value * 60 });
                 }
                 (_, Half(hours)) => time = time % (DAY / 2) + hours * 3_600_000,
-                (_, Zone(hours)) => offset = hours * 3_600_000,
+                (_, Zone(hours)) => offset = Some(hours * 3_600_000),
                 (' ', year @ Number(_, 4)) => {
                     self.tokens[self.count] = year;
                     self.count += 1;
@@ -285,5 +287,5 @@ fn spelled(text: &str) -> Option<Written> {
         }
         _ => return None,
     };
-    Some(Written { time: narrow(time), offset: narrow(offset), ..written })
+    Some(Written { time: narrow(time), offset: narrow(offset.unwrap_or(0)), has_offset: offset.is_some(), ..written })
 }

@@ -57,7 +57,7 @@ impl Code {
             }
             Self::Unix => {
                 let per_second = [1.0, 1e3, 1e6, 1e9].into_iter().find(|unit| (1e8..5e9).contains(&(value / unit)))?;
-                Written::at(Moment((value / per_second * 1000.0).round() as i64))
+                Written { has_offset: true, ..Written::at(Moment((value / per_second * 1000.0).round() as i64)) }
             }
             Self::Serial => (10_000.0..70_000.0)
                 .contains(&value)

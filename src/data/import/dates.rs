@@ -17,6 +17,8 @@ pub struct Dates {
     pub stamps: Vec<Option<(Moment, i32)>>,
     /// The slowest frequency that the spelling rules out anything faster than.
     pub precision: Frequency,
+    /// Whether the times say how far they are from UTC.
+    pub have_offsets: bool,
 }
 
 /// The way that most of `cells` write dates as bare numbers. Unless the column is `named` as a date,
@@ -207,7 +209,15 @@ pub fn read(
     let mostly = |count: usize| count * 2 > table.len();
     if !mostly(cells.iter().flatten().count()) && mostly(table.column(column).filter_map(number).count()) {
         let stamps = table.column(column).map(|cell| Some((Moment(number(cell)?.into()), 0))).collect();
-        return checked(Dates { stamps, precision: Frequency::Undated }, &[], table, column, parts, choices, reading);
+        return checked(
+            Dates { stamps, precision: Frequency::Undated, have_offsets: false },
+            &[],
+            table,
+            column,
+            parts,
+            choices,
+            reading,
+        );
     }
     let convention = convention(table, column, &cells, choices, reading)?;
     let runs = cells.iter().flatten().map(|written| written.precision).dedup_with_count();
@@ -237,7 +247,11 @@ pub fn read(
         reading.note(format!("The years have two digits. The latest was taken as {}.", convention.latest_short_year));
     }
     checked(
-        Dates { stamps: cells.iter().map(stamp).collect(), precision },
+        Dates {
+            stamps: cells.iter().map(stamp).collect(),
+            precision,
+            have_offsets: cells.iter().flatten().all(|written| written.has_offset),
+        },
         &summaries,
         table,
         column,

@@ -3,7 +3,7 @@
 use super::labels::Labels;
 use super::numbers::Numbers;
 use super::table::Table;
-use super::{dates, melt};
+use super::{dates, melt, strays};
 use crate::data::Frame;
 use crate::data::reading::Reading;
 use crate::data::source::{FileChoices, Keep, Role};
@@ -37,31 +37,6 @@ pub fn moments_of(entries: &[Entry], entities: usize) -> Vec<Vec<Moment>> {
     moments
 }
 
-/// A download of weeks or months often ends with today's quote, inside the period of the row before. That one row
-/// would make it all daily. If so, the newer row stands for the period, and this gives the true frequency.
-#[inline(never)]
-pub fn without_partial_rows(
-    whole: Frequency,
-    entries: &mut Vec<Entry>,
-    moments: &mut [Vec<Moment>],
-    reading: &mut Reading,
-) -> Option<Frequency> {
-    const FEWEST_ROWS: usize = 8;
-    (whole == Frequency::Daily && moments.iter().any(|own| own.len() >= FEWEST_ROWS)).then_some(())?;
-    let but_last = moments.iter().map(|own| own[..own.len().saturating_sub(1)].to_vec()).collect_vec();
-    let frequency = Some(Frequency::of(&but_last)).filter(|&frequency| frequency > whole)?;
-    let supersede = |own: &mut Vec<Moment>| {
-        let [before, last] = *own.last_chunk()?;
-        (frequency.bucket(before) == frequency.bucket(last)).then(|| own.remove(own.len() - 2))
-    };
-    let superseded = moments.iter_mut().map(supersede).collect_vec();
-    let (example, noun) = (whole.spoken(*superseded.iter().flatten().next()?), frequency.noun());
-    entries.retain(|entry| superseded[entry.entity as usize] != Some(entry.moment));
-    let text = format!("The last {noun} has two rows. Kept the later one, and left out that of {example}.");
-    reading.note_with_undo(text, "Read it as daily", "/spacing", "daily");
-    Some(frequency)
-}
-
 /// An entry for each row that has a date, and the precision of those dates.
 #[inline(never)]
 pub fn of(
@@ -80,6 +55,7 @@ pub fn of(
             dates::Dates {
                 stamps: entities.of_row.iter().zip(&variables.of_row).map(number).collect(),
                 precision: Frequency::Undated,
+                have_offsets: false,
             }
         }
     };
@@ -110,6 +86,9 @@ pub fn of(
     if dates.precision == Frequency::Undated {
         return Ok((entries, dates.precision));
     }
+    if !choices.keep_stray_dates {
+        strays::leave_out(&mut entries, table, with(Role::Date)[0], reading);
+    }
     // A closing time on each day's one row is no reason to leave the local date. Several a day are put on one clock.
     entries.sort_unstable();
     let offset = |entry: &Entry| dates.stamps[entry.row as usize].map_or(0, |(_, offset)| i64::from(offset));
@@ -123,6 +102,7 @@ pub fn of(
     if converts {
         reading.note("The times have different offsets, so all were converted to UTC.");
     }
+    reading.utc_offset = (intraday && dates.have_offsets).then(|| if converts { 0 } else { offset(&entries[0]) });
     for entry in &mut entries {
         entry.moment = if intraday {
             Moment(entry.moment.0 - if converts { offset(entry) } else { 0 })

@@ -34,9 +34,13 @@ pub fn date_part(name: &str) -> Option<Part> {
     parts.into_iter().find(|(list, _)| consists_of(name, &[list])).map(|(_, part)| part)
 }
 
+/// Plainly the date on which a figure came out.
+pub fn is_release(name: &str) -> bool {
+    mentions(name, "vintage realtime release released published publication")
+}
+
 pub fn is_vintage(name: &str) -> bool {
-    mentions(name, "vintage realtime release released published publication asof known")
-        || words(name).join(" ").contains("as of")
+    is_release(name) || mentions(name, "asof known") || words(name).join(" ").contains("as of")
 }
 
 pub fn is_vintage_end(name: &str) -> bool {

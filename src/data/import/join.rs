@@ -1,22 +1,36 @@
 //! Several files on one calendar.
 
+use super::timing::{Clock, Known, Timing};
 use super::{convert, header};
 use crate::data::reading::{Reading, check_shape};
-use crate::data::source::Data;
-use crate::data::{Column, Frame, History, Revisions};
+use crate::data::source::{Data, FileChoices};
+use crate::data::{Column, Frame, History, Origin, Placing, Revisions};
 use crate::refusal::{Refusal, Result};
 use crate::time::{Frequency, Moment};
 use crate::words::{key_of, listed, quoted};
 use itertools::Itertools;
-use std::cmp::Ordering;
 
 #[inline(never)]
 pub fn join(mut files: Vec<History>, data: &Data, readings: &mut [Reading]) -> Result<History> {
     let frequency = common_frequency(&files, data, readings)?;
-    if files.len() == 1 && files[0].frame.calendar.frequency() == frequency {
+    name_apart(&mut files, readings);
+    if frequency == Frequency::Intraday {
+        meet_on_one_clock(&mut files, readings);
+    }
+    let timing = |(file, (_, choices)): (&History, (String, &FileChoices))| {
+        Timing::new(file.frame.calendar.frequency(), file.frame.calendar.moments(), choices.stamps)
+    };
+    let timings = files.iter().zip(data.files()).map(timing).collect_vec();
+    let clock = Clock::new(frequency, timings[0], files[0].frame.calendar.moments());
+    let mut sources = Vec::new();
+    for (index, (file, &timing)) in files.iter().zip(&timings).enumerate() {
+        let first = sources.len();
+        sources.extend(file.columns.iter().map(|column| Source::new(index, &file.frame, column, timing, &clock, data)));
+        note_conversions(&sources[first..], &clock, &mut readings[index]);
+    }
+    if files.len() == 1 && sources.iter().all(|source| source.placing == Placing::OwnDate) {
         return Ok(files.remove(0));
     }
-    name_apart(&mut files, readings);
     let panels = files.iter().zip(&*readings).filter(|(file, _)| file.frame.is_panel()).collect_vec();
     if let Some(((a, first), (b, second))) = panels
         .iter()
@@ -32,10 +46,6 @@ pub fn join(mut files: Vec<History>, data: &Data, readings: &mut [Reading]) -> R
     let mut entities = panels.iter().flat_map(|(file, _)| &file.frame.entities).cloned().sorted().dedup().collect_vec();
     entities.resize(entities.len().max(1), String::new());
 
-    let sources = files
-        .iter()
-        .flat_map(|file| file.columns.iter().map(|column| Source::new(&file.frame, column, frequency, data)))
-        .collect_vec();
     let own_dates = |(file, sources): (&History, Vec<&Source>)| {
         (0..file.frame.entities.len())
             .map(|entity| sources.iter().flat_map(|source| source.dates(entity)).sorted().dedup().collect_vec())
@@ -71,10 +81,10 @@ pub fn join(mut files: Vec<History>, data: &Data, readings: &mut [Reading]) -> R
         .at("/frequency"));
     }
     let frame = Frame::new(frequency, entities, &moments);
-    Ok(History { columns: sources.iter().map(|source| source.placed_on(&frame)).collect(), frame })
+    Ok(History { columns: sources.iter().map(|source| source.placed_on(&frame, &clock)).collect(), frame })
 }
 
-fn common_frequency(files: &[History], data: &Data, readings: &mut [Reading]) -> Result<Frequency> {
+fn common_frequency(files: &[History], data: &Data, readings: &[Reading]) -> Result<Frequency> {
     let own = |file: &History| file.frame.calendar.frequency();
     let has_vintages = |file: &&History| file.columns.iter().any(|column| column.vintages().is_some());
     let frequency = data.frequency.unwrap_or(own(files.iter().find(has_vintages).unwrap_or(&files[0])));
@@ -93,16 +103,63 @@ fn common_frequency(files: &[History], data: &Data, readings: &mut [Reading]) ->
         } else if files.iter().all(|file| own(file) > frequency) {
             return refuse(format!("{name} is {from}, and no file is {to} or faster. Choose a slower frequency."));
         }
-        reading.note(if own(file) < frequency {
-            format!("Converted from {from} to {to}. An unfinished {} is left out.", frequency.noun())
-        } else {
-            format!(
-                "Each {from} value stands from the end of its {}, plus its publication delay, until the next is due.",
-                own(file).noun()
-            )
-        });
     }
     Ok(frequency)
+}
+
+/// Says how a file's `sources` came onto the calendar, where not on their own dates.
+fn note_conversions(sources: &[Source], clock: &Clock, reading: &mut Reading) {
+    let kinds = sources.iter().map(|source| (source.placing, source.timing.frequency));
+    for (placing, own) in
+        kinds.fold(Vec::new(), |seen, kind| if seen.contains(&kind) { seen } else { [seen, vec![kind]].concat() })
+    {
+        let alike =
+            sources.iter().filter(|source| (source.placing, source.timing.frequency) == (placing, own)).collect_vec();
+        let names = listed(alike.iter().map(|source| quoted(&source.column.name)));
+        let whose = if alike.len() < sources.len() { format!("{names}: ") } else { String::new() };
+        let (from, to) = (key_of(&own), key_of(&clock.frequency));
+        match placing {
+            Placing::OwnDate => {}
+            Placing::Summarised => reading.note(format!(
+                "{whose}Converted from {from} to {to}. An unfinished {} is left out.",
+                clock.frequency.noun()
+            )),
+            Placing::Carried if alike[0].timing.may_start_its_period() => reading.note_with_undo(
+                format!("{whose}A date may start the time that its value covers, so each {from} value stands from the next date, plus its publication delay."),
+                "Each date is the end",
+                "/stamps",
+                "end",
+            ),
+            Placing::Carried => reading.note(format!(
+                "{whose}Each {from} value stands from the end of its {}, plus its publication delay, until the next is due.",
+                own.noun()
+            )),
+        }
+    }
+}
+
+/// Times with offsets meet on UTC. Beside a file that has none, a joined file is put as late as it could be.
+fn meet_on_one_clock(files: &mut [History], readings: &mut [Reading]) {
+    const HOUR: f64 = 3_600_000.0;
+    let timed = files.iter().positions(|file| file.frame.calendar.frequency() == Frequency::Intraday).collect_vec();
+    let offsets = timed.iter().map(|&index| readings[index].utc_offset).collect_vec();
+    if offsets.iter().all_equal() {
+        return;
+    }
+    let are_all_known = offsets.iter().all(Option::is_some);
+    for (&index, offset) in timed.iter().zip(&offsets) {
+        let offset = offset.unwrap_or(0);
+        let shift = if are_all_known { -offset } else { (offsets[0].unwrap_or(0) - offset).max(0) };
+        files[index].frame.calendar.shift(shift);
+        if are_all_known {
+            readings[index].note("The files are in different time zones, so all times were converted to UTC.");
+        } else if index != timed[0] {
+            readings[index].note(format!(
+                "Only some of the files give a time zone, so this one's times are taken as late as they could be: {} hours after they are written.",
+                shift as f64 / HOUR
+            ));
+        }
+    }
 }
 
 /// A name that an earlier file has taken gets its own file's name too.
@@ -134,38 +191,48 @@ fn entity_in(frame: &Frame, name: &String) -> Option<usize> {
 struct Source<'a> {
     frame: &'a Frame,
     column: &'a Column,
+    file: usize,
+    timing: Timing,
+    placing: Placing,
     series: Vec<Series>,
 }
 
 enum Series {
     Same,
     Summarised(Vec<(Moment, f64)>),
-    Carried(Vec<convert::Known>),
+    Carried(Vec<Known>),
 }
 
 impl<'a> Source<'a> {
-    fn new(frame: &'a Frame, column: &'a Column, frequency: Frequency, data: &Data) -> Self {
+    /// `of_file` is the timing of the `file`th file as a whole.
+    fn new(file: usize, frame: &'a Frame, column: &'a Column, of_file: Timing, clock: &Clock, data: &Data) -> Self {
+        let timing = of_file.of_column(frame, column);
+        // Vintages have dates of release, and the first file's dates are the calendar.
+        let is_settled =
+            column.vintages().is_some() || (file == 0 && timing == of_file && timing.frequency == clock.frequency);
+        let dates = || frame.fullest_series(&column.values).into_iter().map(|row| frame.moment(row)).collect_vec();
+        let placing = match () {
+            () if timing.frequency < clock.frequency => Placing::Summarised,
+            () if is_settled || clock.admits(timing, &dates()) => Placing::OwnDate,
+            () => Placing::Carried,
+        };
         let series = |entity| {
             let present = frame
                 .rows(entity)
                 .map(|row| (frame.moment(row), column.values[row]))
                 .filter(|(_, value)| !value.is_nan());
-            let known = || convert::publish(&present.collect_vec(), column.frequency, data.delay_of(&column.name));
-            match column.frequency.cmp(&frequency) {
-                Ordering::Equal => Series::Same,
-                Ordering::Less => Series::Summarised(convert::summarise(
-                    &known(),
-                    column.frequency,
-                    frequency,
-                    data.convert.get(&column.name).copied().unwrap_or_default(),
-                )),
-                Ordering::Greater => Series::Carried(known()),
+            let known = || timing.publish(&present.collect_vec(), data.delay_of(&column.name));
+            let how = data.convert.get(&column.name).copied().unwrap_or_default();
+            match placing {
+                Placing::OwnDate => Series::Same,
+                Placing::Summarised => Series::Summarised(convert::summarise(&known(), timing.frequency, clock, how)),
+                Placing::Carried => Series::Carried(known()),
             }
         };
-        Self { frame, column, series: (0..frame.entities.len()).map(series).collect() }
+        Self { frame, column, file, timing, placing, series: (0..frame.entities.len()).map(series).collect() }
     }
 
-    /// The dates that it adds to the calendar.
+    /// The dates that it has rows on. An experiment counts only those of its target's file.
     fn dates(&self, entity: usize) -> Vec<Moment> {
         match &self.series[entity] {
             Series::Same => self
@@ -179,7 +246,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn placed_on(&self, joined: &Frame) -> Column {
+    fn placed_on(&self, joined: &Frame, clock: &Clock) -> Column {
         let (mut values, mut listed) = (vec![f64::NAN; joined.row_count()], Vec::new());
         let vintages = self.column.vintages();
         let changes = vintages
@@ -206,17 +273,20 @@ impl<'a> Source<'a> {
                 Series::Summarised(summaries) => {
                     summaries.iter().for_each(|&(moment, value)| values[joined.row_of(entity, moment)] = value)
                 }
-                Series::Carried(known) => joined
-                    .rows(entity)
-                    .for_each(|row| values[row] = convert::standing(known, joined.calendar.end(joined.period(row)))),
+                Series::Carried(known) => {
+                    for row in joined.rows(entity) {
+                        values[row] =
+                            convert::standing(known, clock.decision(clock.frequency.bucket(joined.moment(row))));
+                    }
+                }
             }
         }
         let revisions = vintages.map(|_| Revisions::new(listed, joined.row_count()));
         Column {
             name: self.column.name.clone(),
             unit: self.column.unit.clone(),
-            frequency: self.column.frequency,
-            on_sundays: self.column.on_sundays,
+            frequency: self.timing.frequency,
+            origin: Origin { file: self.file, placing: self.placing, ..self.column.origin.clone() },
             values,
             revisions,
         }

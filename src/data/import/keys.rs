@@ -1,5 +1,6 @@
 //! The columns that tell apart the rows of one date: entities, variables and unnamed vintages.
 
+use super::flags::Flag;
 use super::hints;
 use super::roles::{Casting, Content};
 use super::table::Table;
@@ -31,6 +32,30 @@ impl Groups {
     }
 }
 
+/// The columns that have one of the roles that say what a row is about.
+fn settled(casting: &Casting) -> Vec<usize> {
+    let roles = [Role::Date, Role::DatePart, Role::Vintage, Role::Entity, Role::Variable];
+    roles.into_iter().flat_map(|role| casting.with(role)).collect()
+}
+
+pub fn tell_rows_apart(casting: &Casting) -> bool {
+    Groups::by(casting.table, &settled(casting)).count == casting.table.len()
+}
+
+/// The columns of two words that switch back and forth within a series. One that does not only describes its series.
+pub fn flags(casting: &Casting) -> Vec<usize> {
+    const FEWEST_SWITCHES: usize = 2;
+    let table = casting.table;
+    casting.free(|column, name, content| {
+        let switches = || {
+            let series = Groups::by(table, &[casting.with(Role::Entity), casting.with(Role::Variable)].concat());
+            series.split_by(table, column).count > series.count
+                && table.column(column).dedup().count() > FEWEST_SWITCHES
+        };
+        content == Content::Text && !hints::is_remark(name) && Flag::of(table, column).is_some() && switches()
+    })
+}
+
 pub fn cast(casting: &mut Casting, choices: &FileChoices) {
     let table = casting.table;
     let is_label = |column: usize, name: &str, content: Content| {
@@ -58,10 +83,7 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
         let entity = candidates.iter().copied().filter(is_named).filter(varies).find(repeats);
         return casting.cast(entity.filter(|_| choices.entity.is_none()), Role::Entity);
     }
-    let settled = [Role::Date, Role::DatePart, Role::Vintage, Role::Entity, Role::Variable]
-        .into_iter()
-        .flat_map(|role| casting.with(role))
-        .collect_vec();
+    let settled = settled(casting);
     let constants = candidates.extract_if(.., |column| !varies(column)).collect_vec();
     // A column with a new value on nearly every row is a measurement.
     candidates.retain(|&column| {

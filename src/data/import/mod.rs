@@ -2,9 +2,11 @@
 //!
 //! Bytes become a grid of cells (`container`, `text`, `cut`, `workbook`), the table is found in the grid (`body`,
 //! `header`, `melt`), its columns get roles (`roles`), their cells are read (`dates`, `numbers`), and the
-//! rows are put in order (`assemble`). `join` combines files. Every guess is recorded in a [`Reading`].
+//! rows are put in order (`assemble`). `timing` says when each value is known, and `join` combines files by that.
+//! Every guess is recorded in a [`Reading`].
 
 mod assemble;
+mod bars;
 mod body;
 mod container;
 mod convert;
@@ -13,25 +15,31 @@ mod date;
 mod date_code;
 mod dates;
 mod entries;
+mod flags;
 mod grid;
 mod header;
 mod hints;
 mod join;
 mod keys;
+mod label_ends;
 mod labels;
 mod melt;
 mod number;
 mod numbers;
 mod roles;
+mod spacing;
+mod strays;
 mod table;
 mod text;
+mod timing;
 mod workbook;
 
 use super::History;
 use super::reading::Reading;
 use super::source::{Data, FileChoices};
 use crate::refusal::{Refusal, Result};
-use crate::time::{Frequency, Moment};
+use crate::time::{Calendar, Frequency, Moment};
+use crate::words::counted;
 use table::Table;
 
 /// Told the share of the work that is done.
@@ -50,13 +58,16 @@ pub fn load(
         let mut reading = Reading { file: file.into(), ..Reading::default() };
         let progress = |share| progress((index as f64 + share) / files.len() as f64);
         let history = open(index).and_then(|bytes| read(bytes, choices, &mut reading, &progress));
+        let history = history.map_err(|refusal| about(&reading, refusal).at(path));
         readings.push(reading);
-        histories.push(
-            history
-                .map_err(|refusal| Refusal { message: format!("{file}: {}", refusal.message), ..refusal }.at(path))?,
-        );
+        histories.push(history?);
     }
     join::join(histories, data, readings).map_err(|refusal| refusal.at("/data"))
+}
+
+/// With the file's name before its message.
+pub fn about(reading: &Reading, refusal: Refusal) -> Refusal {
+    Refusal { message: format!("{}: {}", reading.file, refusal.message), ..refusal }
 }
 
 pub fn read(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progress: Progress) -> Result<History> {
@@ -64,9 +75,24 @@ pub fn read(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progre
     reading.top = grid.top();
     let table = melt::vintage_columns(Table::find(grid, choices, reading)?, reading)?;
     let roles = roles::assign(&table, choices, reading)?;
-    let history = assemble::history(table, &roles, choices, reading, &|share| progress(0.5 + share / 2.0))?;
+    let mut history = assemble::history(table, &roles, choices, reading, &|share| progress(0.5 + share / 2.0))?;
+    bars::mark(&mut history);
     reading.frequency = Some(history.frame.calendar.frequency());
+    report_holes(&history.frame.calendar, reading);
     Ok(history)
+}
+
+fn report_holes(calendar: &Calendar, reading: &mut Reading) {
+    let holes = calendar.holes();
+    let Some(&longest) = holes.iter().max_by_key(|&&period| calendar.gap_before(period)) else { return };
+    let (before, after) = (calendar.spoken(longest - 1), calendar.spoken(longest));
+    reading.note(match holes.len() {
+        1 => format!("There is a hole with no rows between {before} and {after}. No label spans it."),
+        count => format!(
+            "The dates have {}, the longest between {before} and {after}. No label spans one.",
+            counted(count, "long hole")
+        ),
+    });
 }
 
 /// The last instant of a date that was typed without ambiguity.

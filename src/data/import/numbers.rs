@@ -1,6 +1,7 @@
 //! Whole columns as numbers: the decimal mark, mistyped cells and sentinels.
 
 use super::Progress;
+use super::flags::Flag;
 use super::number::{is_missing, parse};
 use super::table::Table;
 use crate::data::reading::Reading;
@@ -53,11 +54,18 @@ pub fn read(
 ) -> Result<Vec<Numbers>> {
     let marks = decimal_marks(table, columns, choices, reading)?;
     let mut all = columns.iter().map(|_| Numbers { values: Vec::with_capacity(table.len()), unit: "" }).collect_vec();
+    let flags = columns.iter().map(|&column| Flag::of(table, column)).collect_vec();
+    for (flag, &column) in flags.iter().zip(columns) {
+        flag.iter().for_each(|flag| reading.note(flag.describe(&table.names[column])));
+    }
     let mut skipped = Vec::new();
     for start in (0..table.len()).step_by(ROWS_AT_ONCE) {
         let (rows, mut bad) = (start..table.len().min(start + ROWS_AT_ONCE), Vec::new());
-        for ((numbers, &column), &mark) in all.iter_mut().zip(columns).zip(&marks) {
-            numbers.extend(table, rows.clone(), column, mark, &mut bad);
+        for (numbers, &column, &mark, flag) in itertools::izip!(&mut all, columns, &marks, &flags) {
+            match flag {
+                Some(flag) => numbers.values.extend(rows.clone().map(|row| flag.value(table.cell(row, column)))),
+                None => numbers.extend(table, rows.clone(), column, mark, &mut bad),
+            }
         }
         bad.sort_unstable();
         if let Some(&(row, column)) = bad.first().filter(|_| !choices.skip_bad_cells) {

@@ -3,7 +3,7 @@
 use super::hints::{self, Part};
 use super::number::is_number;
 use super::table::Table;
-use super::{date, dates, keys};
+use super::{date, dates, keys, label_ends};
 use crate::data::reading::{ColumnReading, Reading};
 use crate::data::source::{FileChoices, Role};
 use crate::refusal::{Refusal, Result};
@@ -21,6 +21,7 @@ pub enum Content {
 }
 
 /// The roles as far as they are settled.
+#[derive(Clone)]
 pub struct Casting<'a> {
     pub table: &'a Table,
     pub contents: Vec<Content>,
@@ -67,6 +68,7 @@ pub fn assign(table: &Table, choices: &FileChoices, reading: &mut Reading) -> Re
         casting.cast(date, Role::Date);
     }
     cast_date_parts(&mut casting);
+    label_ends::cast(&mut casting, choices);
     if choices.vintage.is_none() && casting.with(Role::Vintage).is_empty() {
         let vintage = casting.free(|column, name, content| {
             hints::is_vintage(name) && !hints::is_vintage_end(name) && holds_dates(table, column, content)
@@ -90,6 +92,7 @@ pub fn assign(table: &Table, choices: &FileChoices, reading: &mut Reading) -> Re
     };
     let values = casting.free(|column, name, content| content == Content::Numbers && !repeats_date(column, name));
     casting.cast(values, Role::Value);
+    casting.cast(keys::flags(&casting), Role::Value);
 
     let roles = casting.roles.iter().map(|role| role.unwrap_or(Role::Ignored)).collect_vec();
     let example =

@@ -3,6 +3,7 @@
 //! Every world has `ret`, a return in percent, and `price`, which compounds it. Features `x1`, `x2`, …
 //! at period t drive the return of period t + 1.
 
+mod futures;
 mod mystery;
 mod panel;
 mod returns;
@@ -17,6 +18,9 @@ use crate::time::{DAY, Frequency, Moment};
 use crate::words::grouped;
 use rand::RngExt;
 use rand_distr::StandardNormal;
+use std::ops::Range;
+
+pub use futures::{Fork, Past};
 
 kinds! {
     World as dyn Process {
@@ -36,11 +40,21 @@ kinds! {
 pub trait Process {
     fn size(&self) -> Size;
 
-    /// One entity's returns, given its features.
-    fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64>;
+    /// Gives `path` a return for each of its new periods. Its features already cover them.
+    fn extend(&self, path: &mut Path, luck: Luck);
 
-    /// Each figure that is published for x1, with how many periods late it comes. None, if x1 is known at once.
-    fn releases(&self, _features: &[Vec<f64>], _: Luck) -> Vec<(usize, Vec<f64>)> {
+    /// How many periods late each figure for x1 is published, with those figures. None, if x1 is known at once.
+    fn releases<'a>(&self, _: &'a Path) -> Vec<(usize, &'a [f64])> {
+        Vec::new()
+    }
+
+    /// How many periods before the last one a return can depend on.
+    fn lag(&self) -> usize {
+        0
+    }
+
+    /// Each period's slope, where chance sets it once for all draws.
+    fn slopes(&self, _fate: Seed) -> Vec<f64> {
         Vec::new()
     }
 
@@ -83,14 +97,37 @@ impl Size {
     }
 }
 
+/// One entity's series over a stretch of periods, with all that its future depends on.
+#[derive(Clone, Default)]
+pub struct Path {
+    /// The period that the first values belong to.
+    first: usize,
+    /// How many periods it has once it is extended.
+    length: usize,
+    features: Vec<Vec<f64>>,
+    returns: Vec<f64>,
+    prices: Vec<f64>,
+    /// What the process carries from period to period unseen, such as its variance.
+    state: Vec<f64>,
+}
+
+impl Path {
+    /// The positions that have no return yet.
+    fn new_positions(&self) -> Range<usize> {
+        self.returns.len()..self.length
+    }
+}
+
 /// Where an entity's randomness comes from.
 #[derive(Clone, Copy)]
-pub struct Luck {
+pub struct Luck<'a> {
     own: Seed,
     /// Shared by the entities of one draw.
     common: Seed,
     /// Shared by all draws of one world, so that regimes switch on the same dates in each.
     fate: Seed,
+    /// What [`Process::slopes`] made of that fate.
+    slopes: &'a [f64],
     /// Multiplies every shock to the returns. With 0, what is left is their expected value.
     loudness: f64,
 }
@@ -131,35 +168,66 @@ impl World {
     }
 
     fn history(&self, seed: Seed, draw: usize, loudness: f64) -> History {
-        let (size, mut listed) = (self.size(), Vec::new());
-        let frame = frame(size);
-        let shocks = seed.named("world").child(draw);
-        let mut columns = vec![Vec::new(); size.features + 2];
-        for entity in 0..size.entities {
-            let own = shocks.child(entity);
-            let features: Vec<Vec<f64>> = (0..size.features)
-                .map(|index| autoregressive(own.child(index), size.periods, size.persistence))
-                .collect();
-            let luck = Luck { own: own.named("returns"), common: shocks.named("common"), fate: fate(seed), loudness };
-            for (late, values) in self.releases(&features, luck) {
-                let releases = (late..size.periods).map(|period| frame.calendar.end(period).midnight());
-                listed.extend(itertools::izip!(releases, frame.rows(entity).map(|row| row as u32), values));
-            }
-            let returns = self.returns(&features, luck);
-            let prices = compounded(&returns);
-            for (column, values) in columns.iter_mut().zip([returns, prices].into_iter().chain(features)) {
-                column.extend(values);
-            }
-        }
-        let names = ["ret".to_owned(), "price".to_owned()].into_iter().chain((1..).map(|index| format!("x{index}")));
-        let mut columns: Vec<_> =
-            names.zip(columns).map(|(name, values)| Column::plain(name, size.frequency, values)).collect();
-        if !listed.is_empty() {
-            let revisions = Revisions::new(listed, frame.row_count());
-            (columns[2].values, columns[2].revisions) =
-                (revisions.as_of(Moment(i64::MAX), frame.row_count()), Some(revisions));
-        }
+        let frame = frame(self.size());
+        let paths = self.paths(seed, draw, loudness);
+        let release =
+            |position: usize| frame.calendar.moments().get(position).map(|_| frame.calendar.end(position).midnight());
+        let columns = self.columns(&paths, frame.calendar.frequency(), release);
         History { frame, columns }
+    }
+
+    /// Each entity's whole path in one draw.
+    fn paths(&self, seed: Seed, draw: usize, loudness: f64) -> Vec<Path> {
+        let size = self.size();
+        let empty = Path { length: size.periods, features: vec![Vec::new(); size.features], ..Path::default() };
+        let mut paths = vec![empty; size.entities];
+        self.advance(&mut paths, seed.named("world").child(draw), fate(seed), &self.slopes(fate(seed)), loudness);
+        paths
+    }
+
+    /// Extends each entity's path to its length, with these `shocks`.
+    fn advance(&self, paths: &mut [Path], shocks: Seed, fate: Seed, slopes: &[f64], loudness: f64) {
+        let (persistence, common) = (self.size().persistence, shocks.named("common"));
+        for (entity, path) in paths.iter_mut().enumerate() {
+            let own = shocks.child(entity);
+            for (index, feature) in path.features.iter_mut().enumerate() {
+                autoregress(feature, path.length, own.child(index), persistence);
+            }
+            self.extend(path, Luck { own: own.named("returns"), common, fate, slopes, loudness });
+            let (start, mut growth) = (path.prices.last().copied().unwrap_or(100.0), 0.0);
+            for percent in &path.returns[path.prices.len()..] {
+                growth += percent / 100.0;
+                path.prices.push(start * libm::exp(growth));
+            }
+        }
+    }
+
+    /// The `paths` one after the other. `release` gives the moment of a position in a path, if the world has it.
+    fn columns(&self, paths: &[Path], frequency: Frequency, release: impl Fn(usize) -> Option<Moment>) -> Vec<Column> {
+        let joined = |name: String, of: &dyn Fn(&Path) -> &[f64]| {
+            Column::plain(name, frequency, paths.iter().map(of).collect::<Vec<_>>().concat())
+        };
+        let mut columns =
+            vec![joined("ret".into(), &|path| &path.returns), joined("price".into(), &|path| &path.prices)];
+        for index in 0..self.size().features {
+            columns.push(joined(format!("x{}", index + 1), &|path| &path.features[index]));
+        }
+        let (mut listed, mut rows) = (Vec::new(), 0);
+        for path in paths {
+            for (late, figures) in self.releases(path) {
+                let published = |(position, &figure): (usize, &f64)| {
+                    Some((release(position + late)?, (rows + position) as u32, figure))
+                };
+                listed.extend(figures.iter().enumerate().filter_map(published));
+            }
+            rows += path.length;
+        }
+        if !listed.is_empty() {
+            let revisions = Revisions::new(listed, rows);
+            columns[2].values = revisions.as_of(Moment(i64::MAX), rows);
+            columns[2].revisions = Some(revisions);
+        }
+        columns
     }
 }
 
@@ -178,33 +246,24 @@ fn frame(size: Size) -> Frame {
     Frame::new(size.frequency, (1..=size.entities).map(name).collect(), &vec![moments; size.entities])
 }
 
-fn compounded(returns: &[f64]) -> Vec<f64> {
-    let grow = |total: &mut f64, percent: &f64| {
-        *total += percent / 100.0;
-        Some(100.0 * libm::exp(*total))
-    };
-    returns.iter().scan(0.0, grow).collect()
-}
-
 fn normals(seed: Seed) -> impl Iterator<Item = f64> {
     seed.stream().sample_iter(StandardNormal)
 }
 
-/// A stationary AR(1) path with variance 1.
-fn autoregressive(seed: Seed, periods: usize, phi: f64) -> Vec<f64> {
+/// Continues a stationary AR(1) series with variance 1 until it has this `length`.
+fn autoregress(series: &mut Vec<f64>, length: usize, seed: Seed, phi: f64) {
     let scale = (1.0 - phi * phi).sqrt();
-    let step = |last: &mut Option<f64>, shock: f64| {
-        *last = Some(last.map_or(shock, |last| phi * last + scale * shock));
-        *last
-    };
-    normals(seed).scan(None, step).take(periods).collect()
+    for shock in normals(seed).take(length - series.len()) {
+        series.push(series.last().map_or(shock, |last| phi * last + scale * shock));
+    }
 }
 
-/// Returns that are `expected` from the period before, plus normal noise.
-fn driven(periods: usize, noise: f64, luck: Luck, expected: impl Fn(usize) -> f64) -> Vec<f64> {
-    let with_noise =
-        |(period, shock): (usize, f64)| period.checked_sub(1).map_or(0.0, &expected) + luck.loudness * noise * shock;
-    (0..periods).zip(normals(luck.own)).map(with_noise).collect()
+/// Adds returns that are `expected` from the position before, plus normal noise.
+fn drive(path: &mut Path, noise: f64, luck: Luck, expected: impl Fn(&Path, usize) -> f64) {
+    for (position, shock) in path.new_positions().zip(normals(luck.own)) {
+        let likely = position.checked_sub(1).map_or(0.0, |before| expected(path, before));
+        path.returns.push(likely + luck.loudness * noise * shock);
+    }
 }
 
 fn percent_explained(signal: f64, noise: f64) -> String {

@@ -1,6 +1,6 @@
 //! A world that keeps to itself whether it holds a signal.
 
-use super::{FEATURES, Luck, PERIODS, PERSISTENCE, Process, SIGNAL, Size, driven, fate, percent_explained};
+use super::{FEATURES, Luck, PERIODS, PERSISTENCE, Path, Process, SIGNAL, Size, drive, fate, percent_explained};
 use crate::random::Seed;
 use crate::setting::Kind;
 use rand::RngExt;
@@ -53,11 +53,9 @@ impl Process for Mystery {
         Size::series(self.periods, self.features, self.persistence)
     }
 
-    fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64> {
+    fn extend(&self, path: &mut Path, luck: Luck) {
         let driver = self.driver(luck.fate);
-        driven(self.periods, 1.0, luck, |period| {
-            driver.map_or(0.0, |(feature, slope)| slope * features[feature][period])
-        })
+        drive(path, 1.0, luck, |path, at| driver.map_or(0.0, |(feature, slope)| slope * path.features[feature][at]));
     }
 
     fn predictable(&self) -> String {

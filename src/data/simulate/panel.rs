@@ -1,6 +1,6 @@
 //! Several markets that share a shock each month.
 
-use super::{FEATURES, Luck, PERSISTENCE, Process, SIGNAL, Size, driven, normals, percent_explained};
+use super::{FEATURES, Luck, PERSISTENCE, Path, Process, SIGNAL, Size, drive, normals, percent_explained};
 use crate::setting::{Kind, Scale, Setting};
 use crate::time::Frequency;
 use serde::{Deserialize, Serialize};
@@ -49,13 +49,13 @@ impl Process for Panel {
         }
     }
 
-    fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64> {
-        let expected = |period: usize| features.first().map_or(0.0, |first| self.signal * first[period]);
-        let own = driven(self.periods, (1.0 - self.common).sqrt(), luck, expected);
-        own.iter()
-            .zip(normals(luck.common))
-            .map(|(own, shock)| own + luck.loudness * self.common.sqrt() * shock)
-            .collect()
+    fn extend(&self, path: &mut Path, luck: Luck) {
+        let new = path.new_positions();
+        let expected = |path: &Path, at: usize| path.features.first().map_or(0.0, |first| self.signal * first[at]);
+        drive(path, (1.0 - self.common).sqrt(), luck, expected);
+        for (own, shock) in path.returns[new].iter_mut().zip(normals(luck.common)) {
+            *own += luck.loudness * self.common.sqrt() * shock;
+        }
     }
 
     fn predictable(&self) -> String {

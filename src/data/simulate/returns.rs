@@ -1,6 +1,6 @@
 //! Worlds in which returns depend only on their own past.
 
-use super::{FEATURES, Luck, PERIODS, PERSISTENCE, Process, Size, autoregressive, normals};
+use super::{FEATURES, Luck, PERIODS, PERSISTENCE, Path, Process, Size, autoregress, normals};
 use crate::setting::{Kind, Scale, Setting};
 use rand::RngExt;
 use rand_distr::StudentT;
@@ -42,8 +42,9 @@ impl Process for RandomWalk {
         Size::series(self.periods, 0, 0.0)
     }
 
-    fn returns(&self, _: &[Vec<f64>], luck: Luck) -> Vec<f64> {
-        normals(luck.own).take(self.periods).map(|shock| self.drift + luck.loudness * shock).collect()
+    fn extend(&self, path: &mut Path, luck: Luck) {
+        let shocks = normals(luck.own).take(path.new_positions().len());
+        path.returns.extend(shocks.map(|shock| self.drift + luck.loudness * shock));
     }
 
     fn predictable(&self) -> String {
@@ -91,13 +92,14 @@ impl Process for Ar {
         Size::series(self.periods, self.features, self.persistence)
     }
 
-    fn returns(&self, _: &[Vec<f64>], luck: Luck) -> Vec<f64> {
-        let remembered = autoregressive(luck.own, self.periods, self.phi);
-        let expected = [0.0].iter().chain(&remembered).map(|last| self.size * self.phi * last);
-        let with_shocks = |(expected, part, shock): (f64, &f64, f64)| {
-            expected + luck.loudness * (self.size * part + self.noise * shock - expected)
-        };
-        itertools::izip!(expected, &remembered, normals(luck.common)).map(with_shocks).collect()
+    /// The state is the part with memory.
+    fn extend(&self, path: &mut Path, luck: Luck) {
+        autoregress(&mut path.state, path.length, luck.own, self.phi);
+        for (at, shock) in path.new_positions().zip(normals(luck.common)) {
+            let expected = self.size * self.phi * at.checked_sub(1).map_or(0.0, |before| path.state[before]);
+            let surprise = self.size * path.state[at] + self.noise * shock - expected;
+            path.returns.push(expected + luck.loudness * surprise);
+        }
     }
 
     fn predictable(&self) -> String {
@@ -146,17 +148,18 @@ impl Process for Volatile {
         Size::series(self.periods, 0, 0.0)
     }
 
-    fn returns(&self, _: &[Vec<f64>], luck: Luck) -> Vec<f64> {
+    /// The state is the next period's variance.
+    fn extend(&self, path: &mut Path, luck: Luck) {
         const SHARE_FROM_LAST_RETURN: f64 = 0.12;
         let shocks = StudentT::new(self.tails).expect("the limits keep the degrees of freedom positive");
         let unit = ((self.tails - 2.0) / self.tails).sqrt();
-        let step = |variance: &mut f64, shock: f64| {
+        for shock in luck.own.stream().sample_iter(shocks).take(path.new_positions().len()) {
+            let variance = path.state.last().copied().unwrap_or(1.0);
             let value = variance.sqrt() * unit * shock;
-            let recent = SHARE_FROM_LAST_RETURN * value * value + (1.0 - SHARE_FROM_LAST_RETURN) * *variance;
-            *variance = 1.0 - self.clustering + self.clustering * recent;
-            Some(luck.loudness * value)
-        };
-        luck.own.stream().sample_iter(shocks).scan(1.0, step).take(self.periods).collect()
+            let recent = SHARE_FROM_LAST_RETURN * value * value + (1.0 - SHARE_FROM_LAST_RETURN) * variance;
+            path.state.push(1.0 - self.clustering + self.clustering * recent);
+            path.returns.push(luck.loudness * value);
+        }
     }
 
     fn predictable(&self) -> String {

@@ -1,6 +1,6 @@
 //! A macro panel whose main indicator comes out late, and is later revised.
 
-use super::{Luck, PERSISTENCE, Process, SIGNAL, Size, driven, normals};
+use super::{Luck, PERSISTENCE, Path, Process, SIGNAL, Size, drive, normals};
 use crate::setting::{Choice, Kind, Scale, Setting};
 use crate::time::Frequency;
 use serde::{Deserialize, Serialize};
@@ -72,14 +72,6 @@ impl Revised {
             PERSISTENCE,
         ],
     };
-
-    fn first_release(&self, finals: &[f64], luck: Luck) -> Vec<f64> {
-        finals
-            .iter()
-            .zip(normals(luck.own.named("revision")))
-            .map(|(value, error)| value + self.revision * error)
-            .collect()
-    }
 }
 
 impl Process for Revised {
@@ -91,18 +83,24 @@ impl Process for Revised {
         }
     }
 
-    fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64> {
-        let driver =
-            if self.follows == Follows::First { self.first_release(&features[0], luck) } else { features[0].clone() };
-        let expected = |period: usize| {
-            period.checked_sub(self.lag).map_or(0.0, |about| self.signal * driver[about])
-                + self.second * features[1][period]
-        };
-        driven(self.periods, 1.0, luck, expected)
+    /// The state is x1's first release.
+    fn extend(&self, path: &mut Path, luck: Luck) {
+        for (at, error) in path.new_positions().zip(normals(luck.own.named("revision"))) {
+            path.state.push(path.features[0][at] + self.revision * error);
+        }
+        drive(path, 1.0, luck, |path, at| {
+            let driver = if self.follows == Follows::First { &path.state } else { &path.features[0] };
+            at.checked_sub(self.lag).map_or(0.0, |about| self.signal * driver[about])
+                + self.second * path.features[1][at]
+        });
     }
 
-    fn releases(&self, features: &[Vec<f64>], luck: Luck) -> Vec<(usize, Vec<f64>)> {
-        vec![(self.lag, self.first_release(&features[0], luck)), (self.lag + self.revised_after, features[0].clone())]
+    fn releases<'a>(&self, path: &'a Path) -> Vec<(usize, &'a [f64])> {
+        vec![(self.lag, &path.state), (self.lag + self.revised_after, &path.features[0])]
+    }
+
+    fn lag(&self) -> usize {
+        self.lag
     }
 
     fn predictable(&self) -> String {

@@ -1,14 +1,15 @@
 //! Worlds in which features drive the next return.
 
-use super::{FEATURES, Luck, PERIODS, PERSISTENCE, Process, SIGNAL, Size, driven, percent_explained};
+use super::{FEATURES, Luck, PERIODS, PERSISTENCE, Path, Process, SIGNAL, Size, drive, percent_explained};
+use crate::random::Seed;
 use crate::setting::{Kind, Scale, Setting};
 use crate::words::grouped;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 /// All features with equal slopes, scaled to variance 1.
-fn blend(features: &[Vec<f64>], period: usize) -> f64 {
-    features.iter().map(|feature| feature[period]).sum::<f64>() / (features.len().max(1) as f64).sqrt()
+fn blend(path: &Path, at: usize) -> f64 {
+    path.features.iter().map(|feature| feature[at]).sum::<f64>() / (path.features.len().max(1) as f64).sqrt()
 }
 
 /// `line`, unless there is no signal for it to describe.
@@ -46,8 +47,8 @@ impl Process for Linear {
         Size::series(self.periods, self.features, self.persistence)
     }
 
-    fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64> {
-        driven(self.periods, 1.0, luck, |period| self.signal * blend(features, period))
+    fn extend(&self, path: &mut Path, luck: Luck) {
+        drive(path, 1.0, luck, |path, at| self.signal * blend(path, at));
     }
 
     fn predictable(&self) -> String {
@@ -88,8 +89,10 @@ impl Process for Curved {
         Size::series(self.periods, 5, 0.5)
     }
 
-    fn returns(&self, x: &[Vec<f64>], luck: Luck) -> Vec<f64> {
-        driven(self.periods, self.noise, luck, |t| 0.5 * x[0][t] + libm::sin(2.0 * x[1][t]) + 0.5 * x[2][t] * x[3][t])
+    fn extend(&self, path: &mut Path, luck: Luck) {
+        drive(path, self.noise, luck, |Path { features: x, .. }, t| {
+            0.5 * x[0][t] + libm::sin(2.0 * x[1][t]) + 0.5 * x[2][t] * x[3][t]
+        });
     }
 
     fn predictable(&self) -> String {
@@ -150,10 +153,10 @@ impl Process for Break {
         Size::series(self.periods, self.features, self.persistence)
     }
 
-    fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64> {
+    fn extend(&self, path: &mut Path, luck: Luck) {
         let broken = self.at..if self.lasts == 0 { self.periods } else { self.at + self.lasts };
         let slope = |period| if broken.contains(&period) { self.factor * self.signal } else { self.signal };
-        driven(self.periods, 1.0, luck, |period| slope(period) * blend(features, period))
+        drive(path, 1.0, luck, |path, at| slope(path.first + at) * blend(path, at));
     }
 
     fn predictable(&self) -> String {
@@ -209,16 +212,19 @@ impl Process for Regimes {
         Size::series(self.periods, self.features, self.persistence)
     }
 
-    fn returns(&self, features: &[Vec<f64>], luck: Luck) -> Vec<f64> {
-        let (mut stream, mut slope) = (luck.fate.stream(), self.signal);
+    fn slopes(&self, fate: Seed) -> Vec<f64> {
+        let (mut stream, mut slope) = (fate.stream(), self.signal);
         let mut next_slope = || {
             if stream.random_ratio(1, self.spell as u32) {
                 slope = -slope;
             }
             slope
         };
-        let slopes: Vec<f64> = (0..self.periods).map(|_| next_slope()).collect();
-        driven(self.periods, 1.0, luck, |period| slopes[period] * blend(features, period))
+        (0..self.periods).map(|_| next_slope()).collect()
+    }
+
+    fn extend(&self, path: &mut Path, luck: Luck) {
+        drive(path, 1.0, luck, |path, at| luck.slopes[path.first + at] * blend(path, at));
     }
 
     fn predictable(&self) -> String {

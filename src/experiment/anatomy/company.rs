@@ -44,7 +44,7 @@ impl Backtest<'_> {
         let mut company = Company::default();
         for fit in self.fits(splits.iter().copied()) {
             let Fit { window, model } = fit?;
-            let tested = Trial::on_test_dates(std::slice::from_ref(&self.tests), &window);
+            let tested = Trial::on_test_dates(&self.tests, &window);
             let errors = model
                 .members()
                 .iter()

@@ -64,11 +64,10 @@ impl Backtest<'_> {
         let Some(Fit { window, model }) = self.fit(split)?.filter(|_| self.learner.select().is_none()) else {
             return Ok(None);
         };
-        let (train, fresh) = (window.train(), self.fresh_for(&window)?);
+        let (train, fresh) = (window.train(), self.futures_alone(&window)?);
         let Some(lineup) = self.learner.lineup(&train, self.context(&window))? else { return Ok(None) };
-        let (tested, truth) =
-            (Trial::on_test_dates(std::slice::from_ref(&self.tests), &window), Trial::on_test_dates(&fresh, &window));
-        let judge = if fresh.is_empty() { &tested } else { &truth };
+        let (tested, truth) = (Trial::on_test_dates(&self.tests, &window), Trial::on_futures(&fresh, &window));
+        let judge = if fresh.is_none() { &tested } else { &truth };
         let error = |model: &dyn Model| judge.mean_squared_error(&judge.forecasts(model));
         let typical_member =
             mean(&model.members().iter().map(|member| error(&**member)).collect_vec()).unwrap_or(f64::NAN);

@@ -8,13 +8,12 @@ pub use company::Company;
 pub use members::{Members, Unseen, Vote};
 pub use rounds::Rounds;
 
-use super::{Backtest, Window};
+use super::Window;
+use super::futures::Futures;
 use crate::model::Model;
-use crate::refusal::Result;
 use crate::sample::{Forecasts, Holdout, Sample};
 use crate::stats::dot;
 use itertools::izip;
-use std::rc::Rc;
 
 /// More members than a picture can tell apart.
 pub const MOST_DRAWN: usize = 30;
@@ -34,8 +33,13 @@ impl<'a> Trial<'a> {
         Self { holdouts, outcomes }
     }
 
-    fn on_test_dates(samples: &'a [Rc<Sample>], window: &Window) -> Self {
-        Self::new(samples.iter().map(|sample| Holdout::new(sample, &window.split.test)), window.train().mean_label())
+    fn on_test_dates(sample: &'a Sample, window: &Window) -> Self {
+        Self::new([Holdout::new(sample, &window.split.test)], window.train().mean_label())
+    }
+
+    /// Empty for real data.
+    fn on_futures(futures: &'a Option<Futures>, window: &Window) -> Self {
+        Self::new(futures.as_ref().map(Futures::holdout), window.train().mean_label())
     }
 
     fn forecasts(&self, model: &dyn Model) -> Vec<f64> {
@@ -49,16 +53,5 @@ impl<'a> Trial<'a> {
     fn mean_squared_error(&self, forecasts: &[f64]) -> f64 {
         let errors = self.errors(forecasts);
         dot(&errors, &errors) / errors.len() as f64
-    }
-}
-
-impl Backtest<'_> {
-    /// Enough fresh draws to judge one split's model.
-    fn fresh_for(&self, window: &Window) -> Result<Vec<Rc<Sample>>> {
-        // Or one model would have two truths.
-        if self.splits.count() == 1 {
-            return self.fresh_samples();
-        }
-        self.session.fresh_samples(4000_usize.div_ceil(self.tests.row_count(&window.split.test)))
     }
 }

@@ -25,13 +25,15 @@ impl Backtest<'_> {
         const MOST_STEPS: usize = 200_000;
         let Some(Fit { window, model }) = self.fit(split)? else { return Ok(None) };
         let Combination::Rounds { start, rate, kept } = model.combination() else { return Ok(None) };
-        let (fresh, (fitted, kept_back)) =
-            (self.fresh_for(&window)?, self.entrant(&window, None)?.1.stopping_early(self.learner.early_stopping())?);
+        let (fresh, (fitted, kept_back)) = (
+            self.futures_alone(&window)?,
+            self.entrant(&window, None)?.1.stopping_early(self.learner.early_stopping())?,
+        );
         let trials = [
             Trial::new([fitted.holdout()], start),
             Trial::new(kept_back.map(|later| later.holdout()), start),
-            Trial::on_test_dates(std::slice::from_ref(&self.tests), &window),
-            Trial::on_test_dates(&fresh, &window),
+            Trial::on_test_dates(&self.tests, &window),
+            Trial::on_futures(&fresh, &window),
         ];
         let errors = trials.each_ref().map(|trial| {
             let mut sums = vec![start; trial.outcomes.len()];

@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Table {
+    Verdict,
     Scores,
     Predictions,
     Splits,
@@ -64,6 +65,7 @@ impl Table {
             (Self::BiasVariance, matches!(experiment.study, Some(Study::BiasVariance(_)))),
         ];
         let always = [
+            Self::Verdict,
             Self::Scores,
             Self::Predictions,
             Self::Splits,
@@ -104,6 +106,7 @@ impl Session {
             sources.iter().try_for_each(|source| write(source, &mut sheet)).map(|()| sheet)
         };
         let sheet = match table {
+            Table::Verdict => by_run("finding,metric,rival,sentence", &|run, sheet| run.verdict(sheet)),
             Table::Scores => by_run(
                 "metric,value,lower,upper,luck_lower,luck_upper,training_mean,always_long,truth",
                 &|run, sheet| run.scores(sheet),

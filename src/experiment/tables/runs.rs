@@ -33,9 +33,16 @@ impl Source<'_> {
         )
     }
 
+    pub(super) fn verdict(&self, sheet: &mut Sheet) -> Result<()> {
+        let verdict = self.backtest.verdict(&self.tested(false)?.claimed, None)?;
+        let rival = verdict.rival.as_ref().map(key_of);
+        self.row(sheet, &[&key_of(&verdict.finding), &key_of(&verdict.metric), &rival, &verdict.sentence]);
+        Ok(())
+    }
+
     pub(super) fn scores(&self, sheet: &mut Sheet) -> Result<()> {
         let (session, tested) = (self.backtest.session, self.tested(true)?);
-        let (card, uncertainty) = (session.scorecard(&tested.claimed), session.uncertainty(&tested.claimed));
+        let (card, uncertainty) = (session.scorecard(&tested.claimed), self.backtest.uncertainty(&tested.claimed));
         let truth = Ledger::new(&tested.fresh, session.scoring()).scores();
         for metric in Metric::ALL {
             let ((lower, upper), (luck_lower, luck_upper)) =

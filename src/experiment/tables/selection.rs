@@ -54,12 +54,14 @@ impl Source<'_> {
         rows: usize,
         write: impl Fn(&mut Sheet, [usize; 3], &Validation) -> Result<()>,
     ) -> Result<()> {
-        let counts: Vec<usize> =
-            (0..self.plan.splits).map(|split| self.backtest.validation_count(split)).try_collect()?;
         let candidates = self.candidate_names().len();
-        sheet.make_room(counts.iter().map(|count| count.saturating_mul(candidates * rows)))?;
-        for (split, count) in counts.into_iter().enumerate() {
-            for validation in self.backtest.validations(split, 0..count)? {
+        if candidates == 0 {
+            return Ok(());
+        }
+        let choices = &self.tested(false)?.choices;
+        sheet.make_room(choices.iter().map(|(_, choice)| choice.validations.saturating_mul(candidates * rows)))?;
+        for &(split, ref choice) in choices {
+            for validation in self.backtest.validations(split, 0..choice.validations)? {
                 (1..=candidates).try_for_each(|candidate| {
                     write(sheet, [split + 1, validation.index + 1, candidate], &validation)
                 })?;

@@ -5,7 +5,8 @@ use super::single_models;
 use crate::app::controls::{Chips, NumberList, Problem, Select};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::experiment::{compose, propose};
+use crate::experiment::compose;
+use crate::experiment::formula::Formula;
 use crate::refusal::Result;
 use itertools::Itertools;
 use leptos::prelude::*;
@@ -34,37 +35,24 @@ fn ManyAtOnce(path: String) -> impl IntoView {
     let draft = lab.draft;
     let features =
         move || lab.results.rows.get_untracked().map(|(_, layout)| layout.features.clone()).unwrap_or_default();
-    let add = move |new: Result<(Vec<Value>, Vec<crate::sample::Feature>)>| match new {
-        Ok((models, columns)) => {
-            let listed = untrack(|| draft.at(&path.read_value()))
-                .as_array()
-                .into_iter()
-                .flatten()
-                .cloned()
-                .chain(models)
-                .collect_vec();
-            let all_features = [draft.peek().features.clone(), columns].concat();
-            draft.edit([
-                (path.get_value().as_str(), json!(compose::distinct(listed))),
-                ("/features", json!(all_features)),
-            ]);
+    let add = move |new: Result<Vec<Value>>| match new {
+        Ok(models) => {
+            let listed = untrack(|| draft.at(&path.read_value())).as_array().cloned().unwrap_or_default();
+            draft.set(&path.get_value(), compose::distinct([listed, models].concat()));
         }
         Err(refusal) => draft.refusal.set(Some(refusal.at(&path.read_value()))),
     };
     let formula = move |event| {
-        let (experiment, summary) = (draft.peek(), lab.results.summary.get_untracked());
-        let as_feature = |name: &str| {
-            summary
-                .as_ref()
-                .and_then(|summary| Some(propose::feature(summary, summary.column(name)?, &experiment.data)))
-        };
-        add(compose::formula(&event_target_value(&event), &experiment, &features(), as_feature)
-            .map(|(model, columns)| (vec![model], columns)));
+        let (experiment, features, path) = (draft.peek(), features(), path.get_value());
+        let Some(summary) = lab.results.summary.get_untracked() else { return };
+        let formula = Formula::parse(&event_target_value(&event), &experiment, &features, &summary);
+        draft.replace(
+            formula
+                .map_err(|refusal| refusal.at(&path))
+                .and_then(|formula| formula.listed_in(&experiment, &path, &features)),
+        );
     };
-    let subsets = move |_| {
-        add(compose::subsets(&untrack(|| draft.at(&path.read_value()))[0], &features())
-            .map(|models| (models, Vec::new())))
-    };
+    let subsets = move |_| add(compose::subsets(&untrack(|| draft.at(&path.read_value()))[0], &features()));
     let settings = move || {
         single_models().flat_map(|kind| {
             kind.settings.iter().map(move |setting| (format!("{} {}", kind.name, setting.key), kind, setting))
@@ -73,14 +61,8 @@ fn ManyAtOnce(path: String) -> impl IntoView {
     let over = RwSignal::new("ridge alpha".to_owned());
     let grid = move |values: Vec<f64>| {
         for (_, kind, setting) in settings().filter(|(key, ..)| *key == over.get_untracked()) {
-            add(Ok((
-                compose::grid(
-                    &json!({ "kind": kind.name }),
-                    setting.key,
-                    values.iter().map(|&value| setting.json(value)),
-                ),
-                Vec::new(),
-            )));
+            let values = values.iter().map(|&value| setting.json(value));
+            add(Ok(compose::grid(&json!({ "kind": kind.name }), setting.key, values)));
         }
     };
     let example = format!(

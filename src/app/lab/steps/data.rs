@@ -126,7 +126,7 @@ fn Extent() -> impl IntoView {
         let series = if summary.entities > 1 { format!(", {} entities", summary.entities) } else { String::new() };
         let text = format!(
             "{} {}, {}{series}. ",
-            crate::app::format::upper_first(&key_of(&summary.frequency)),
+            crate::format::upper_first(&key_of(&summary.frequency)),
             summary.range,
             counted(summary.columns.len(), "column")
         );

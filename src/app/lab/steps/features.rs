@@ -2,7 +2,7 @@
 
 use super::target::AcrossSelect;
 use crate::app::controls::column_choices;
-use crate::app::controls::{Chips, Problem, Select, SettingSlider, choices_of};
+use crate::app::controls::{Chips, Problem, Select, SettingSlider, Switch, choices_of};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::propose;
@@ -41,8 +41,12 @@ fn FeatureEditor(index: usize) -> impl IntoView {
             .results
             .summary
             .get_untracked()
-            .and_then(|summary| Some(propose::feature(&summary, summary.column(&name)?, &draft.peek().data).lag));
-        draft.edit([(path("/column").as_str(), json!(name)), (&path("/lag"), json!(lag))]);
+            .and_then(|summary| Some(propose::least_lag(summary.column(&name)?, &draft.peek().data)));
+        draft.edit([
+            (path("/column").as_str(), json!(name)),
+            (&path("/lag"), json!(lag)),
+            (&path("/known"), Value::Null),
+        ]);
     };
     let set_transform = move |name: String| {
         let window = feature.get_untracked().map(|feature| {
@@ -69,6 +73,9 @@ fn FeatureEditor(index: usize) -> impl IntoView {
             <Show when=move || transform.get() != Transform::Level><SettingSlider of=path("") setting=Feature::WINDOW /></Show>
             <SettingSlider of=path("") setting=Feature::LAG />
             {waits}
+            <Show when=move || feature.get().is_some_and(|feature| feature.known)>
+                <Switch label="It is known by then" on=true on_change=move |_: bool| draft.set(&path("/known"), Value::Null) />
+            </Show>
             <AcrossSelect path=path("/across") />
             <Problem at=path("") />
         </div>

@@ -1,11 +1,11 @@
 //! The wrong things that a run can do on purpose, each with what it costs.
 
 use crate::app::controls::Switch;
-use crate::app::format;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::app::state::work::Followed;
 use crate::experiment::Leak;
+use crate::format;
 use crate::score::{Metric, Paired};
 use crate::worker::tasks::CostOf;
 use leptos::prelude::*;

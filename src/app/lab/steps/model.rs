@@ -147,8 +147,15 @@ fn SelectControls(path: String) -> impl IntoView {
         "Validates afresh on the history as it is known at each date.",
         "Goes by the forecasts that each candidate really made, against first releases.",
     ];
+    let metrics = Signal::derive(move || {
+        let scoring = lab.results.rows.get().map(|(_, layout)| layout.scoring);
+        let is_offered = |&metric: &Metric| {
+            scoring.is_none_or(|scoring| scoring.defines(metric)) || draft.at(&at("metric")) == json!(metric)
+        };
+        choices_of(Metric::ALL.into_iter().filter(is_offered), Metric::label)
+    });
     view! {
-        <Select label="Best by" choices=choices_of(Metric::ALL, Metric::label) value=Signal::derive(move || draft.text_at(&at("metric"))) on_change=move |metric: String| draft.set(&at("metric"), metric) />
+        <Select label="Best by" choices=metrics value=Signal::derive(move || draft.text_at(&at("metric"))) on_change=move |metric: String| draft.set(&at("metric"), metric) />
         <Segmented label="Rule" choices=&["Revalidate", "Track record"] value=rule on_change=set_rule />
         <p class="help">{move || help[rule.get()]}</p>
         <Show when=move || rule.get() == 0><InnerSplit path=at("split") /></Show>

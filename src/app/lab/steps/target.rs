@@ -15,15 +15,15 @@ pub fn TargetControls() -> impl IntoView {
     let (draft, summary) = (lab.draft, lab.results.summary);
     let retarget = move |name: String| {
         let summary = summary.get_untracked();
-        let changes = summary
-            .as_ref()
-            .and_then(|summary| Some(propose::retargeted(&draft.peek(), summary, summary.column(&name)?)));
-        changes.into_iter().for_each(|changes| draft.edit(changes));
+        let changed =
+            summary.and_then(|summary| Some(propose::retargeted(&draft.peek(), &summary, summary.column(&name)?)));
+        changed.into_iter().for_each(|changed| draft.replace(changed));
     };
     let reform = move |form: String| {
-        let overlap =
-            summary.get_untracked().and_then(|summary| Some(summary.column(&draft.peek().target.column)?.overlap));
-        let horizon = overlap.filter(|_| form == "as-is").map(|overlap| ("/target/horizon", json!(overlap)));
+        let proposed = summary
+            .get_untracked()
+            .and_then(|summary| Some(propose::target(summary.column(&draft.peek().target.column)?)));
+        let horizon = proposed.filter(|_| form == "as-is").map(|target| ("/target/horizon", json!(target.horizon)));
         draft.edit([("/target/form", json!(form))].into_iter().chain(horizon));
     };
     let rows = move || lab.results.rows.get().map(|(_, layout)| layout);

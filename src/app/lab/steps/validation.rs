@@ -53,13 +53,16 @@ fn Warning(run: usize, path: String) -> impl IntoView {
     let marks = memo(move || {
         let marks =
             outcome.get().and_then(|outcome| Some(outcome.runs.get(run)?.plan.marks.clone())).unwrap_or_default();
-        marks.into_iter().filter(|mark| mark.leaks && mark.fix.path == path).collect::<Vec<_>>()
+        marks
+            .into_iter()
+            .filter(|mark| mark.leaks && mark.fix.as_ref().is_some_and(|fix| fix.path == path))
+            .collect::<Vec<_>>()
     });
     move || {
         marks
             .get()
             .into_iter()
-            .map(|mark| view! { <p class="warning">{mark.cause}" "<FixButton fix=mark.fix /></p> })
+            .map(|mark| view! { <p class="warning">{mark.cause}" "{mark.fix.map(|fix| view! { <FixButton fix /> })}</p> })
             .collect_view()
     }
 }

@@ -3,10 +3,10 @@
 use super::{ask_about, entity_heading, split_axis};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Rows, Segmented, Select};
-use crate::app::format::{self, number, p_value};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::Layout;
+use crate::format::{self, number, p_value};
 use crate::model::report::{FitSummary, Inference, Report, Term};
 use crate::words::{counted, grouped};
 use crate::worker::tasks::{Estimate, Inspect};

@@ -2,69 +2,49 @@
 
 use super::Badges;
 use crate::app::controls::FixButton;
-use crate::app::format::{self, lower_first};
 use crate::app::memo::memo;
 use crate::app::state::intake::Intake;
 use crate::app::state::library::Library;
-use crate::app::state::{Lab, Shown, Status, Verdict};
+use crate::app::state::{Lab, Status};
+use crate::experiment::{Mark, verdict};
+use crate::format::{self, lower_first};
 use crate::score::Metric;
 use crate::words::{counted, listed};
 use leptos::prelude::*;
 
-fn rounded(metric: Metric, value: f64) -> String {
-    if metric.is_share() { format::percent(value, 0) } else { format::score(metric, value) }
+/// The engine's verdict. Until the first is in, the bare score.
+fn sentence(lab: Lab) -> Option<String> {
+    lab.with_verdict().map(|(_, verdict)| verdict.sentence).or_else(|| {
+        let shown = lab.shown()?;
+        let name = (shown.outcome.runs.len() > 1).then_some(&shown.run().name);
+        Some(verdict::claim(name, shown.metric(), shown.result().scored.card.model.get(shown.metric())))
+    })
 }
 
-fn claim(shown: &Shown) -> String {
-    let (metric, subject) = (
-        shown.metric(),
-        if shown.outcome.runs.len() > 1 { format!("Run {}", shown.run().name) } else { "This backtest".into() },
-    );
-    let Some(value) = shown.result().scored.card.model.get(metric) else {
-        return format!("{subject} has no {}", lower_first(metric.label()));
+fn on_fresh_data(lab: Lab) -> Option<String> {
+    let (shown, evidence) = lab.with_evidence()?;
+    let (metric, truth) = (shown.metric(), shown.truth(&evidence.truth)?);
+    let result = match metric {
+        Metric::HitRatio => format!("call {}", format::rounded(metric, truth)),
+        Metric::R2 | Metric::R2NoChange => format!("have {}", format::error_gain(truth)),
+        _ => format!("score {}", format::rounded(metric, truth)),
     };
-    let against = |rival| match 1.0 - value {
-        ratio @ 2.0.. => format!("{subject} has {} times the squared error of {rival}", format::number(ratio)),
-        _ => format!("{subject} has {} squared error than {rival}", format::error_gain(value)),
-    };
-    match metric {
-        Metric::HitRatio => format!("{subject} calls {} of moves", rounded(metric, value)),
-        Metric::R2NoChange => against("a no-change forecast"),
-        Metric::R2 => against("the training mean"),
-        _ => format!("{subject} scores {} on {}", rounded(metric, value), lower_first(metric.label())),
-    }
-}
-
-fn judgement(shown: &Shown, verdict: &Verdict) -> String {
-    let (metric, card) = (shown.metric(), &shown.result().scored.card);
-    let Some(value) = card.model.get(metric) else { return ".".into() };
-    let luck = match verdict.uncertainty.luck.get(metric) {
-        None if verdict.uncertainty.block.is_none() => ", on too few independent labels to tell it from luck".into(),
-        None => String::new(),
-        Some(band) => {
-            let beats_luck = format::beats_luck(metric, value, band);
-            match card.always_long.get(metric).filter(|&long| beats_luck && long >= value) {
-                Some(long) => format!(", but always being long scores {}", rounded(metric, long)),
-                None => format!(", {}", format::against_luck(metric, value, band)),
-            }
-        }
-    };
-    let truth = shown.truth(&verdict.truth).map(|truth| match metric {
-        Metric::HitRatio => format!(" On fresh data the same models call {}.", rounded(metric, truth)),
-        Metric::R2 | Metric::R2NoChange => {
-            format!(" On fresh data the same models have {}.", format::error_gain(truth))
-        }
-        _ => format!(" On fresh data the same models score {}.", rounded(metric, truth)),
-    });
-    format!("{luck}.{}", truth.unwrap_or_default())
+    Some(format!(" On fresh data the same models {result}."))
 }
 
 #[component]
 pub fn Headline(#[prop(optional)] children: Option<Children>) -> impl IntoView {
     let lab = Lab::get();
     let marks = memo(move || lab.shown().map(|shown| shown.result().plan.marks.clone()).unwrap_or_default());
-    let judged = move || lab.judged().map(|(shown, verdict)| judgement(&shown, &verdict));
-    let cause = |mark: crate::experiment::Mark| view! { <p class=if mark.leaks { "warning" } else { "note" }>{mark.cause}" "<FixButton fix=mark.fix /></p> };
+    let cause = |mark: Mark| view! { <p class=if mark.leaks { "warning" } else { "note" }>{mark.cause}" "{mark.fix.map(|fix| view! { <FixButton fix /> })}</p> };
+    let ways_out = move || {
+        let fixes =
+            lab.with_verdict().filter(|_| !lab.results.verdicts.stale.get() && !lab.results.is_behind())?.1.fixes;
+        let buttons = fixes.iter().map(|fix| view! { <FixButton fix=fix.clone() />" " }).collect_view();
+        (!fixes.is_empty()).then(
+            || view! { <p class="warning ways">"Was that column really known on the date of its row? "{buttons}</p> },
+        )
+    };
     let skipped = move || {
         let skipped = lab.shown()?.result().plan.skipped.clone();
         let text = format!(
@@ -86,13 +66,14 @@ pub fn Headline(#[prop(optional)] children: Option<Children>) -> impl IntoView {
     let refused = move || lab.results.refusal.read().is_some();
     view! {
         <div class="headline">
-            <h1 aria-live="polite" class:stale=move || lab.results.is_behind()>
-                {move || lab.shown().map_or(if refused() { "No result yet" } else { "Working it out…" }.into(), |shown| claim(&shown))}
-                <span class:stale=lab.results.verdicts.stale>{judged}</span>
+            <h1 aria-live="polite" class:stale=move || lab.results.is_behind() || lab.results.verdicts.stale.get()>
+                {move || sentence(lab).unwrap_or_else(|| if refused() { "No result yet" } else { "Working it out…" }.into())}
+                <span class:stale=lab.results.evidence.stale>{move || on_fresh_data(lab)}</span>
                 " "{move || view! { <Badges marks=marks.get() /> }}
             </h1>
             <div class="causes">
                 {move || marks.get().into_iter().map(cause).collect_view()}
+                {ways_out}
                 {children.map(|children| children())}
                 {winners}
                 {skipped}
@@ -125,7 +106,7 @@ fn Progress() -> impl IntoView {
                 so_far.map(|(metric, score)| format!(". {} so far: {}", metric.label(), format::score(metric, score)));
             Some((done, format!("Fitting{}{}", size.unwrap_or_default(), so_far.unwrap_or_default())))
         }
-        _ => results.verdicts.stale.get().then(|| (1.0, "Checking it against luck and fresh data".into())),
+        _ => results.evidence.stale.get().then(|| (1.0, "Checking it against luck and fresh data".into())),
     });
     let cancel = move |_| {
         intake.cancel();

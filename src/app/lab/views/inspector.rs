@@ -21,7 +21,9 @@ struct Inspection {
     split: Split,
     row: Period,
     overlap: Overlap,
-    /// The embargo that would clear the later rows, where the splitter has one.
+    /// The training periods that overlap any test row of the split.
+    sharing: Periods,
+    /// The purge that would clear those, or else the embargo that would clear the later rows.
     fix: Option<Fix>,
 }
 
@@ -35,20 +37,26 @@ impl Inspection {
         let (split, reach) = (splits.get(index), layout.reach);
         // Unless one was chosen, the row at the boundary is the telling one.
         let block = split.test.stretches().get(split.test.stretches().len() / 2)?;
-        let boundary = if split.train.hull().end > block.end { block.end - 1 } else { block.start };
+        let sharing = split.sharing(reach);
+        let shares = |row: Period| !Overlap::at(&split, row, reach).sharing.is_empty();
+        let has_later_rows = split.train.hull().end > block.end;
+        let boundary =
+            if has_later_rows && (shares(block.end - 1) || !shares(block.start)) { block.end - 1 } else { block.start };
         let row = lab.focus.period.get().filter(|&period| split.test.contains(period)).unwrap_or(boundary);
         let overlap = Overlap::at(&split, row, reach);
         let embargo = run.split.embargo() + overlap.embargo_short_by;
         let has_embargo =
             matches!(run.split, Splitter::KFold(_) | Splitter::Combinatorial(_)) && overlap.embargo_short_by > 0;
-        let fix = has_embargo.then(|| {
-            Fix::new(
-                format!("An embargo of {embargo} would clear them"),
-                format!("/runs/{number}/split/embargo"),
-                embargo,
-            )
-        });
-        Some(Self { layout, index, split, row, overlap, fix })
+        let path = |key: &str| format!("/runs/{number}/split/{key}");
+        let fix = if run.split.purge().is_some_and(|purge| purge < reach.overlap())
+            && !matches!(run.split, Splitter::Shuffled(_))
+        {
+            Some(Fix::new(format!("A purge of {} would clear them", reach.overlap()), path("purge"), ()))
+        } else {
+            (has_embargo && sharing.is_empty())
+                .then(|| Fix::new(format!("An embargo of {embargo} would clear them"), path("embargo"), embargo))
+        };
+        Some(Self { layout, index, split, row, overlap, sharing, fix })
     }
 
     fn rows_in(&self, periods: &Periods) -> usize {
@@ -57,7 +65,11 @@ impl Inspection {
 
     fn title(&self) -> String {
         match (self.rows_in(&self.overlap.sharing), self.rows_in(&self.overlap.unpublished)) {
-            (0, 0) => "No training label overlaps this test row's".into(),
+            (0, 0) if self.sharing.is_empty() => "No training label overlaps this test row's".into(),
+            (0, 0) => format!(
+                "This test row is clear, but {} overlap others",
+                counted(self.rows_in(&self.sharing), "training label")
+            ),
             (0, late) => format!("{} had not been published yet", counted(late, "training label")),
             (1, _) => "1 training label overlaps this test row's".into(),
             (count, _) => format!("{} overlap this test row's", counted(count, "training label")),
@@ -175,9 +187,16 @@ pub fn Inspector() -> impl IntoView {
     };
     let later = move || {
         let seen = inspection.get()?;
-        let count = Some(seen.rows_in(&seen.overlap.remembering)).filter(|&count| count > 0)?;
-        let text =
-            format!("The feature windows of {} reach back into this label. ", counted(count, "later training row"));
+        let text = match (seen.rows_in(&seen.sharing), seen.rows_in(&seen.overlap.remembering)) {
+            (0, 0) => return None,
+            (0, later) => {
+                format!("The feature windows of {} reach back into this label. ", counted(later, "later training row"))
+            }
+            (sharing, _) => format!(
+                "In the whole split, the test labels share periods with {}. ",
+                counted(sharing, "training label")
+            ),
+        };
         Some(view! { <p class="note">{text}{seen.fix.clone().map(|fix| view! { <FixButton fix /> })}</p> })
     };
     let count = Signal::derive(move || inspection.get().map_or(1, |seen| seen.split.test.len()));

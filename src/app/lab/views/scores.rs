@@ -4,16 +4,16 @@ use super::ask_about;
 use super::versus::Differences;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Rows};
-use crate::app::format;
-use crate::app::state::{Lab, Shown, Verdict};
+use crate::app::state::{Evidence, Lab, Shown};
 use crate::experiment::results::Breakdown;
+use crate::format;
 use crate::score::Metric;
 use crate::words::{counted, grouped};
 use crate::worker::tasks::BreakDown;
 use itertools::Itertools;
 use leptos::prelude::*;
 
-fn table(shown: &Shown, verdict: &Verdict) -> Rows {
+fn table(shown: &Shown, evidence: &Evidence) -> Rows {
     let (layout, card) = (shown.layout(), &shown.result().scored.card);
     let applies = |metric: &Metric| {
         (*metric != Metric::HitRatioByDate || layout.entities.len() > 1)
@@ -21,9 +21,9 @@ fn table(shown: &Shown, verdict: &Verdict) -> Rows {
     };
     let metrics = Metric::ALL.into_iter().filter(applies).collect_vec();
     let row = |&metric: &Metric| {
-        let [score, mean, long, truth] = [card.model, card.training_mean, card.always_long, verdict.truth]
+        let [score, mean, long, truth] = [card.model, card.training_mean, card.always_long, evidence.truth]
             .map(|scores| format::score(metric, scores.get(metric)));
-        let [interval, luck] = [verdict.uncertainty.interval, verdict.uncertainty.luck]
+        let [interval, luck] = [evidence.uncertainty.interval, evidence.uncertainty.luck]
             .map(|all| format::interval(all.get(metric), |end| format::score(metric, end)));
         vec![format!("{}\n{}", metric.label(), metric.help()), score, truth, interval, luck, mean, long]
     };
@@ -32,12 +32,12 @@ fn table(shown: &Shown, verdict: &Verdict) -> Rows {
     Rows::new(&header, metrics.iter().map(row)).marking(metrics.iter().position(|&metric| metric == shown.metric()))
 }
 
-fn method(shown: &Shown, verdict: &Verdict) -> String {
+fn method(shown: &Shown, evidence: &Evidence) -> String {
     let (forecasts, layout) = (&shown.result().scored.forecasts, shown.layout());
     let mut tested = vec![false; layout.calendar.len()];
     forecasts.period.iter().for_each(|&period| tested[period as usize] = true);
     let dates = tested.iter().filter(|&&tested| tested).count();
-    let blocks = verdict.uncertainty.block.map_or("That is too few for an interval.".into(), |block| {
+    let blocks = evidence.uncertainty.block.map_or("That is too few for an interval.".into(), |block| {
         format!("Intervals and luck take the dates in blocks of {block}.")
     });
     format!(
@@ -109,8 +109,8 @@ pub fn ScoresView() -> impl IntoView {
     });
     view! {
         <Differences />
-        <DataTable label="All scores" rows=Signal::derive(move || lab.judged().map(|(shown, verdict)| table(&shown, &verdict))) stale=lab.results.verdicts.stale />
-        <p class="note">{move || lab.judged().map(|(shown, verdict)| method(&shown, &verdict))}</p>
+        <DataTable label="All scores" rows=Signal::derive(move || lab.with_evidence().map(|(shown, evidence)| table(&shown, &evidence))) stale=lab.results.evidence.stale />
+        <p class="note">{move || lab.with_evidence().map(|(shown, evidence)| method(&shown, &evidence))}</p>
         <Chart
             plot=Signal::derive(move || breakdown.get().map(|found| by_split(&found.0, &found.1, lab.split(&found.0))))
             stale=breakdown.stale

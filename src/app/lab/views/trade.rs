@@ -3,10 +3,10 @@
 use super::ask_about;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, heat};
 use crate::app::controls::{Segmented, SettingSlider};
-use crate::app::format::{self, number};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::results::Breakdown;
+use crate::format::{self, number};
 use crate::score::{Account, Metric, Position, Trade};
 use crate::worker::tasks::BreakDown;
 use itertools::Itertools;

@@ -2,9 +2,9 @@
 
 use super::warnings;
 use crate::app::controls::{DataTable, Rows};
-use crate::app::format::{self, lower_first};
 use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Shown};
+use crate::format::{self, lower_first};
 use crate::score::{Metric, Paired};
 use crate::words::grouped;
 use crate::worker::tasks::Pair;

@@ -29,10 +29,10 @@ pub fn Claims(
         let plot = match &shown.outcome.experiment().study {
             Some(Study::Worlds(_)) => rows::worlds(&shown, &trials.tried.read()),
             Some(Study::Sweep(sweep)) => sweep::plot(&shown, sweep, &trials.tried.read()),
-            _ => lab.judged().map_or_else(
+            _ => lab.with_evidence().map_or_else(
                 || rows::runs(&shown, &[]),
                 |(judged, _)| {
-                    rows::runs(&judged, &lab.results.verdicts.get().map(|all| all.1.clone()).unwrap_or_default())
+                    rows::runs(&judged, &lab.results.evidence.get().map(|all| all.1.clone()).unwrap_or_default())
                 },
             ),
         };
@@ -63,7 +63,7 @@ pub fn Claims(
     let cost = move || {
         let seconds: f64 = lab.shown().map_or(0.0, |shown| shown.outcome.runs.iter().map(|run| run.plan.seconds).sum());
         let seconds = 40.0 * 2.0 * seconds / crate::app::host::pool::size() as f64;
-        (seconds > 5.0).then(|| format!(" (about {})", crate::app::format::duration(seconds)))
+        (seconds > 5.0).then(|| format!(" (about {})", crate::format::duration(seconds)))
     };
     view! {
         <section class="card" aria-label="Claim against truth" hidden=move || lab.results.outcome.read().is_none()>

@@ -3,11 +3,11 @@
 use super::super::warnings;
 use crate::app::charts::axis::Extent;
 use crate::app::charts::{Anchor, Axis, Ink, Layer, Plot};
-use crate::app::format::{self, lower_first, upper_first};
 use crate::app::state::trials::Tried;
-use crate::app::state::{Shown, Verdict};
+use crate::app::state::{Evidence, Shown};
 use crate::ensemble::select::Choice;
 use crate::experiment::Mark;
+use crate::format::{self, lower_first, upper_first};
 use crate::stats::{Interval, median, quantiles};
 use itertools::Itertools;
 
@@ -70,18 +70,18 @@ pub fn truth_note(shown: &Shown) -> &'static str {
         None => "Real data has no fresh sample, so its truth is unknown.",
         Some(_) if shown.truth_hidden => "The truth is hidden.",
         Some(world) if world.changes_over_time() => {
-            "The rule changes, so the truth is each model's score on fresh data under the rule of its own test dates."
+            "The truth is each model's score had its test dates been drawn again, under the rule that held then."
         }
-        Some(_) => "The truth is the same fitted models' score on fresh data.",
+        Some(_) => "The truth is the same fitted models' score on fresh data: their test dates, drawn again.",
     }
 }
 
-pub fn runs(shown: &Shown, verdicts: &[Verdict]) -> Plot {
+pub fn runs(shown: &Shown, all: &[Evidence]) -> Plot {
     let (metric, mut layers) = (shown.metric(), Vec::new());
     for (run, result) in shown.outcome.runs.iter().enumerate() {
-        let (y, card, verdict, ink) = (-(run as f64), &result.scored.card, verdicts.get(run), ink(&result.plan.marks));
-        let (claim, truth) = (card.model.get(metric), verdict.and_then(|verdict| shown.truth(&verdict.truth)));
-        let interval = verdict.and_then(|verdict| verdict.uncertainty.interval.get(metric));
+        let (y, card, evidence, ink) = (-(run as f64), &result.scored.card, all.get(run), ink(&result.plan.marks));
+        let (claim, truth) = (card.model.get(metric), evidence.and_then(|evidence| shown.truth(&evidence.truth)));
+        let interval = evidence.and_then(|evidence| evidence.uncertainty.interval.get(metric));
         let note = |what: &str, value: Option<f64>| {
             [format!("{what} of run {}: {}", shown.outcome.experiment().runs[run].name, format::score(metric, value))]
         };
@@ -89,7 +89,7 @@ pub fn runs(shown: &Shown, verdicts: &[Verdict]) -> Plot {
         let tick = |ink, value: Option<f64>, foot: f64| {
             Layer::segments(ink, value.map(|value| [[value, y + foot], [value, y + foot + 0.09]])).sized(4.0)
         };
-        layers.extend(backdrop(shown, run, verdict.and_then(|verdict| verdict.uncertainty.luck.get(metric))));
+        layers.extend(backdrop(shown, run, evidence.and_then(|evidence| evidence.uncertainty.luck.get(metric))));
         layers.extend([
             tick(Ink::Test, card.always_long.get(metric), -0.41).named("Always long"),
             tick(Ink::Validate, card.training_mean.get(metric), -0.51).named("Training mean"),
@@ -170,9 +170,9 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
         if run == shown.index {
             let ([low, middle, high], truth) =
                 ([low, middle, high].map(|value| format::score(metric, value)), told(truth));
-            let outside = bands.iter().filter(|(band, value)| !band.contains(*value)).count();
+            let beyond = bands.iter().filter(|(band, value)| metric.is_beyond(*value, *band)).count();
             summary = format!(
-                "Over {} worlds, run {} typically claims {middle} (four in five: {low} to {high}), and the truth is {truth}. In {outside} of them it is outside luck, which is judged world by world. Choose a dot to open its world.",
+                "Over {} worlds, run {} typically claims {middle} (four in five: {low} to {high}), and the truth is {truth}. In {beyond} of them it is beyond luck, which is judged world by world. Choose a dot to open its world.",
                 worlds.len(),
                 shown.run().name
             );

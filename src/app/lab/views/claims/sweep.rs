@@ -3,11 +3,11 @@
 use super::rows::{claim_name, ink, truth_note};
 use crate::app::charts::{Axis, Ink, Layer, Plot};
 use crate::app::controls::{NumberList, Problem, Select, SettingSlider};
-use crate::app::format::{self, lower_first};
 use crate::app::state::trials::Tried;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::settings::{self, Placed};
 use crate::experiment::study::{Claim, Study, Sweep};
+use crate::format::{self, lower_first};
 use crate::setting::Scale;
 use crate::stats::median;
 use itertools::Itertools;

@@ -2,15 +2,17 @@
 
 use super::ReadingSelect;
 use crate::app::charts::axis::Extent;
-use crate::app::controls::choices_of;
+use crate::app::controls::{Select, choices_of};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
+use crate::app::state::intake::Intake;
 use crate::data::source::{Conversion, Data};
 use crate::data::summary::{Profile, Summary};
 use crate::experiment::settings::step;
 use crate::words::{counted, grouped, key_of};
 use itertools::Itertools;
 use leptos::prelude::*;
+use serde_json::json;
 use std::sync::Arc;
 
 fn sketch(values: &[f64]) -> impl IntoView + use<> {
@@ -25,19 +27,55 @@ fn sketch(values: &[f64]) -> impl IntoView + use<> {
     view! { <svg class="sketch" width="120" height="26" viewBox="0 0 120 26" aria-hidden="true"><polyline points=values.iter().enumerate().map(point).join(" ") /></svg> }
 }
 
+fn delay_choices(noun: &str, current: usize) -> Vec<(String, String)> {
+    let label =
+        |late| if late == 0 { format!("At the end of its {noun}") } else { format!("{} later", counted(late, noun)) };
+    (0..=12).chain([current]).unique().map(|late| (late.to_string(), label(late))).collect()
+}
+
+/// Sets the delay of all the columns of the `index`th file at once.
+#[component]
+pub fn FileDelay(index: usize, file: String) -> impl IntoView {
+    let (lab, intake) = (Lab::get(), Intake::get());
+    let delays = memo(move || {
+        let (summary, data) =
+            (lab.results.summary.get().filter(|_| intake.refused.read().is_none()), lab.draft.get().data.clone());
+        let own = summary
+            .iter()
+            .flat_map(|summary| &summary.columns)
+            .filter(|column| column.origin.file == index && column.vintages.is_none());
+        own.map(|column| (column.name.clone(), column.frequency.noun(), data.delay_of(&column.name))).collect_vec()
+    });
+    let change = move |late: String| {
+        let each = |(name, ..): (String, _, _)| {
+            (format!("/data/published_after{}", step(&name)), json!(late.parse::<usize>().ok()))
+        };
+        intake.edit(delays.get_untracked().into_iter().map(each).collect());
+    };
+    move || {
+        let delays = Some(delays.get()).filter(|delays| delays.len() > 1)?;
+        let noun = delays.iter().map(|&(_, noun, _)| noun).all_equal_value().unwrap_or("period");
+        let shared = delays.iter().map(|&(.., late)| late).all_equal_value().ok();
+        let value = shared.map_or("Each as set below".into(), |late| late.to_string());
+        Some(view! {
+            <span class="note">"All its columns are known"</span>
+            <Select label=format!("When the columns of {file} are known") bare=true choices=delay_choices(noun, shared.unwrap_or(0)) value on_change=change />
+        })
+    }
+}
+
 fn timing(column: &Profile, summary: &Summary, data: &Data) -> AnyView {
     let noun = column.frequency.noun();
     if let Some(vintages) = &column.vintages {
-        return format!("{}, usually {} late", counted(vintages.count, "vintage"), counted(vintages.usual_delay, noun))
-            .into_any();
+        let text =
+            format!("{}, usually {} late", counted(vintages.count, "vintage"), counted(vintages.usual_delay, noun));
+        return view! { <span tabindex="-1" role="note" aria-label=format!("When {} is known", column.name)>{text}</span> }.into_any();
     }
     if data.generate.is_some() {
         return format!("At the end of its {noun}").into_any();
     }
     let delay = data.delay_of(&column.name);
-    let label =
-        |late| if late == 0 { format!("At the end of its {noun}") } else { format!("{} later", counted(late, noun)) };
-    let choices = (0..=12).chain([delay]).unique().map(|late| (late.to_string(), label(late))).collect();
+    let choices = delay_choices(noun, delay);
     let convert = (column.frequency < summary.frequency).then(|| {
         let choices = choices_of([Conversion::Last, Conversion::Mean, Conversion::Sum], |how| ["Last value", "Mean", "Sum"][how as usize]);
         let value = key_of(&data.convert.get(&column.name).copied().unwrap_or_default());

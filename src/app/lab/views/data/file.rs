@@ -1,5 +1,6 @@
 //! One file: what was skipped or assumed, its first lines, and the role of each column.
 
+use super::columns::FileDelay;
 use super::{ReadingSelect, fix_button, frequency_choices};
 use crate::app::controls::{Select, choices_of};
 use crate::app::state::intake::Intake;
@@ -12,13 +13,14 @@ use itertools::Itertools;
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
-const ROLES: [(Role, &str); 8] = [
+const ROLES: [(Role, &str); 9] = [
     (Role::Date, "Date"),
     (Role::DatePart, "Part of the date"),
     (Role::Entity, "Entity"),
     (Role::Variable, "Variable"),
     (Role::Vintage, "Vintage"),
     (Role::VintageEnd, "End of the vintage"),
+    (Role::LabelEnd, "End of the label"),
     (Role::Value, "Value"),
     (Role::Ignored, "Ignored"),
 ];
@@ -40,14 +42,23 @@ fn recast(path: &str, column: &ColumnReading, role: &str) -> Vec<(String, Value)
 }
 
 #[component]
-pub fn FileReading(path: String, choices: FileChoices, reading: Reading, unfolded: RwSignal<bool>) -> impl IntoView {
+pub fn FileReading(
+    index: usize,
+    path: String,
+    choices: FileChoices,
+    reading: Reading,
+    unfolded: RwSignal<bool>,
+) -> impl IntoView {
     const MOST_LISTED: usize = 200;
     let intake = Intake::get();
     let select = |label: &'static str, key: &str, choices: Vec<(String, String)>, value: String| view! { <ReadingSelect label path=format!("{path}/{key}") choices value /> };
-    let pick = |label, key, Choice { all, chosen }: &Choice| {
-        (all.len() > 1)
-            .then(|| select(label, key, all.iter().map(|name| (name.clone(), name.clone())).collect(), chosen.clone()))
+    let pick = |label: &'static str, Choice { all, chosen }: &Choice, on_change: Callback<(String,)>| {
+        let choices = all.iter().map(|name| (name.clone(), name.clone())).collect_vec();
+        (all.len() > 1).then(|| view! { <Select label choices value=chosen.clone() on_change /> })
     };
+    let member = choices.member.clone();
+    let choose_member = Callback::new(move |(member,)| intake.choose_table(index, Some(member), None));
+    let choose_sheet = Callback::new(move |(sheet,)| intake.choose_table(index, member.clone(), Some(sheet)));
     let pairs =
         |pairs: &[(&str, &str)]| pairs.iter().map(|&(key, label)| (key.to_owned(), label.to_owned())).collect_vec();
     let separators = [Separator::Comma, Separator::Semicolon, Separator::Tab, Separator::Bar, Separator::Spaces];
@@ -58,12 +69,15 @@ pub fn FileReading(path: String, choices: FileChoices, reading: Reading, unfolde
         .chain(reading.top.iter().map(|(line, _)| (line.to_string(), format!("Line {line}"))))
         .collect_vec();
     let spacings = frequency_choices(Frequency::Intraday);
+    let stamps =
+        pairs(&[("", "Taken cautiously"), ("start", "The start of its period"), ("end", "The end of its period")]);
     let guesses = view! {
         {reading.separator.map(|separator| select("Separator", "separator", separators, key_of(&separator)))}
         {select("Names on", "header", lines, reading.header.unwrap_or(0).to_string())}
         {reading.day_first.map(|first| select("Dates", "day_first", pairs(&[("true", "Day first"), ("false", "Month first")]), first.to_string()))}
         {reading.decimal.map(|mark| select("Decimals", "decimal", choices_of([Decimal::Point, Decimal::Comma], |mark| ["1,234.5", "1.234,5"][mark as usize]), key_of(&mark)))}
         {reading.frequency.filter(|&own| own != Frequency::Undated).map(|own| select("Spacing", "spacing", spacings, key_of(&own)))}
+        {reading.frequency.filter(|&own| own != Frequency::Undated).map(|_| select("Each date is", "stamps", stamps, choices.stamps.as_ref().map(key_of).unwrap_or_default()))}
     };
     let role = |column: &ColumnReading| {
         let (path, own) = (path.clone(), column.clone());
@@ -93,10 +107,12 @@ pub fn FileReading(path: String, choices: FileChoices, reading: Reading, unfolde
             <div class="actions">
                 <h3>{reading.file.clone()}</h3>
                 <span class="note">{ROLES.iter().filter_map(holders).collect::<String>()}</span>
-                {pick("File in the zip", "member", &reading.members)}
-                {pick("Sheet", "sheet", &reading.sheets)}
+                {pick("File in the zip", &reading.members, choose_member)}
+                {pick("Sheet", &reading.sheets, choose_sheet)}
+                <FileDelay index file=reading.file.clone() />
                 {reading.is_wide.then(|| action(if choices.panel { "Back to one column each" } else { "Make the columns a panel" }, "/panel", json!(!choices.panel)))}
                 {choices.keep_sentinels.then(|| action("Read −99.99 and the like as missing", "/keep_sentinels", Value::Null))}
+                {choices.keep_stray_dates.then(|| action("Leave out far-off dates", "/keep_stray_dates", Value::Null))}
                 {path.contains("/join/").then(|| action("Leave this file out", "", Value::Null))}
             </div>
             <ul class="notices">{reading.notices.iter().map(notice).collect_view()}</ul>

@@ -4,11 +4,11 @@ mod columns;
 mod file;
 
 use crate::app::controls::{Select, SettingSlider};
-use crate::app::format::upper_first;
 use crate::app::memo::{memo, memo_unless};
 use crate::app::state::Lab;
 use crate::app::state::intake::Intake;
 use crate::data::source::Data;
+use crate::format::upper_first;
 use crate::refusal::Fix;
 use crate::time::Frequency;
 use crate::words::{counted, key_of};
@@ -53,9 +53,9 @@ fn ReadingSelect(
     #[prop(optional)] bare: bool,
 ) -> impl IntoView {
     let intake = Intake::get();
-    let is_text = ["/sheet", "/member"].iter().any(|ending| path.ends_with(ending));
+
     let change = move |key: String| {
-        let literal = serde_json::from_slice(key.as_bytes()).ok().filter(|_| !is_text);
+        let literal = serde_json::from_slice(key.as_bytes()).ok();
         intake.edit(vec![(path.clone(), if key.is_empty() { Value::Null } else { literal.unwrap_or(key.into()) })]);
     };
     view! { <Select label choices value on_change=change bare /> }
@@ -82,8 +82,8 @@ fn Preview() -> impl IntoView {
     let unfolded = RwSignal::new(false);
     let readings = move || {
         let (files, data) = (files.get()?, untrack(|| intake.data()));
-        let file = |((path, choices), reading): ((String, &_), &_)| view! { <file::FileReading path choices=Clone::clone(choices) reading=Clone::clone(reading) unfolded /> };
-        Some(data.files().into_iter().zip(&files.loaded.readings).map(file).collect_view())
+        let file = |(index, ((path, choices), reading)): (usize, ((String, &_), &_))| view! { <file::FileReading index path choices=Clone::clone(choices) reading=Clone::clone(reading) unfolded /> };
+        Some(data.files().into_iter().zip(&files.loaded.readings).enumerate().map(file).collect_view())
     };
     let summary = memo(move || lab.results.summary.get().filter(|_| intake.refused.read().is_none()));
     let overview = move || {

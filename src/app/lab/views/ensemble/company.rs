@@ -2,10 +2,10 @@
 
 use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot, heat};
 use crate::app::controls::{DataTable, Rows};
-use crate::app::format::{self, number};
 use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::{Family, anatomy, compose};
+use crate::format::{self, number};
 use crate::worker::tasks::Accompany;
 use futures::future::try_join_all;
 use itertools::Itertools;
@@ -90,7 +90,7 @@ fn weights(Found { shown, names, company }: &Found) -> Option<Plot> {
 
 #[component]
 pub fn Company() -> impl IntoView {
-    const MOST_SPLITS: usize = 120;
+    const MOST_TASKS: usize = 200;
     let lab = Lab::get();
     let found = Followed::new(move || {
         let shown = lab.shown()?;
@@ -101,10 +101,10 @@ pub fn Company() -> impl IntoView {
         };
         let (names, count) =
             (compose::names(&models[..models.len().min(anatomy::MOST_DRAWN)]), shown.result().plan.splits);
-        let splits = (0..count).step_by(count.div_ceil(MOST_SPLITS)).collect_vec();
+        let splits = (0..count).collect_vec();
         let parts = try_join_all(
             splits
-                .chunks(4)
+                .chunks(count.div_ceil(MOST_TASKS).max(4))
                 .map(|splits| shown.engine().detail(&Accompany { run: shown.index, splits: splits.to_vec() })),
         );
         Some(async move {

@@ -1,11 +1,11 @@
 //! Networks' loss curves, drawn while they train.
 
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
-use crate::app::format::number;
 use crate::app::host::now;
 use crate::app::state::work::Job;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::Family;
+use crate::format::number;
 use crate::worker::tasks::Watch;
 use futures::future::join_all;
 use itertools::Itertools;

@@ -3,10 +3,10 @@
 use super::super::{ask_about, edges};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Rows, Stepper};
-use crate::app::format::{self, number};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::anatomy::{self, Unseen};
+use crate::format::{self, number};
 use crate::stats::mean;
 use crate::time::{Period, Periods};
 use crate::words::{counted, listed};

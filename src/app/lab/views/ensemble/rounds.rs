@@ -3,10 +3,10 @@
 use super::super::ask_about;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Select, Stepper};
-use crate::app::format::number;
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::anatomy;
+use crate::format::number;
 use crate::worker::tasks::Boost;
 use itertools::{Itertools, izip};
 use leptos::prelude::*;

@@ -2,11 +2,11 @@
 
 use super::super::warnings;
 use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot};
-use crate::app::format::number;
 use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Outcome};
 use crate::experiment::decomposition::Decomposition;
 use crate::experiment::study::Study;
+use crate::format::number;
 use crate::worker::tasks::Decompose;
 use futures::future::try_join_all;
 use leptos::prelude::*;

@@ -3,13 +3,13 @@
 use super::super::coefficients::FitTables;
 use super::super::{ask_about, entity_heading};
 use super::method::standings;
-use super::nested::validation_count;
+
 use super::{as_of, candidate_names};
 use crate::app::controls::{DataTable, Rows};
-use crate::app::format::{self, number};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::experiment::{Layout, Leak};
+use crate::experiment::Layout;
+use crate::format::{self, number};
 use crate::sample::Forecasts;
 use crate::words::grouped;
 use crate::worker::tasks::{Inspect, InspectValidation, ListKnown, Validate};
@@ -48,7 +48,7 @@ pub fn Snapshot() -> impl IntoView {
     const MOST_COLUMNS: usize = 12;
     let lab = Lab::get();
     let found = ask_about(lab, move |shown| {
-        let revised = shown.run().has(Leak::RevisedData) || shown.run().split.trains_on_later_periods();
+        let revised = shown.run().uses_latest_figures();
         Some(ListKnown { as_of: as_of(shown, lab.split(shown))?, revised })
     });
     let rows = Signal::derive(move || {
@@ -99,7 +99,8 @@ pub fn Validations() -> impl IntoView {
     const AT_ONCE: usize = 8;
     const LEADING: usize = 3;
     let (lab, back, open) = (Lab::get(), RwSignal::new(0_usize), RwSignal::new(None::<(usize, usize)>));
-    let count = memo(move || lab.shown().map_or(0, |shown| validation_count(&shown, lab.split(&shown))));
+    let count =
+        memo(move || lab.shown().and_then(|shown| Some(shown.choice(lab.split(&shown))?.validations)).unwrap_or(0));
     let end = memo(move || count.get() - back.get().min(count.get().saturating_sub(1) / AT_ONCE) * AT_ONCE);
     let found = ask_about(lab, move |shown| {
         Some(Validate {

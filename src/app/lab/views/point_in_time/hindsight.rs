@@ -1,10 +1,10 @@
 //! What each kind of hindsight would add, beside the honest run.
 
 use crate::app::controls::{DataTable, Rows};
-use crate::app::format;
 use crate::app::state::Lab;
 use crate::app::state::work::Followed;
 use crate::experiment::Leak;
+use crate::format;
 use crate::score::{Metric, Paired};
 use crate::worker::tasks::CostOf;
 use futures::future::try_join_all;

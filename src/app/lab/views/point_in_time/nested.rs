@@ -3,8 +3,9 @@
 use super::cells::{Refit, Snapshot, TestRows, Validations};
 use super::{as_of, candidate_names};
 use crate::app::controls::{DataTable, Rows};
-use crate::app::format;
+use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
+use crate::format;
 use crate::words::counted;
 use itertools::Itertools;
 use leptos::prelude::*;
@@ -13,14 +14,6 @@ const DATA: usize = 1;
 const VALIDATIONS: usize = 2;
 const MODEL: usize = 3;
 const TEST: usize = 5;
-
-/// How many splits the choice on a date rests on.
-pub(super) fn validation_count(shown: &Shown, split: usize) -> usize {
-    let inner = shown
-        .splits()
-        .and_then(|splits| shown.layout().inner_splits(shown.outcome.experiment(), shown.index, &splits.get(split)));
-    inner.map_or(split, |inner| inner.count())
-}
 
 fn table(shown: Shown, chosen: usize) -> Rows {
     let (names, metric) =
@@ -36,7 +29,7 @@ fn table(shown: Shown, chosen: usize) -> Rows {
         vec![
             layout.calendar.spoken(date),
             format!("{} × {}", layout.entities.len(), date + 1),
-            counted(if choice.is_some() { validation_count(&shown, split) } else { 0 }, "split"),
+            counted(choice.map_or(0, |choice| choice.validations), "split"),
             choice.map_or(shown.run().model.family.kind().label.into(), |choice| names[choice.chosen].clone()),
             format::score(metric, choice.and_then(|choice| choice.scores[choice.chosen])),
             format::score(metric, shown.scores_of(split).get(metric)),
@@ -53,8 +46,13 @@ pub fn NestedTable() -> impl IntoView {
         lab.focus.choose_split(split);
         open.set(Some(column));
     };
+    let is_revised =
+        memo(move || lab.shown().is_some_and(|shown| shown.layout().has_vintages && shown.run().uses_latest_figures()));
     let cell = move |column: usize| {
         let (title, contents) = match column {
+            DATA if is_revised.get() => {
+                ("Today's revised figures, as this run uses them", view! { <Snapshot /> }.into_any())
+            }
             DATA => ("The data as known", view! { <Snapshot /> }.into_any()),
             VALIDATIONS => ("The validation splits", view! { <Validations /> }.into_any()),
             MODEL => ("The model fitted", view! { <Refit /> }.into_any()),

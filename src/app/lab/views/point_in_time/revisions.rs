@@ -4,10 +4,12 @@ use super::super::{EntitySelect, ask_about};
 use super::as_of;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, heat};
 use crate::app::controls::Select;
-use crate::app::format::number;
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
+use crate::experiment::propose;
 use crate::experiment::vintages::Releases;
+use crate::format::number;
+use crate::sample::Transform;
 use crate::time::Period;
 use crate::words::counted;
 use crate::worker::tasks::ListReleases;
@@ -102,7 +104,7 @@ pub fn Revisions() -> impl IntoView {
             column.vintages.is_some() && experiment.as_ref().is_some_and(|all| all.uses(&column.name))
         });
         revised
-            .map(|column| (column.name.clone(), column.positive && column.persistent && !column.is_rate()))
+            .map(|column| (column.name.clone(), propose::movement(column) == Some(Transform::LogChange)))
             .collect_vec()
     });
     let column =

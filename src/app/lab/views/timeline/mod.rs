@@ -122,8 +122,7 @@ pub fn Timeline() -> impl IntoView {
             .map_or("not used", Role::name);
         let value =
             scene.layout.paths().next().filter(|_| scene.layout.entities.len() == 1).and_then(|path| path.get(period));
-        let value =
-            value.map(|&value| format!(" {} is {}.", scene.layout.path_name, crate::app::format::number(value)));
+        let value = value.map(|&value| format!(" {} is {}.", scene.layout.path_name, crate::format::number(value)));
         Some(format!("{}: {role} in this split.{}", scene.layout.calendar.spoken(period), value.unwrap_or_default()))
     };
     let reuse = move || {
@@ -137,7 +136,7 @@ pub fn Timeline() -> impl IntoView {
     let key = move |role: Role| {
         let look = if matches!(role, Role::Purge | Role::Embargo) { role.name() } else { "box" };
         let applies = move || role != Role::Embargo || !split.read().embargo.is_empty();
-        view! { <Show when=applies><Key ink=role.into() look name=crate::app::format::upper_first(role.name()) /></Show> }
+        view! { <Show when=applies><Key ink=role.into() look name=crate::format::upper_first(role.name()) /></Show> }
     };
     view! {
         <section class="card timeline" aria-label="Who sees what" hidden=move || scene.read().is_none()>

@@ -1,4 +1,4 @@
-//! Numbers as the page prints them. Whatever is undefined is a dash.
+//! Numbers as people read them. Whatever is undefined is a dash.
 
 use crate::score::{Metric, Paired};
 use crate::stats::{Interval, defined};
@@ -84,16 +84,9 @@ pub fn chance(share: f64) -> String {
     }
 }
 
-pub fn beats_luck(metric: Metric, score: f64, luck: Interval) -> bool {
-    !luck.contains(score) && (score > luck.upper) != metric.lower_is_better()
-}
-
-pub fn against_luck(metric: Metric, score: f64, luck: Interval) -> &'static str {
-    match (luck.contains(score), beats_luck(metric, score, luck)) {
-        (true, _) => "within what luck gives",
-        (_, true) => "better than luck explains",
-        _ => "worse than luck explains",
-    }
+/// A share to the whole percent, and any other score as usual.
+pub fn rounded(metric: Metric, value: f64) -> String {
+    if metric.is_share() { percent(value, 0) } else { score(metric, value) }
 }
 
 /// Two runs' scores, their difference, and its interval.

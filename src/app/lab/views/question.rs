@@ -1,0 +1,63 @@
+//! What was assumed of the user's file, before what was found. Each part opens its control.
+
+use crate::app::host;
+use crate::app::memo::memo;
+use crate::app::state::Lab;
+use crate::app::state::intake::Intake;
+use crate::experiment::question::{self, Topic};
+use leptos::prelude::*;
+
+fn open(intake: Intake, topic: &Topic) {
+    let label = match topic {
+        Topic::Target => "Forecast".into(),
+        Topic::Features => "Features".into(),
+        Topic::Model => "Model".into(),
+        Topic::Delay(column) => {
+            intake.reviewing.set(true);
+            format!("When {column} is known")
+        }
+    };
+    request_animation_frame(move || host::focus_control(&label));
+}
+
+#[component]
+pub fn Question() -> impl IntoView {
+    let (lab, intake) = (Lab::get(), Intake::get());
+    let asked = memo(move || {
+        let shown = lab.with_verdict().map(|(shown, _)| shown).or_else(|| lab.shown())?;
+        let (experiment, files) = (shown.outcome.experiment(), shown.engine().files.as_ref()?);
+        let (summary, _) = files.loaded.outcome.as_ref().ok()?;
+        let is_users = experiment.data.example.is_none() || !experiment.data.join.is_empty();
+        let (file, notes) = intake.left_out.get();
+        // A note on a column that has since been added no longer holds.
+        let holds = |note: &String| {
+            file == experiment.data.first.file
+                && !experiment.columns().any(|name| note.contains(&crate::words::quoted(name)))
+        };
+        let notes: Vec<String> = notes.into_iter().filter(holds).collect();
+        is_users.then(|| (question::parts(experiment, shown.run(), &shown.layout().features, summary), notes))
+    });
+    let part = move |(text, topic): (String, Option<Topic>)| match topic {
+        Some(topic) => {
+            let activate = move |event: leptos::ev::MouseEvent| {
+                event.prevent_default();
+                open(intake, &topic);
+            };
+            // A link wraps with its sentence, which a button does not.
+            view! { <a href="#settings" on:click=activate>{text}</a> }.into_any()
+        }
+        None => text.into_any(),
+    };
+    move || {
+        let (parts, notes) = asked.get()?;
+        Some(view! {
+            <div class="question" role="group" aria-label="The question" class:stale=move || lab.results.is_behind()>
+                <p>{parts.into_iter().map(part).collect_view()}</p>
+                <p class="note">
+                    "The verdict is on that model, fitted here. It says nothing of a model that you made elsewhere. "
+                    {notes.join(" ")}
+                </p>
+            </div>
+        })
+    }
+}

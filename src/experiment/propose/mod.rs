@@ -1,0 +1,93 @@
+//! An experiment that fits whatever data was just opened.
+//!
+//! [`draft`] chooses from a summary of the columns. [`Session::proposal`] then looks at the draft's own rows.
+
+mod delays;
+mod features;
+mod splits;
+mod target;
+
+pub use delays::{assumed, with_data};
+pub use features::{feature, least_lag, next_feature};
+pub(super) use splits::round_down;
+pub use splits::splitter;
+pub use target::{movement, target};
+
+use super::{Experiment, Family, ModelSpec, Run, Session};
+use crate::data::source::Data;
+use crate::data::summary::{Profile, Summary};
+use crate::model::Ols;
+use crate::refusal::Result;
+use crate::sample::{Form, Target};
+use crate::split::Splitter;
+use crate::time::Frequency;
+use crate::words::{listed, quoted};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Proposal {
+    #[serde(with = "crate::json")]
+    pub experiment: Experiment,
+    /// Why columns that look like features were left out.
+    pub notes: Vec<String>,
+}
+
+/// The target, features and delays for `data`. Its windows are only roughly sized.
+pub fn draft(data: Data, summary: &Summary, seed: u32) -> Proposal {
+    let column = target::likeliest(summary);
+    let mut data = assumed(data, summary, column, None);
+    let several_series = summary.entities > 1 || summary.columns.len() > 1;
+    if summary.frequency == Frequency::Daily && several_series && summary.columns.iter().any(|column| column.gaps > 0) {
+        data.carry_forward = 5;
+    }
+    let target = target(column);
+    let features = features::proposed(summary, column, &target, &data);
+    let split = Splitter::WalkForward(splits::walk_forward(column.span.len(), 0));
+    let model = ModelSpec { family: Family::Ols(Ols::default()), features: None };
+    let experiment = Experiment {
+        version: Experiment::VERSION,
+        seed,
+        data,
+        target,
+        features,
+        runs: vec![Run { name: "A".into(), split, model, leaks: Vec::new() }],
+        trade: Default::default(),
+        metric: None,
+        study: None,
+    };
+    let outcomes = summary.columns.iter().filter(|other| other.name != column.name && other.is_outcome()).collect_vec();
+    let names = listed(outcomes.iter().map(|column| quoted(&column.name)));
+    let notes = (!outcomes.is_empty()).then(|| format!("Left out {names}, for holding values that come later."));
+    Proposal { experiment, notes: Vec::from_iter(notes) }
+}
+
+impl Session {
+    /// This session's draft without the features that are too good to be true, and with windows that fit its rows.
+    pub fn proposal(&self) -> Result<Proposal> {
+        let (mut experiment, mut notes) = (self.experiment.clone(), Vec::new());
+        for suspect in self.suspects(|_| true)? {
+            experiment.features.retain(|feature| feature.column != suspect.column);
+            notes.push(format!("Left out {} as too good to be true: it {}.", quoted(&suspect.column), suspect.reason));
+        }
+        experiment.runs[0].split = Splitter::WalkForward(self.varied(experiment.clone())?.fitting_walk());
+        Ok(Proposal { experiment, notes })
+    }
+}
+
+/// `experiment` forecasting `column` instead. The old target's own history gives way to the new one's, and
+/// delays that were only assumed are assumed again.
+pub fn retargeted(experiment: &Experiment, summary: &Summary, column: &Profile) -> Result<Experiment> {
+    let data = delays::reassumed(experiment, summary, column);
+    let changed = with_data(experiment, data, summary)?;
+    let fresh = target(column);
+    let keeps_horizon = fresh.form != Form::AsIs && fresh.horizon == Some(1) && experiment.target.form != Form::AsIs;
+    let target = Target { horizon: if keeps_horizon { experiment.target.horizon } else { fresh.horizon }, ..fresh };
+    let own =
+        features::proposed(summary, column, &target, &changed.data).into_iter().filter(|own| own.column == column.name);
+    let others =
+        changed.features.iter().filter(|other| other.column != experiment.target.column && other.column != column.name);
+    let features = own.chain(others.cloned()).collect_vec();
+    changed.edited([("/target", json!(target)), ("/features", json!(features))])
+}

@@ -1,0 +1,43 @@
+//! Which column is forecast, and in what form.
+
+use crate::data::nature::{Kind, names};
+use crate::data::summary::{Profile, Summary};
+use crate::sample::{Form, Target, Transform};
+
+/// A column that was made to be a label, and else the main series.
+pub fn likeliest(summary: &Summary) -> &Profile {
+    let fullest = summary.columns[summary.main].values;
+    let rank = |column: &&Profile| {
+        let is_label = column.is_named_an_outcome() && !column.is_level();
+        let has_end_dates = column.origin.longest_label.is_some();
+        let is_computed = column.derivation.is_some_and(|made| made.last != 0 || made.periods() > 1);
+        (column.unfitness(fullest), !has_end_dates, !is_label, is_computed, column.preferences())
+    };
+    summary.columns.iter().min_by_key(rank).expect("a reading has a column")
+}
+
+/// How a level is turned into moves. A price is never forecast or used as it stands.
+pub fn movement(column: &Profile) -> Option<Transform> {
+    let is_rate = column.unit == "%" || (column.origin.bar.is_none() && names::suggests_a_rate(&column.name));
+    column.is_level().then_some(if column.positive && !is_rate { Transform::LogChange } else { Transform::Change })
+}
+
+pub fn target(column: &Profile) -> Target {
+    let overlap = column.overlap.map(|overlap| overlap.ample);
+    let (form, horizon) = match (column.origin.longest_label, column.derivation) {
+        (Some(longest), _) => (Form::AsIs, longest),
+        (_, Some(made)) if made.last > 0 => (Form::AsIs, made.periods().max(made.last as usize)),
+        _ if column.is_named_an_outcome() => (Form::AsIs, overlap.unwrap_or(1)),
+        // A sum of the past is mostly known a period ahead, so it is forecast for when none of it is.
+        (_, Some(made)) if made.periods() > 1 => (Form::Level, made.periods()),
+        _ => match (overlap, movement(column)) {
+            (Some(periods), _) => (Form::AsIs, periods),
+            (_, Some(Transform::LogChange)) => (Form::LogChange, 1),
+            (_, Some(_)) => (Form::Change, 1),
+            _ if column.kind == Kind::TwoValued => (Form::Level, 1),
+            _ => (Form::Sum, 1),
+        },
+    };
+    let delay = column.vintages.as_ref().map(|vintages| vintages.usual_delay);
+    Target { delay, ..Target::new(&column.name, form, horizon) }
+}
