@@ -46,6 +46,8 @@ pub struct Profile {
     pub repeats_for: Option<usize>,
     /// How it was computed from the main column, if it was.
     pub derivation: Option<Derivation>,
+    /// The dates of a level's latest bad values.
+    pub spikes: Vec<String>,
     pub vintages: Option<Vintages>,
     /// A few evenly spaced values of the longest series, for a small plot.
     pub sketch: Vec<f64>,
@@ -70,7 +72,13 @@ impl Summary {
                 column.overlap.is_some() || column.is_named_an_outcome() || column.origin.longest_label.is_some();
             (column.unfitness(fullest.unwrap_or(0)), is_derived, column.preferences())
         };
-        let main = columns.iter().map(rank).position_min().unwrap_or(0);
+        let mut main = columns.iter().map(rank).position_min().unwrap_or(0);
+        if columns[main].is_level()
+            && columns[main].origin.bar.is_none()
+            && !names::suggests_a_price(&columns[main].name)
+        {
+            main = latest_quote(history, &columns, main);
+        }
         let source = &history.columns[main];
         for (index, (profile, column)) in columns.iter_mut().zip(&history.columns).enumerate() {
             let is_one_bar =
@@ -101,6 +109,21 @@ impl Summary {
     pub fn column(&self, name: &str) -> Option<&Profile> {
         self.columns.iter().find(|column| column.name == name)
     }
+}
+
+/// Of the columns that quote the same price as the one at `start`, the one that is taken last in each period.
+fn latest_quote(history: &History, profiles: &[Profile], start: usize) -> usize {
+    const MOST_TRIED: usize = 12;
+    let may_be = |&other: &usize| {
+        profiles[other].origin.file == 0
+            && profiles[other].is_level()
+            && profiles[other].like_a_return
+            && !profiles[other].is_named_an_outcome()
+    };
+    (start + 1..profiles.len()).take(MOST_TRIED).filter(may_be).fold(start, |latest, other| {
+        let [own, earlier] = nature::side_by_side(&history.frame, &history.columns[other], &history.columns[latest]);
+        if nature::is_later_quote(&own, &earlier) { other } else { latest }
+    })
 }
 
 /// For each of the frame's periods and for its end: how many of the first file's periods lie before it.
@@ -145,13 +168,20 @@ impl Profile {
         moments.reverse();
         let kind = if column.origin.bar.is_some() { Kind::Level } else { Kind::of(&studied, &moments) };
         let is_measured = matches!(kind, Kind::Level | Kind::Flow);
-        let overlap = (is_measured || kind == Kind::TwoValued).then(|| Overlap::of(&studied)).flatten();
-        let like_a_return = match (kind, overlap) {
-            (Kind::TwoValued, _) => true,
-            (_, Some(overlap)) => nature::behaves_like_a_return(&studied, overlap.ample),
-            (Kind::Level, _) => nature::behaves_like_a_return(&nature::changes(&studied), 1),
-            _ => nature::behaves_like_a_return(&studied, 1),
+        let is_label = names::suggests_a_label(&column.name) && kind != Kind::Level;
+        let overlap = match kind {
+            Kind::Constant | Kind::Clock => None,
+            _ => Overlap::of(&studied).or_else(|| Overlap::by_memory(&studied).filter(|_| is_label)),
         };
+        // Monthly averages of a price remember a quarter of their last change, and must not pass for its returns.
+        let little = 0.6 * nature::LITTLE_MEMORY;
+        let like_a_return = match (kind, overlap) {
+            (Kind::Sign, _) => true,
+            (_, Some(overlap)) => nature::behaves_like_a_return(&studied, overlap.ample, little),
+            (Kind::Level, _) => nature::behaves_like_a_return(&nature::changes(&studied), 1, little),
+            _ => nature::behaves_like_a_return(&studied, 1, little),
+        };
+        let spikes = if kind == Kind::Level { nature::spikes(&studied) } else { Vec::new() };
         let is_common = |test: fn(&&f64) -> bool| studied.iter().filter(test).count() * 20 > studied.len();
         Self {
             name: column.name.clone(),
@@ -170,6 +200,7 @@ impl Profile {
             repeats_for: nature::repeats_for(&studied)
                 .filter(|_| is_measured && frame.calendar.frequency() != Frequency::Undated),
             derivation: None,
+            spikes: spikes.into_iter().map(|at| frame.calendar.frequency().spoken(moments[at])).collect(),
             vintages: Vintages::of(frame, column),
             sketch: rows
                 .iter()
@@ -207,11 +238,12 @@ impl Profile {
     }
 
     /// Orders the columns that are fit to be a target, the likeliest first.
-    pub fn preferences(&self) -> [bool; 8] {
+    pub fn preferences(&self) -> [bool; 9] {
         let name = &self.origin.heading;
         let is_price = self.is_level() && names::suggests_a_price(name);
         let likes = [
             matches!(self.kind, Kind::Level | Kind::Flow),
+            !mentions(name, "lag lagged prev previous"),
             is_price && mentions(name, "adj adjusted"),
             self.origin.bar == Some(BarPart::Close),
             self.origin.bar.is_none() && !self.is_level() && names::suggests_a_return(name),

@@ -97,6 +97,9 @@ impl Formula {
 
 /// Lets the `new` features through to the list at `path`, and holds all other models under `model` to the `old` ones.
 fn shield(experiment: &mut Value, model: &str, path: &str, old: &[Value], new: &[Value]) {
+    if experiment.pointer(&format!("{model}/kind")).is_some_and(|kind| kind == "mean" || kind == "last") {
+        return;
+    }
     let place = format!("{model}/features");
     let own = experiment.pointer(&place).and_then(Value::as_array).cloned();
     if !path.starts_with(&format!("{model}/")) {

@@ -3,7 +3,7 @@
 use super::prepared::Flaws;
 use super::{Family, ModelSpec, Run, Session, propose, settings};
 use crate::data::nature::Overlap;
-use crate::data::{History, Placing};
+use crate::data::{BarPart, History, Placing};
 use crate::model::Learner;
 use crate::random::Seed;
 use crate::refusal::{Fix, Refusal, Result};
@@ -154,6 +154,14 @@ pub(super) fn target_mark(history: &History, recipe: &Recipe) -> Option<Mark> {
         let fix = (column.frequency > recipe.calendar().frequency())
             .then(|| Fix::new(format!("Work at {own}"), "/data/frequency", own));
         return Some(Mark::leak("repeated-target", "target repeated", cause, fix));
+    }
+    if matches!(column.origin.bar, Some(BarPart::High | BarPart::Low))
+        && matches!(recipe.target.form, Form::Change | Form::LogChange)
+    {
+        let cause = format!(
+            "{name} is a bar's extreme, which the price has already left. Its next change can be called, but not traded."
+        );
+        return Some(Mark { leaks: false, ..Mark::leak("stale-price", "cannot be traded", cause, None) });
     }
     (recipe.target.form == Form::AsIs).then_some(())?;
     let rows = history.frame.fullest_series(&column.values);

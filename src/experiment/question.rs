@@ -46,7 +46,7 @@ pub fn parts(
         let names = timed.iter().filter(|(own, _)| own == wait).map(|(_, name)| *name).collect_vec();
         let subject = if names.len() > 1 { "each is" } else { "it is" };
         let when = (wait.replace("{}", subject), Some(Topic::Delay(names[0].clone())));
-        sources.push(vec![(listed(&names), Some(Topic::Features)), plain(" "), when]);
+        sources.push(vec![(and_last(&names), Some(Topic::Features)), plain(" "), when]);
     }
     let count = sources.len();
     for (index, source) in sources.into_iter().enumerate() {
@@ -59,6 +59,13 @@ pub fn parts(
     }
     parts.extend([plain(", with "), (model(&run.model.family), Some(Topic::Model)), plain(".")]);
     parts
+}
+
+fn and_last(names: &[&String]) -> String {
+    match names {
+        [rest @ .., last] if (1..8).contains(&rest.len()) => format!("{} and {last}", listed(rest)),
+        _ => listed(names),
+    }
 }
 
 fn periods(count: usize, frequency: Frequency) -> String {

@@ -81,7 +81,7 @@ impl Backtest<'_> {
 
         if session.marks(self.index)?.iter().any(|mark| mark.leaks) {
             let phrase = if standing == Standing::Beyond { "beyond luck, but the test leaks" } else { phrase };
-            return Ok(verdict(Finding::Leak, phrase, ", but the test leaks, so that is no evidence of skill".into()));
+            return Ok(verdict(Finding::Leak, phrase, ", but it leaks, so that is no evidence of skill".into()));
         }
         if standing == Standing::Unknown {
             return Ok(verdict(Finding::TooFew, phrase, ", on too few independent labels to tell it from luck".into()));
@@ -97,29 +97,36 @@ impl Backtest<'_> {
             return Ok(verdict(Finding::Luck, phrase, ending.unwrap_or_default()));
         }
         if let Some(suspect) = self.suspects()?.first() {
-            let ending = format!(", which is too good to be true: {}", self.doubt(suspect, metric));
-            return Ok(Verdict { fixes: suspect.fixes(), ..verdict(Finding::Suspect, "too good to be true", ending) });
+            let wait = counted(suspect.lead, session.recipe().calendar().frequency().noun());
+            let ending = format!(", which is too good to be true: {}", self.doubt(suspect, metric, &wait));
+            return Ok(Verdict {
+                fixes: suspect.fixes(&wait),
+                ..verdict(Finding::Suspect, "too good to be true", ending)
+            });
         }
         Ok(match unbeaten {
             Some(rival) => {
                 let phrase = format!("beyond luck, but no better than {}", name(rival.who));
-                let ending = format!(", but {}", rival.described(metric));
+                let ending = match reference(metric) {
+                    Some(_) => format!(". Its forecasts know something, but {} does at least as well", name(rival.who)),
+                    None => format!(", but {}", rival.described(metric)),
+                };
                 Verdict { rival: Some(rival.who), ..verdict(Finding::Behind, &phrase, ending) }
             }
             None => verdict(Finding::Skill, phrase, format!(", {phrase}")),
         })
     }
 
-    /// Names the column, and gives the score with that column one period later.
-    fn doubt(&self, suspect: &Suspect, metric: Metric) -> String {
+    /// Names the column, and gives the score with that column later by this `wait`.
+    fn doubt(&self, suspect: &Suspect, metric: Metric, wait: &str) -> String {
         let score_later = || {
             let later = self.session.varied(suspect.delayed(&self.session.experiment)).ok()?;
             let forecasts = later.backtest(self.index).ok()?.test_all(false).ok()?.claimed;
             Ledger::new(&forecasts, later.scoring()).scores().get(metric)
         };
-        let period = counted(1, self.session.recipe().calendar().frequency().noun());
+
         let later =
-            score_later().map(|score| format!(". With it {period} later, the score is {}", rounded(metric, score)));
+            score_later().map(|score| format!(". With it {wait} later, the score is {}", rounded(metric, score)));
         format!("{} {}{}", quoted(&suspect.column), suspect.reason, later.unwrap_or_default())
     }
 }
@@ -194,7 +201,6 @@ fn reference(metric: Metric) -> Option<Forecaster> {
 impl Rival {
     fn described(self, metric: Metric) -> String {
         match reference(metric) {
-            Some(reference) if reference == self.who => "that is no gain on a baseline that needs no model".into(),
             Some(_) => format!("{} has {}", name(self.who), format::error_gain(self.score)),
             None => format!("{} scores {}", name(self.who), rounded(metric, self.score)),
         }

@@ -200,8 +200,12 @@ impl Recipe {
 
     /// Those of them in the periods that are `wanted`.
     pub fn sample_of(&self, cells: &Cells, wanted: impl Fn(Period) -> bool) -> Sample {
-        let is_kept = |&(period, _, cell): &(Period, usize, usize)| wanted(period) && cells.is_usable(cell);
-        self.gather(cells, &self.grid.cells().filter(is_kept).sorted().collect_vec())
+        self.gather(cells, &self.usable_cells(cells).filter(|&(period, ..)| wanted(period)).sorted().collect_vec())
+    }
+
+    /// The `(period, entity, cell)` of each usable row, by entity.
+    pub fn usable_cells<'a>(&'a self, cells: &'a Cells) -> impl Iterator<Item = (Period, usize, usize)> + 'a {
+        self.grid.cells().filter(|&(_, _, cell)| cells.is_usable(cell))
     }
 
     /// Each entity's latest row with all its features, if its outcome is still open.

@@ -51,7 +51,7 @@ test("pinned runs are named by their differences and compared on shared dates", 
   await lab.choose("Splitter", "Shuffled k-fold (leaks)");
   await expect(lab.region("Runs")).toContainText(/A walk-forward.*B shuffled k-fold/);
   await expect(lab.headline).toContainText(
-    /Run B calls [78]\d% of moves, but the test leaks.*same models call (4[89]|5[012])%/,
+    /Run B calls [78]\d% of moves, but it leaks.*same models call (4[89]|5[012])%/,
   );
   await lab.click("Scores", "tab");
   await expect(lab.region("Differences between runs")).toContainText(/682.*More than luck/);

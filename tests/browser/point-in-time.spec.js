@@ -39,10 +39,10 @@ test("the workflow runs on the currency panel, and opens down to a coefficient",
   await enter(lab, "Formula", "ret ~ mom3 + vol3");
   await lab.click("Add all subsets of features");
   await enter(lab, "Grid", "10, 1000");
-  await expect(lab.region("Candidates on this date").getByRole("row")).toHaveCount(1 + 3 + 14 + 2);
+  await expect(lab.region("Candidates on this date").getByRole("row")).toHaveCount(1 + 3 + 13 + 2);
   for (const title of ["The model chosen at each date", "Validation scores over time"]) await lab.expectDrawn(title);
   await expect(lab.region("Method and candidates")).toContainText("The method: choose at each date");
-  await expect(lab.panel).toContainText(/The best of 19 with no skill would reach.*deflated Sharpe ratio/);
+  await expect(lab.panel).toContainText(/The best of 18 with no skill would reach.*deflated Sharpe ratio/);
   await expect(lab.region("The cost of hindsight")).toContainText("Select on the test");
   await openDownToACoefficient(lab);
   await lab.expectReplays(["choices", "candidates", "validations", "predictions"]);

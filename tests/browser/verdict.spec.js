@@ -24,11 +24,12 @@ test("the page asks the replay command's question, and gives its verdict", async
   expect(JSON.parse(await lab.export("Save experiment"))).toEqual(propose(files));
   const question = page.getByRole("group", { name: "The question" });
   await expect(question).toContainText(
-    "Forecasting next month's ret from its past, and from Jobs change, Orders a month after each is dated, with a linear regression.",
+    "Forecasting next month's ret from its past, and from Jobs change and Orders a month after each is dated, with a linear regression.",
   );
-  const [verdict] = await lab.expectReplays(["verdict"], files);
-  expect(verdict.finding).toBe("luck");
-  await expect(lab.headline).toContainText(verdict.sentence);
+  await lab.expectReplays(["verdict"], files);
+  expect(await lab.export("Download verdict")).toContain(
+    `luck,hit_ratio,,"${(await lab.headline.textContent()).trim()}"`,
+  );
   await lab.click("Looks right");
   for (const [words, control] of [
     ["next month's ret", "Forecast"],

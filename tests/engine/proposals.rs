@@ -137,6 +137,6 @@ fn the_question_says_what_is_forecast_from_what_and_when() {
     let parts = question::parts(experiment, &experiment.runs[0], &experiment.features, summary);
     assert_eq!(
         parts.into_iter().map(|(text, _)| text).collect::<String>(),
-        "Forecasting next month's change in Close from its past, and from UNRATE, orders a month after each is dated, with a linear regression."
+        "Forecasting next month's change in Close from its past, and from UNRATE and orders a month after each is dated, with a linear regression."
     );
 }

@@ -261,6 +261,65 @@ fn a_leak_that_shows_only_in_its_strength_is_suspect_until_the_user_vouches_for_
 }
 
 #[test]
+fn a_column_that_knows_a_longer_move_is_left_out_and_must_wait_for_all_of_it() {
+    let returns = Dice::new(2).noise(1530);
+    let close = prices(&returns);
+    let classes = returns[1..]
+        .windows(10)
+        .map(|window| (window.iter().sum::<f64>() / 2.0).trunc().clamp(-1.0, 1.0))
+        .collect_vec();
+    let centred = (0..1500_usize)
+        .map(|day| close[day.saturating_sub(10)..=day + 10].iter().sum::<f64>() / (day.min(10) + 11) as f64)
+        .collect_vec();
+    for column in [&classes, &centred] {
+        let upload = Upload::of(&[csv("Date,Close,extra", &[&days(1500, 5), &cells(&close), &cells(column)])]);
+        assert!(!targeting(upload, "Close log-change 1").experiment.uses("extra"));
+    }
+    let added =
+        Upload::of(&[csv("Date,Close,extra", &[&days(1500, 5), &cells(&close), &cells(&classes)])]).using(&["extra"]);
+    assert_eq!((added.verdict().finding, added.verdict().fixes[0].label.as_str()), (Suspect, "Use it 10 days later"));
+    let alone = Upload::of(&[csv("date,target", &[&days(1500, 5), &cells(&classes)])]);
+    assert!(alone.experiment.target.horizon >= Some(9), "{}", alone.target());
+}
+
+#[test]
+fn the_latest_quote_is_the_target_of_an_incomplete_bar_and_of_two_bars() {
+    let ([open, high, low, close], dates) = (bars(&mut Dice::new(1), 900), days(900, 5));
+    targeting(
+        Upload::of(&[csv("Datum,Högst,Lägst,Slutkurs", &[&dates, &high, &low, &close])]),
+        "Slutkurs log-change 1",
+    );
+    targeting(Upload::of(&[csv("Date,Ouverture,Clôture", &[&dates, &open, &close])]), "Clôture log-change 1");
+    let [a, b, c, d] = [&open, &high, &low, &close]
+        .map(|bid| cells(&bid.iter().map(|cell| cell.parse::<f64>().unwrap() + 0.2).collect_vec()));
+    let both =
+        csv("Date,BidO,BidH,BidL,BidC,AskO,AskH,AskL,AskC", &[&dates, &open, &high, &low, &close, &a, &b, &c, &d]);
+    assert!(Upload::of(&[both]).experiment.target.column.ends_with('C'));
+}
+
+#[test]
+fn a_few_bad_prices_are_named_and_leave_it_a_price() {
+    assert_no_skill(|dice| {
+        let mut close = prices(&dice.noise(1500));
+        (100..1500).step_by(180).for_each(|day| close[day] = 0.0);
+        let upload = targeting(Upload::of(&[csv("Date,Close", &[&days(1500, 5), &cells(&close)])]), "Close change 1");
+        assert_mentions(&upload.notes, &["leaps and comes straight back on 26 May 2014"]);
+        upload
+    });
+}
+
+#[test]
+fn monthly_averages_of_a_price_do_not_pass_for_its_returns() {
+    assert_no_skill(|dice| {
+        let averages =
+            prices(&dice.noise(20 * 700)).chunks(20).map(|month| month.iter().sum::<f64>() / 20.0).collect_vec();
+        let upload = Upload::of(&[csv("DATE,WTI", &[&months(700), &cells(&averages)])]);
+        assert_eq!(upload.experiment.data.delay_of("WTI"), 1);
+        upload
+    });
+}
+
+#[test]
 fn counts_are_not_differenced_and_clocks_and_codes_are_not_forecast() {
     assert_no_skill(|dice| {
         let number = |of: &dyn Fn(usize) -> usize| (0..700).map(|row| of(row).to_string()).collect_vec();
@@ -280,6 +339,15 @@ fn counts_are_not_differenced_and_clocks_and_codes_are_not_forecast() {
         assert!(!upload.experiment.uses("lfd") && !upload.experiment.uses("zeitpunkt"));
         targeting(upload, "besuche sum 1")
     });
+}
+
+#[test]
+fn a_level_that_shares_a_trend_with_growth_is_kept() {
+    let mut dice = Dice::new(1);
+    let growth = izip!(0.., dice.noise(600)).map(|(month, own)| own + 1.4 - f64::from(month) / 420.0).collect_vec();
+    let people = prices(&dice.noise(600).iter().map(|own| 0.1 + 0.1 * own).collect_vec());
+    let upload = Upload::of(&[csv("date,spending,people", &[&months(600), &cells(&prices(&growth)), &cells(&people)])]);
+    assert!(upload.experiment.uses("people"), "{}", upload.notes);
 }
 
 #[test]

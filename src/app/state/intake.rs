@@ -33,8 +33,8 @@ pub struct Intake {
     pub joining: StoredValue<bool>,
     /// Homework that has been marked, and how many files there are in all.
     pub marking: RwSignal<(Vec<Marked>, usize)>,
-    /// The first file of the last proposal, and why that left columns out.
-    pub left_out: RwSignal<(String, Vec<String>)>,
+    /// The last proposal, with its notes.
+    pub proposed: RwSignal<Option<Proposal>>,
     attempt: StoredValue<Option<AbortHandle>>,
 }
 
@@ -47,7 +47,7 @@ impl Intake {
             reviewing: RwSignal::default(),
             joining: StoredValue::default(),
             marking: RwSignal::default(),
-            left_out: RwSignal::default(),
+            proposed: RwSignal::default(),
             attempt: StoredValue::default(),
         };
         on_cleanup(move || intake.cancel());
@@ -237,12 +237,12 @@ impl Intake {
     async fn proposal(self, draft: Proposal) -> Result<Experiment> {
         let files = self.library.read(&draft.experiment.data).await?;
         let engine = Engine::new(Arc::new(draft.experiment.clone()), files)?;
-        let Proposal { experiment, notes } = match engine.ask(Priority::First, &Propose {}).await {
+        let proposal = match engine.ask(Priority::First, &Propose {}).await {
             Ok(vetted) => Proposal { notes: [draft.notes, vetted.notes].concat(), ..vetted },
             Err(_) => draft,
         };
         self.lab.focus.reset();
-        self.left_out.set((experiment.data.first.file.clone(), notes));
-        Ok(experiment)
+        self.proposed.set(Some(proposal.clone()));
+        Ok(proposal.experiment)
     }
 }

@@ -31,9 +31,9 @@ pub fn mark(History { frame, columns }: &mut History) {
     };
     let all = columns.iter().map(|column| &column.values).enumerate().filter_map(sized);
     let all = all.sorted_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, series)| series).collect_vec();
-    // The tightest bounds come first, since a band around the prices holds them too.
-    for (width, low) in (3..NEAR).cartesian_product(0..all.len()) {
-        let Some(bar) = all.get(low..=low + width).and_then(bar_in) else { continue };
+    let spans = (3..NEAR).cartesian_product(0..all.len()).filter_map(|(width, low)| all.get(low..=low + width));
+    // The plainest open and close come first, within their tightest bounds, since a band around the prices holds them too.
+    for (_, bar) in spans.filter_map(bar_in).sorted_by(|a, b| a.0.total_cmp(&b.0)) {
         if bar.iter().all(|series| columns[series.column].origin.bar.is_none()) {
             for (series, part) in bar.iter().zip([BarPart::Open, BarPart::High, BarPart::Low, BarPart::Close]) {
                 columns[series.column].origin.bar = Some(part);
@@ -42,8 +42,8 @@ pub fn mark(History { frame, columns }: &mut History) {
     }
 }
 
-/// The open, high, low and close, if the first of `span` is a low and the last a high.
-fn bar_in(span: &[Series]) -> Option<[&Series; 4]> {
+/// If the first of `span` is a low and the last a high: the ratio of distances, and the open, high, low and close.
+fn bar_in(span: &[Series]) -> Option<(f64, [&Series; 4])> {
     let [low, inner @ .., high] = span else { return None };
     let between = inner.iter().filter(|series| is_mostly_under(low, series) && is_mostly_under(series, high));
     let pairs = between.collect_vec().into_iter().tuple_combinations().flat_map(|(a, b)| [(a, b), (b, a)]);
@@ -51,7 +51,7 @@ fn bar_in(span: &[Series]) -> Option<[&Series; 4]> {
         let ratio = distance_to_next(close, open)? / distance_to_next(open, close)?;
         (ratio < CLEARLY_NEARER).then_some((ratio, [open, high, low, close]))
     });
-    judged.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, bar)| bar)
+    judged.min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 /// On about nine rows in ten.

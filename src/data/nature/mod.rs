@@ -5,7 +5,7 @@ pub mod names;
 
 pub use derivation::{Derivation, side_by_side};
 
-use crate::stats::{autocorrelations, median, quantiles};
+use crate::stats::{autocorrelations, correlation, median, quantiles};
 use crate::time::Moment;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,8 @@ use std::collections::HashMap;
 
 /// The longest window that is looked for: a year of trading days.
 const LONGEST_WINDOW: usize = 260;
+/// Returns one horizon apart correlate by less than this.
+pub const LITTLE_MEMORY: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
@@ -22,8 +24,8 @@ pub enum Kind {
     Clock,
     /// A weekday, a month, or another code with few values.
     Code,
-    /// Down and up, as 0 and 1 or as −1 and 1.
-    TwoValued,
+    /// Down and up, as 0 and 1, or as −1 and 1 with perhaps 0 for neither.
+    Sign,
     /// It wanders, like a price or a rate.
     Level,
     /// It scatters, like a return or a count.
@@ -33,9 +35,9 @@ pub enum Kind {
 impl Kind {
     /// `values` are present, and dated by `moments`.
     pub fn of(values: &[f64], moments: &[Moment]) -> Self {
-        match distinct(values, 2).as_deref() {
+        match distinct(values, 3).as_deref() {
             Some([] | [_]) => Self::Constant,
-            Some([0.0 | -1.0, 1.0]) => Self::TwoValued,
+            Some([0.0 | -1.0, 1.0] | [-1.0, 0.0, 1.0]) => Self::Sign,
             _ if is_clock(values, moments) => Self::Clock,
             _ if values.iter().filter(|&&value| value == 0.0).count() * 10 > values.len() * 9 => Self::Constant,
             _ if is_code(values) => Self::Code,
@@ -100,7 +102,10 @@ pub fn persists(values: &[f64]) -> bool {
         || values.iter().all(|&value| value > 0.0) && median(&steps.collect_vec()).is_some_and(|step| step < 0.05);
     // A random walk's sample autocorrelation falls short of 1 by about 5/n, and often by more.
     let least = (0.95 - 15.0 / values.len() as f64).max(0.5);
-    autocorrelations(values, 1).first().is_none_or(|&memory| memory > least) || (values.len() < SHORT && creeps())
+    // A few bad prices would hide it too.
+    let [low, high] = quantiles(values, [0.02, 0.98]).unwrap_or_default();
+    let tamed = values.iter().map(|value| value.max(low).min(high)).collect_vec();
+    autocorrelations(&tamed, 1).first().is_none_or(|&memory| memory > least) || (values.len() < SHORT && creeps())
 }
 
 /// The move into each period but the first: a log change where that exists, and else a change.
@@ -111,17 +116,40 @@ pub fn changes(values: &[f64]) -> Vec<f64> {
     values.windows(2).map(|pair| libm::log(pair[1] / pair[0])).collect()
 }
 
-/// Whether `labels` take both signs, have no season, and say little about those a `horizon` later.
-pub fn behaves_like_a_return(labels: &[f64], horizon: usize) -> bool {
+/// Whether `labels` take both signs, have no season, and correlate only a `little` with those a `horizon` later.
+pub fn behaves_like_a_return(labels: &[f64], horizon: usize, little: f64) -> bool {
     const SEASONS: [usize; 6] = [4, 5, 7, 12, 24, 52];
-    const LITTLE: f64 = 0.25;
+
     let memory = autocorrelations(labels, horizon.max(52));
     let at = |lag: usize| memory.get(lag - 1).copied().unwrap_or(0.0);
     // Overlapping labels measure their own memory poorly.
     let chance = 2.5 * (horizon as f64 / labels.len() as f64).sqrt();
-    let has_season = SEASONS.into_iter().any(|lag| lag > horizon && at(lag) > chance.max(LITTLE));
+    let has_season = SEASONS.into_iter().any(|lag| lag > horizon && at(lag) > chance.max(LITTLE_MEMORY));
     let takes_both_signs = labels.iter().any(|&label| label > 0.0) && labels.iter().any(|&label| label < 0.0);
-    takes_both_signs && !has_season && at(horizon).abs() < if horizon > 1 { chance.max(LITTLE) } else { LITTLE }
+    takes_both_signs && !has_season && at(horizon).abs() < if horizon > 1 { chance.max(little) } else { little }
+}
+
+/// The positions at which a level leaps far beyond its usual steps and comes straight back, as a bad price does.
+pub fn spikes(values: &[f64]) -> Vec<usize> {
+    const USUAL_STEPS: f64 = 10.0;
+    let steps = differences(values);
+    let [large] = quantiles(&steps.iter().map(|step| step.abs()).collect_vec(), [0.95]).unwrap_or_default();
+    let is_spike = |pair: &[f64]| {
+        large > 0.0 && pair[0].abs() > USUAL_STEPS * large && (pair[0] + pair[1]).abs() < 0.2 * pair[0].abs()
+    };
+    steps.windows(2).positions(is_spike).map(|before| before + 1).collect()
+}
+
+/// Whether `later` is the same price as `earlier`, taken later in each period, as a close is beside an open or a high.
+/// An exact copy of the next value is an outcome instead.
+pub fn is_later_quote(later: &[f64], earlier: &[f64]) -> bool {
+    let pull = |from: &[f64], to: &[f64]| {
+        let gaps = from.iter().zip(to).map(|(from, to)| to - from).collect_vec();
+        correlation(&gaps, &differences(from)).unwrap_or(0.0)
+    };
+    let is_copy =
+        later.iter().zip(earlier.iter().skip(1)).filter(|(own, next)| own == next).count() * 10 > later.len() * 9;
+    !is_copy && pull(earlier, later) > 0.4 && pull(later, earlier).abs() < 0.2
 }
 
 /// Over how many periods neighbouring values share their moves.
@@ -136,13 +164,19 @@ pub struct Overlap {
 impl Overlap {
     /// `None` if the values do not overlap.
     pub fn of(values: &[f64]) -> Option<Self> {
-        let lags = (values.len() / 3).min(LONGEST_WINDOW);
-        if distinct(values, 2).is_some() { Self::of_signs(values, lags) } else { Self::of_sums(values, lags) }
+        const MOST_CLASSES: usize = 10;
+        let are_classes =
+            distinct(values, MOST_CLASSES).is_some_and(|all| all.iter().all(|class| class.fract() == 0.0));
+        if are_classes { Self::by_memory(values) } else { Self::of_sums(values) }
+    }
+
+    fn memory(values: &[f64]) -> Vec<f64> {
+        autocorrelations(values, (values.len() / 3).min(LONGEST_WINDOW))
     }
 
     /// A sum over h periods gains one move and loses another each period, so its changes correlate −0.5 at lag h alone.
-    fn of_sums(values: &[f64], lags: usize) -> Option<Self> {
-        let memory = autocorrelations(&differences(values), lags);
+    fn of_sums(values: &[f64]) -> Option<Self> {
+        let memory = Self::memory(&differences(values));
         let lowest = memory.iter().position_min_by(|a, b| a.total_cmp(b))?;
         let depth = -memory[lowest];
         let stands_alone = memory.iter().enumerate().all(|(lag, other)| lag == lowest || other.abs() < 0.6 * depth);
@@ -150,10 +184,10 @@ impl Overlap {
         (lowest > 0 && is_deep && stands_alone).then_some(Self { least: lowest + 1, ample: lowest + 1 })
     }
 
-    /// Signs of such sums have lost their sizes, so all that shows is how long they stay alike.
-    fn of_signs(values: &[f64], lags: usize) -> Option<Self> {
-        let memory = autocorrelations(values, lags);
-        let fades_to = |level: f64| memory.iter().position(|&own| own < level).unwrap_or(lags) + 1;
+    /// Signs or classes of such sums have lost their sizes, so all that shows is how long they stay alike.
+    pub fn by_memory(values: &[f64]) -> Option<Self> {
+        let memory = Self::memory(values);
+        let fades_to = |level: f64| memory.iter().position(|&own| own < level).unwrap_or(memory.len()) + 1;
         let least = fades_to((3.5 / (values.len() as f64).sqrt()).max(0.2));
         // They fall to a fifth after about two thirds of the overlap.
         (least > 1).then(|| Self { least, ample: fades_to(0.02).clamp(least * 3 / 2, least * 3) })

@@ -40,7 +40,7 @@ fn windows(frequency: Frequency) -> [usize; 3] {
     }
 }
 
-fn can_inform(column: &Profile) -> bool {
+pub fn can_inform(column: &Profile) -> bool {
     !column.is_outcome() && !matches!(column.kind, Kind::Constant | Kind::Clock)
 }
 

@@ -21,7 +21,7 @@ use crate::refusal::Result;
 use crate::sample::{Form, Target};
 use crate::split::Splitter;
 use crate::time::Frequency;
-use crate::words::{listed, quoted};
+use crate::words::{counted, listed, quoted};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -30,7 +30,7 @@ use serde_json::json;
 pub struct Proposal {
     #[serde(with = "crate::json")]
     pub experiment: Experiment,
-    /// Why columns that look like features were left out.
+    /// What was left out and why, and what looks wrong.
     pub notes: Vec<String>,
 }
 
@@ -57,10 +57,28 @@ pub fn draft(data: Data, summary: &Summary, seed: u32) -> Proposal {
         metric: None,
         study: None,
     };
-    let outcomes = summary.columns.iter().filter(|other| other.name != column.name && other.is_outcome()).collect_vec();
-    let names = listed(outcomes.iter().map(|column| quoted(&column.name)));
-    let notes = (!outcomes.is_empty()).then(|| format!("Left out {names}, for holding values that come later."));
-    Proposal { experiment, notes: Vec::from_iter(notes) }
+    Proposal { notes: notes(&experiment, summary, column), experiment }
+}
+
+fn notes(experiment: &Experiment, summary: &Summary, target: &Profile) -> Vec<String> {
+    let mut notes = Vec::new();
+    let (outcomes, others): (Vec<_>, Vec<_>) =
+        summary.columns.iter().filter(|column| !experiment.uses(&column.name)).partition(|column| column.is_outcome());
+    if !outcomes.is_empty() {
+        let names = listed(outcomes.iter().map(|column| quoted(&column.name)));
+        notes.push(format!("Left out {names}, for holding values that come later."));
+    }
+    let spare = others.iter().filter(|column| features::can_inform(column) && column.origin.bar.is_none()).count();
+    if spare > 1 {
+        notes.push(format!("{} are not used, and can be added as features.", counted(spare, "more column")));
+    }
+    if !target.spikes.is_empty() {
+        notes.push(format!(
+            "The target leaps and comes straight back on {}. Check those values.",
+            listed(&target.spikes)
+        ));
+    }
+    notes
 }
 
 impl Session {

@@ -6,12 +6,19 @@ use crate::sample::{Form, Target, Transform};
 
 /// A column that was made to be a label, and else the main series.
 pub fn likeliest(summary: &Summary) -> &Profile {
-    let fullest = summary.columns[summary.main].values;
+    let main = &summary.columns[summary.main];
     let rank = |column: &&Profile| {
         let is_label = column.is_named_an_outcome() && !column.is_level();
         let has_end_dates = column.origin.longest_label.is_some();
-        let is_computed = column.derivation.is_some_and(|made| made.last != 0 || made.periods() > 1);
-        (column.unfitness(fullest), !has_end_dates, !is_label, is_computed, column.preferences())
+        // A sum that nothing explains was passed over as the main series only because it may have been made from it.
+        let is_rival = column.overlap.is_some() && column.derivation.is_none() && !main.is_level();
+        (
+            column.unfitness(main.values),
+            !has_end_dates,
+            !is_label,
+            column.name != main.name && !is_rival,
+            column.preferences(),
+        )
     };
     summary.columns.iter().min_by_key(rank).expect("a reading has a column")
 }
@@ -34,7 +41,7 @@ pub fn target(column: &Profile) -> Target {
             (Some(periods), _) => (Form::AsIs, periods),
             (_, Some(Transform::LogChange)) => (Form::LogChange, 1),
             (_, Some(_)) => (Form::Change, 1),
-            _ if column.kind == Kind::TwoValued => (Form::Level, 1),
+            _ if column.kind == Kind::Sign => (Form::Level, 1),
             _ => (Form::Sum, 1),
         },
     };

@@ -36,17 +36,18 @@ fn FeatureEditor(index: usize) -> impl IntoView {
     let feature = memo(move || draft.get().features.get(index).cloned());
     let transform = memo(move || feature.get().map(|feature| feature.transform).unwrap_or_default());
     let set_column = move |name: String| {
-        // The new column brings its own publication lag.
-        let lag = lab
-            .results
-            .summary
-            .get_untracked()
-            .and_then(|summary| Some(propose::least_lag(summary.column(&name)?, &draft.peek().data)));
-        draft.edit([
-            (path("/column").as_str(), json!(name)),
-            (&path("/lag"), json!(lag)),
-            (&path("/known"), Value::Null),
-        ]);
+        let Some(summary) = lab.results.summary.get_untracked() else { return };
+        let Some(column) = summary.column(&name) else { return };
+        // The new column brings its own publication lag, and may have no logarithm.
+        let mut changes = vec![
+            ("/column", json!(name)),
+            ("/lag", json!(propose::least_lag(column, &draft.peek().data))),
+            ("/known", Value::Null),
+        ];
+        if transform.get_untracked() == Transform::LogChange && !column.positive {
+            changes.push(("/transform", json!(propose::feature(&summary, column, &draft.peek().data).transform)));
+        }
+        draft.replace(draft.peek().edited(changes.into_iter().map(|(key, value)| (path(key), value))));
     };
     let set_transform = move |name: String| {
         let window = feature.get_untracked().map(|feature| {

@@ -130,7 +130,13 @@ pub fn TodaysForecast() -> impl IntoView {
     let note = move || {
         let found = today.get()?;
         Some(match (&found.0.run().split, found.1.0.is_empty()) {
-            (Splitter::WalkForward(_), false) => {
+            (Splitter::WalkForward(walk), false) => {
+                let noun = found.0.layout().calendar.frequency().noun();
+                let window = if walk.anchored {
+                    "everything known".into()
+                } else {
+                    format!("the latest {}", counted(walk.train, noun))
+                };
                 let winner = found
                     .0
                     .run()
@@ -140,10 +146,7 @@ pub fn TodaysForecast() -> impl IntoView {
                     .map(|(select, choice)| compose::names(&select.models).swap_remove(choice.chosen));
                 let model =
                     winner.map_or("The same model".into(), |name| format!("Today's choice is “{name}”. That model"));
-                format!(
-                    "{model}, fitted on everything known, forecasts {}. The outcome is still open.",
-                    label_name(&found.0)
-                )
+                format!("{model}, fitted on {window}, forecasts {}. The outcome is still open.", label_name(&found.0))
             }
             (Splitter::WalkForward(_), true) => {
                 "No row with all its features has an open outcome, so there is nothing left to forecast.".into()

@@ -4,6 +4,7 @@ use crate::app::host;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::app::state::intake::Intake;
+use crate::experiment::propose::Proposal;
 use crate::experiment::question::{self, Topic};
 use leptos::prelude::*;
 
@@ -28,13 +29,12 @@ pub fn Question() -> impl IntoView {
         let (experiment, files) = (shown.outcome.experiment(), shown.engine().files.as_ref()?);
         let (summary, _) = files.loaded.outcome.as_ref().ok()?;
         let is_users = experiment.data.example.is_none() || !experiment.data.join.is_empty();
-        let (file, notes) = intake.left_out.get();
-        // A note on a column that has since been added no longer holds.
-        let holds = |note: &String| {
-            file == experiment.data.first.file
-                && !experiment.columns().any(|name| note.contains(&crate::words::quoted(name)))
+        // They hold for as long as the proposal's own columns are in use.
+        let holds = |proposal: &Proposal| {
+            proposal.experiment.data.files() == experiment.data.files()
+                && proposal.experiment.columns().eq(experiment.columns())
         };
-        let notes: Vec<String> = notes.into_iter().filter(holds).collect();
+        let notes = intake.proposed.get().filter(holds).map(|proposal| proposal.notes).unwrap_or_default();
         is_users.then(|| (question::parts(experiment, shown.run(), &shown.layout().features, summary), notes))
     });
     let part = move |(text, topic): (String, Option<Topic>)| match topic {

@@ -7,6 +7,7 @@ use crate::app::state::trials::Tried;
 use crate::app::state::{Evidence, Shown};
 use crate::ensemble::select::Choice;
 use crate::experiment::Mark;
+
 use crate::format::{self, lower_first, upper_first};
 use crate::stats::{Interval, median, quantiles};
 use itertools::Itertools;
@@ -70,7 +71,7 @@ pub fn truth_note(shown: &Shown) -> &'static str {
         None => "Real data has no fresh sample, so its truth is unknown.",
         Some(_) if shown.truth_hidden => "The truth is hidden.",
         Some(world) if world.changes_over_time() => {
-            "The truth is each model's score had its test dates been drawn again, under the rule that held then."
+            "The rule changes, so the truth is each model's score on fresh data under the rule of its own test dates."
         }
         Some(_) => "The truth is the same fitted models' score on fresh data: their test dates, drawn again.",
     }
@@ -171,8 +172,12 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
             let ([low, middle, high], truth) =
                 ([low, middle, high].map(|value| format::score(metric, value)), told(truth));
             let beyond = bands.iter().filter(|(band, value)| metric.is_beyond(*value, *band)).count();
+            let judged = match ink {
+                Ink::Leak => "It leaks, so none of them is evidence of skill".into(),
+                _ => format!("In {beyond} of them it is beyond luck, though a baseline may still do better"),
+            };
             summary = format!(
-                "Over {} worlds, run {} typically claims {middle} (four in five: {low} to {high}), and the truth is {truth}. In {beyond} of them it is beyond luck, which is judged world by world. Choose a dot to open its world.",
+                "Over {} worlds, run {} typically claims {middle} (four in five: {low} to {high}), and the truth is {truth}. {judged}. Choose a dot to open its world.",
                 worlds.len(),
                 shown.run().name
             );
