@@ -5,7 +5,7 @@ use crate::support::*;
 use hindsight::experiment::Session;
 use hindsight::experiment::verdict::Finding;
 use hindsight::sample::Forecasts;
-use hindsight::score::{Ledger, Metric, Scoring};
+use hindsight::score::{Ledger, Metric};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -139,16 +139,7 @@ fn each_centre_is_the_score_of_unrelated_forecasts() {
         unchanged: vec![f64::NAN; rows.len()],
         ..Forecasts::default()
     };
-    let scoring = Scoring {
-        changes_sign: true,
-        is_level: false,
-        persists: false,
-        trains_on_later_periods: false,
-        labels_per_year: 1.0,
-        horizon: 1,
-        position: Default::default(),
-    };
-    let luck = Ledger::new(&forecasts, scoring).luck();
+    let luck = Ledger::new(&forecasts, scoring_of_returns()).luck();
     let centre = |metric| luck.get(metric).map(|band| band.lower.midpoint(band.upper)).unwrap();
     assert_near(centre(Metric::HitRatio), 0.75 * 2.0 / 3.0 + 0.25 / 3.0, 1e-3);
     assert_near(centre(Metric::UncentredCorrelation), 1.0 / (4.0_f64 * 11.0 / 3.0).sqrt(), 2e-3);

@@ -2,7 +2,7 @@ use crate::reference::case;
 use crate::support::*;
 use hindsight::experiment::tables::Table;
 use hindsight::sample::Forecasts;
-use hindsight::score::{Ledger, Metric, Scores, Scoring};
+use hindsight::score::{Ledger, Metric, Scores};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -16,19 +16,7 @@ fn scores(predicted: &[f64], actual: &[f64]) -> Scores {
         unchanged: zeros,
         ..Forecasts::default()
     };
-    Ledger::new(
-        &forecasts,
-        Scoring {
-            changes_sign: true,
-            is_level: false,
-            persists: false,
-            trains_on_later_periods: false,
-            labels_per_year: 1.0,
-            horizon: 1,
-            position: Default::default(),
-        },
-    )
-    .scores()
+    Ledger::new(&forecasts, scoring_of_returns()).scores()
 }
 
 #[test]

@@ -5,6 +5,7 @@ use hindsight::experiment::tables::Table;
 use hindsight::experiment::{Experiment, Session, values_csv};
 use hindsight::refusal::Result;
 use hindsight::sample::Forecasts;
+use hindsight::score::Scoring;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -12,6 +13,19 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub type Row = HashMap<String, String>;
+
+/// For undated returns, one period ahead.
+pub fn scoring_of_returns() -> Scoring {
+    Scoring {
+        changes_sign: true,
+        is_level: false,
+        persists: false,
+        trains_on_later_periods: false,
+        labels_per_year: 1.0,
+        horizon: 1,
+        position: Default::default(),
+    }
+}
 
 pub fn path(relative: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), relative].iter().collect()
