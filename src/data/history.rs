@@ -48,7 +48,7 @@ pub enum BarPart {
     Close,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Placing {
     /// Each value stands on its own date, and its publication delay is still to be applied.
     #[default]

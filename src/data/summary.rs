@@ -222,7 +222,8 @@ impl Profile {
 
     /// Whether it already holds a later value, by its contents or by its name.
     pub fn is_outcome(&self) -> bool {
-        self.derivation.map_or(self.is_named_an_outcome(), |made| made.last > 0 || self.is_named_an_outcome())
+        self.derivation.is_some_and(|made| made.last > 0)
+            || self.is_named_an_outcome()
             || self.origin.longest_label.is_some()
     }
 

@@ -23,16 +23,17 @@ pub fn counted_periods(frame: &Frame, columns: &[&Column]) -> Vec<bool> {
     const SATURDAY: i64 = 5;
     let (frequency, target) = (frame.calendar.frequency(), columns[0]);
     let mut counted = vec![frequency.months().is_some(); frame.calendar.len()];
-    let rows = |column: &Column| column.values.iter().positions(|value| !value.is_nan()).collect_vec();
     // A slower column has been carried onto every date, so it only decides where nothing else does.
     let decides = |column: &&&Column| {
         column.origin.placing != Placing::Carried
             && (column.origin.file == target.origin.file || target.origin.placing == Placing::Carried)
     };
     let mut deciding = columns.iter().filter(decides).collect_vec();
-    deciding.resize(deciding.len().max(1), &target);
+    if deciding.is_empty() {
+        deciding.push(&target);
+    }
     let is_weekend = |row: usize| frequency == Frequency::Daily && frame.moment(row).weekday() >= SATURDAY;
-    let has_weekends = rows(target).into_iter().any(is_weekend);
+    let has_weekends = target.values.iter().positions(|value| !value.is_nan()).any(is_weekend);
     for column in deciding {
         for row in column.values.iter().positions(|value| !value.is_nan()) {
             let period = frame.period(row);

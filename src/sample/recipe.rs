@@ -272,6 +272,7 @@ impl Cells {
     fn is_usable(&self, cell: usize) -> bool {
         self.labels[cell].is_finite() && self.has_features(cell)
     }
+
     fn has_features(&self, cell: usize) -> bool {
         self.features.iter().all(|feature| feature[cell].is_finite())
     }

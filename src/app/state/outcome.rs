@@ -41,8 +41,8 @@ pub struct Scored {
     evidence: OnceLock<Evidence>,
 }
 
-#[derive(Clone)]
 /// How sure a run's scores are, and what they truly are.
+#[derive(Clone)]
 pub struct Evidence {
     pub uncertainty: Uncertainty,
     /// Empty for real data.

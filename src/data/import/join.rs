@@ -110,9 +110,7 @@ fn common_frequency(files: &[History], data: &Data, readings: &[Reading]) -> Res
 /// Says how a file's `sources` came onto the calendar, where not on their own dates.
 fn note_conversions(sources: &[Source], clock: &Clock, reading: &mut Reading) {
     let kinds = sources.iter().map(|source| (source.placing, source.timing.frequency));
-    for (placing, own) in
-        kinds.fold(Vec::new(), |seen, kind| if seen.contains(&kind) { seen } else { [seen, vec![kind]].concat() })
-    {
+    for (placing, own) in kinds.unique() {
         let alike =
             sources.iter().filter(|source| (source.placing, source.timing.frequency) == (placing, own)).collect_vec();
         let names = listed(alike.iter().map(|source| quoted(&source.column.name)));
