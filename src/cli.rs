@@ -6,10 +6,12 @@ use crate::data::reading::{Reading, check_size};
 use crate::data::source::{Data, FileChoices};
 use crate::data::summary::Summary;
 use crate::data::{History, import};
-use crate::experiment::tables::Table;
-use crate::experiment::{Experiment, Session, propose, starts, values_csv};
+use crate::experiment::{Experiment, starts};
+use crate::export::script::{self, Language};
+use crate::export::{self, Table, values_csv};
+use crate::propose;
 use crate::refusal::{Refusal, Result};
-use crate::script::{self, Language};
+use crate::run::Session;
 use crate::words::{listed, quoted};
 use clap::Parser;
 use std::io::Write;
@@ -126,7 +128,7 @@ fn proposal(paths: &[PathBuf], notices: &mut Vec<String>) -> Result<Vec<u8>> {
     if summary.converted().next().is_some() {
         history = load(&draft.experiment.data, Path::new(""), &mut Vec::new())?;
     }
-    let proposal = Session::open(draft.experiment, Some(Rc::new(history)), None)?.proposal()?;
+    let proposal = propose::vetted(&Session::open(draft.experiment, Some(Rc::new(history)), None)?)?;
     notices.extend(draft.notes.into_iter().chain(proposal.notes));
     Ok(format!("{:#}\n", proposal.experiment.to_value()).into_bytes())
 }
@@ -148,7 +150,10 @@ fn write_script(
     notices: &mut Vec<String>,
 ) -> Result<()> {
     let session = open(path, notices)?;
-    let files = script::files(session.kit(run.map_or(Ok(0), |name| session.experiment.run_named(name))?)?, language)?;
+    let files = script::files(
+        export::script_input(&session, run.map_or(Ok(0), |name| session.experiment.run_named(name))?)?,
+        language,
+    )?;
     // A student's edits to an earlier export must survive.
     if let Some((name, _)) = files.iter().find(|(name, _)| into.join(name).exists()) {
         return Err(Refusal::new(format!("{} is already there. Choose another folder.", into.join(name).display())));
@@ -187,7 +192,7 @@ fn replay(paths: &[PathBuf], table: Option<Table>, notices: &mut Vec<String>) ->
             ));
         }
     }
-    session.table(table.unwrap_or(Table::Scores), &[])
+    export::table(&session, table.unwrap_or(Table::Scores), &[])
 }
 
 fn read(path: &Path, as_of: Option<&str>, notices: &mut Vec<String>) -> Result<Vec<u8>> {

@@ -32,13 +32,18 @@ pub mod course;
 pub mod data;
 pub mod ensemble;
 pub mod experiment;
+pub mod export;
 pub mod format;
+pub mod inspect;
+pub mod judge;
 pub mod model;
+pub mod propose;
 pub mod resample;
+pub mod run;
 pub mod sample;
 pub mod score;
-pub mod script;
 pub mod split;
+pub mod study;
 pub mod time;
 
 #[cfg(feature = "cli")]

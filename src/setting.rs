@@ -91,7 +91,7 @@ pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// An enum with one variant per [`Kind`], tagged by `kind`. Each variant's type has a `KIND`.
 macro_rules! kinds {
-    ($(#[$doc:meta])* $name:ident as $role:ty { $($tag:literal => $variant:ident($settings:ty),)* }) => {
+    ($(#[$doc:meta])* $name:ident $(as $role:ty)? { $($tag:literal => $variant:ident($settings:ty),)* }) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(tag = "kind")]
@@ -102,6 +102,11 @@ macro_rules! kinds {
         impl $name {
             pub const KINDS: &'static [&'static $crate::setting::Kind] = &[$(&<$settings>::KIND),*];
 
+            /// The kind of this `name` with its default settings, if it has one for each.
+            pub fn usual(name: &str) -> Option<Self> {
+                serde_json::from_value(serde_json::json!({ "kind": name })).ok()
+            }
+
             pub fn kind(&self) -> &'static $crate::setting::Kind {
                 match self {
                     $(Self::$variant(_) => &<$settings>::KIND,)*
@@ -109,6 +114,10 @@ macro_rules! kinds {
             }
         }
 
+        $crate::setting::kinds!(@deref $name [$($variant)*] $($role)?);
+    };
+    (@deref $name:ident $variants:tt) => {};
+    (@deref $name:ident [$($variant:ident)*] $role:ty) => {
         impl std::ops::Deref for $name {
             type Target = $role;
 

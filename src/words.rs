@@ -58,3 +58,8 @@ pub fn mentions(name: &str, hints: &str) -> bool {
 pub fn key_of(value: &impl serde::Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or_default().to_owned()
 }
+
+/// The plain enum value that [`key_of`] names so.
+pub fn from_key<T: serde::de::DeserializeOwned>(key: &str) -> Option<T> {
+    serde_json::from_value(key.into()).ok()
+}

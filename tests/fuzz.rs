@@ -6,7 +6,10 @@ use hindsight::classroom::homework::HandIn;
 use hindsight::data::import;
 use hindsight::data::source::{Data, FileChoices};
 use hindsight::data::summary::Summary;
-use hindsight::experiment::{Experiment, Session, describe, link, propose, values_csv};
+use hindsight::experiment::{Experiment, describe, link};
+use hindsight::export::values_csv;
+use hindsight::propose;
+use hindsight::run::Session;
 use std::rc::Rc;
 use std::sync::LazyLock;
 

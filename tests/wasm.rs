@@ -2,8 +2,8 @@
 #![cfg(target_arch = "wasm32")]
 
 use hindsight::data::import;
-use hindsight::experiment::tables::Table;
 use hindsight::experiment::{Experiment, starts};
+use hindsight::export::Table;
 use hindsight::refusal::Result;
 use hindsight::worker::engine::Engine;
 use hindsight::worker::packed::Packed;

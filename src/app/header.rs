@@ -1,7 +1,8 @@
 //! The bar at the top of every page.
 
+use crate::app::host::busy;
+use crate::app::state::Talk;
 use crate::app::state::route::{Place, Route};
-use crate::app::state::{Talk, work};
 use leptos::prelude::*;
 use std::time::Duration;
 use wasm_bindgen_futures::JsFuture;
@@ -38,7 +39,7 @@ pub fn CopyLink(link: Signal<String>) -> impl IntoView {
     let copied = RwSignal::new(false);
     let copy = move |_| {
         let (link, clipboard) = (link.get_untracked(), window().navigator().clipboard());
-        work::spawn(async move {
+        busy::spawn(async move {
             if clipboard.is_undefined() || JsFuture::from(clipboard.write_text(&link)).await.is_err() {
                 return drop(window().prompt_with_message_and_default("Copy this link:", &link));
             }

@@ -11,14 +11,17 @@
 
 mod charts;
 mod classroom;
+mod client;
 mod controls;
 mod header;
 mod host;
+mod intake;
 mod lab;
 mod lessons;
 mod memo;
 mod notice;
 mod state;
+mod uploads;
 
 use leptos::prelude::*;
 use state::route::{Place, Route};
@@ -35,7 +38,7 @@ pub fn main() {
 
 fn mount() {
     leptos::mount::mount_to_body(|| {
-        state::library::Library::provide();
+        uploads::Library::provide();
         let (route, talk) = (Route::provide(), state::Talk::provide());
         let page = move || {
             talk.on.set(false);

@@ -1,5 +1,4 @@
-use crate::experiment::study::Study;
-use crate::experiment::{Experiment, Run, link};
+use crate::experiment::{Experiment, Run, Study, link};
 use crate::refusal::{Refusal, Result};
 use crate::setting::is_default;
 use serde::{Deserialize, Serialize};

@@ -2,17 +2,17 @@
 
 use super::homework::{self, HandIn, SEALED};
 use crate::data::simulate::World;
-use crate::experiment::Session;
-use crate::experiment::tables::Sheet;
-use crate::experiment::verdict::Finding;
+use crate::export::Sheet;
+use crate::judge::{self, Finding};
 use crate::refusal::{Refusal, Result};
+use crate::run::Session;
 use crate::sample::Forecasts;
 use crate::score::deflated::Search;
 use crate::score::{Forecaster, Metric, Trade};
+use crate::split::{Holdout, Splitter};
 use crate::words::key_of;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 /// Sharpe ratios are per year, and before costs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,17 +49,19 @@ impl HandIn {
         let (marks, claimed) = (backtest.plan()?.marks, backtest.test_all(false)?.claimed);
         // No label of the sealed test holds a return that the student has seen.
         let unseen = SEALED.saturating_sub(session.recipe().reach.overlap());
-        let sealed = session.varied(self.experiment.edited([
-            ("/data/generate/periods", json!(world.periods + SEALED)),
-            ("/runs/0/split", json!({ "kind": "holdout", "test": unseen })),
-            ("/runs/0/leaks", Value::Null),
-        ])?)?;
+        let sealed = session.varied(self.experiment.changed(|new| {
+            let mut longer = world.clone();
+            longer.periods += SEALED;
+            new.data.generate = Some(World::Mystery(longer));
+            new.runs[0].split = Splitter::Holdout(Holdout { test: unseen, purge: None });
+            new.runs[0].leaks.clear();
+        })?)?;
         let tested = sealed.backtest(0)?.test_all(true)?;
         let [claim, outcome, truth] = [&claimed, &tested.claimed, &tested.fresh].map(|all| sealed.scorecard(all).model);
         let foreign = self.experiment.seed != homework::seed(&self.homework, &self.student);
         let leaks = marks.into_iter().filter(|mark| mark.leaks).map(|mark| mark.label);
         Ok(Marks {
-            finding: backtest.verdict(&claimed, None)?.finding,
+            finding: judge::verdict(&backtest, &claimed, None)?.finding,
             claimed_sharpe: claim.get(Metric::Sharpe),
             deflated_sharpe: deflated(&session, &claimed, self.tried),
             sealed_sharpe: outcome.get(Metric::Sharpe),

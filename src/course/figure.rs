@@ -3,8 +3,8 @@
 use crate::refusal::{Refusal, Result};
 use crate::resample::Scheme;
 use crate::score::Metric;
+use crate::words::from_key;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
@@ -49,15 +49,11 @@ impl Statistic {
     }
 }
 
-fn named<T: DeserializeOwned>(word: &str) -> Option<T> {
-    serde_json::from_value(word.into()).ok()
-}
-
 /// The words that are left may name a metric.
 fn metric(rest: &[&str]) -> Option<Option<Metric>> {
     match rest {
         [] => Some(None),
-        [name] => named(name).map(Some),
+        [name] => from_key(name).map(Some),
         _ => None,
     }
 }
@@ -66,12 +62,12 @@ impl Quantity {
     fn parse(words: &[&str]) -> Option<Self> {
         Some(match *words {
             ["worlds"] => Self::Worlds,
-            ["coverage", scheme] => Self::Coverage(named(scheme)?),
+            ["coverage", scheme] => Self::Coverage(from_key(scheme)?),
             ["setting", path] => Self::Setting(path.into()),
             [kind @ ("ahead" | "truly-ahead"), first, second, ref rest @ ..] => {
                 Self::Ahead { runs: [first.into(), second.into()], by_truth: kind != "ahead", metric: metric(rest)? }
             }
-            [statistic, run, ref rest @ ..] => Self::Score(named(statistic)?, run.into(), metric(rest)?),
+            [statistic, run, ref rest @ ..] => Self::Score(from_key(statistic)?, run.into(), metric(rest)?),
             _ => return None,
         })
     }

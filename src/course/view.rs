@@ -1,5 +1,5 @@
-use crate::experiment::study::Study;
-use crate::experiment::{Experiment, Run};
+use crate::ensemble::Anatomy;
+use crate::experiment::{Experiment, Family, Run, Study};
 use serde::Deserialize;
 
 /// The lab's views, by the names that lessons use.
@@ -32,23 +32,21 @@ pub enum View {
 
 impl View {
     /// The one that takes this kind of ensemble apart.
-    pub fn of_ensemble(kind: &str) -> Option<Self> {
-        match kind {
-            "committee" | "bagging" | "fold-ensemble" => Some(Self::Members),
-            "average" | "stack" => Some(Self::Company),
-            "boosting" => Some(Self::Rounds),
-            _ => None,
-        }
+    pub fn of_ensemble(family: &Family) -> Option<Self> {
+        Some(match family.anatomy()? {
+            Anatomy::Copies => Self::Members,
+            Anatomy::Listed => Self::Company,
+            Anatomy::Rounds => Self::Rounds,
+        })
     }
 
     /// Whether it has anything to show of `run`.
     pub fn suits(self, experiment: &Experiment, run: &Run) -> bool {
-        let kind = run.model.outermost().kind().name;
         match self {
             Self::Resamples => run.model.bagging().is_some(),
             Self::Bootstrap => matches!(experiment.study, Some(Study::Bootstrap(_))),
             Self::BiasVariance => matches!(experiment.study, Some(Study::BiasVariance(_))),
-            Self::Members | Self::Company | Self::Rounds => Self::of_ensemble(kind) == Some(self),
+            Self::Members | Self::Company | Self::Rounds => Self::of_ensemble(run.model.outermost()) == Some(self),
             Self::Choices | Self::Method => run.model.select().is_some(),
             _ => true,
         }

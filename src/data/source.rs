@@ -151,6 +151,25 @@ impl FileChoices {
     pub fn named(file: String) -> Self {
         Self { file, ..Self::default() }
     }
+
+    /// Moves `column` from its `old` role to a `new` one. Of the roles that only one column has, the holder loses it.
+    pub fn recast(&mut self, column: &str, old: Role, new: Role) {
+        self.roles.remove(column);
+        self.holder_of(old).and_then(Option::take);
+        match self.holder_of(new) {
+            Some(holder) => *holder = Some(column.into()),
+            None => drop(self.roles.insert(column.into(), new)),
+        }
+    }
+
+    fn holder_of(&mut self, role: Role) -> Option<&mut Option<String>> {
+        match role {
+            Role::Date => Some(&mut self.date),
+            Role::Entity => Some(&mut self.entity),
+            Role::Vintage => Some(&mut self.vintage),
+            _ => None,
+        }
+    }
 }
 
 impl Data {
@@ -185,7 +204,7 @@ impl Data {
             self.frequency = None;
             self.carry_forward = 0;
         }
-        if let Some(choices) = [&mut self.first].into_iter().chain(&mut self.join).nth(index) {
+        if let Some(choices) = self.file_mut(index) {
             *choices = FileChoices { member, sheet, ..FileChoices::named(choices.file.clone()) };
         }
         self
@@ -213,6 +232,10 @@ impl Data {
         let joined = self.join.iter().enumerate().map(|(index, file)| (format!("/data/join/{index}"), file));
         let first = self.generate.is_none().then(|| ("/data".to_owned(), &self.first));
         first.into_iter().chain(joined).collect()
+    }
+
+    pub fn file_mut(&mut self, index: usize) -> Option<&mut FileChoices> {
+        [&mut self.first].into_iter().chain(&mut self.join).nth(index)
     }
 
     /// The example that stands for the `index`th file, if one does.

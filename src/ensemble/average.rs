@@ -1,6 +1,7 @@
 //! Different learners with equal weights.
 
-use super::{Blend, check_listed, listed_path};
+use super::shape::{Anatomy, Ensemble, Slot, Start, parts};
+use super::{Blend, check_listed};
 use crate::model::{Context, Learner, Lineup, Member, Model, Work};
 use crate::refusal::Result;
 use crate::sample::Train;
@@ -34,7 +35,7 @@ impl<L: Learner> Learner for Average<L> {
             learner: &self.models[index],
             train: train.clone(),
             context: context.child(index),
-            path: listed_path(index),
+            path: Slot::Listed(index).pointer(),
         };
         Ok(Some(Lineup { count: self.models.len(), member: Box::new(member) }))
     }
@@ -49,5 +50,17 @@ impl<L: Learner> Learner for Average<L> {
 
     fn check(&self, largest: Work) -> Result<()> {
         check_listed(&self.models, largest)
+    }
+}
+
+impl<L> Ensemble<L> for Average<L> {
+    parts!(models);
+
+    fn anatomy() -> Option<Anatomy> {
+        Some(Anatomy::Listed)
+    }
+
+    fn around(start: Start<L>) -> Self {
+        Self { models: start.with_others() }
     }
 }

@@ -1,5 +1,6 @@
 //! The average of one learner fitted on bootstrap resamples of the training window.
 
+use super::shape::{Anatomy, Ensemble, Slot, Start, parts};
 use super::{Blend, MEMBERS};
 use crate::model::{Context, Learner, Lineup, Member, Model, Work};
 use crate::random::Seed;
@@ -64,7 +65,7 @@ impl<L: Learner> Learner for Bagging<L> {
                 learner: &*self.model,
                 train: drawn,
                 context: Context { seed: context.seed.child(index).named("fit"), ..context },
-                path: "/model".into(),
+                path: Slot::Model.pointer(),
             }
         };
         Ok(Some(Lineup { count: self.members, member: Box::new(member) }))
@@ -81,5 +82,17 @@ impl<L: Learner> Learner for Bagging<L> {
     fn check(&self, largest: Work) -> Result<()> {
         self.bootstrap.check(largest.periods as usize).map_err(|refusal| refusal.at("/bootstrap"))?;
         self.model.check(largest).map_err(|refusal| refusal.at("/model"))
+    }
+}
+
+impl<L> Ensemble<L> for Bagging<L> {
+    parts!(model);
+
+    fn anatomy() -> Option<Anatomy> {
+        Some(Anatomy::Copies)
+    }
+
+    fn around(start: Start<L>) -> Self {
+        Self { members: usual_members(), bootstrap: Bootstrap::default(), model: Box::new(start.model) }
     }
 }

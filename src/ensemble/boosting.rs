@@ -1,5 +1,6 @@
 //! Round after round of a weak learner, each fitted to what the rounds before it left.
 
+use super::shape::{Anatomy, Ensemble, Start, parts};
 use crate::model::{Combination, Context, Learner, Model, Tree, Work};
 use crate::refusal::{Refusal, Result};
 use crate::sample::{EARLY_STOPPING, Rows, Train};
@@ -122,5 +123,22 @@ impl Model for Boosted {
 
     fn combination(&self) -> Combination<'_> {
         Combination::Rounds { start: self.start, rate: self.rate, kept: self.kept }
+    }
+}
+
+impl<L> Ensemble<L> for Boosting<L> {
+    parts!(model);
+
+    fn anatomy() -> Option<Anatomy> {
+        Some(Anatomy::Rounds)
+    }
+
+    fn around(start: Start<L>) -> Self {
+        Self { model: Some(Box::new(start.model)), ..Self::usual() }
+    }
+
+    /// Boosting wants a weak learner, which its own shallow tree is.
+    fn to_compare(start: Start<L>) -> Self {
+        if start.is_tree { Self::usual() } else { Self { rounds: 25, ..Self::around(start) } }
     }
 }

@@ -1,5 +1,6 @@
 //! Copies of one learner on the same rows, which differ only in their random start.
 
+use super::shape::{Anatomy, Ensemble, Slot, Start, parts};
 use super::{Blend, MEMBERS};
 use crate::model::{Context, Learner, Lineup, Member, Model, Work};
 use crate::refusal::Result;
@@ -40,7 +41,7 @@ impl<L: Learner> Learner for Committee<L> {
             learner: &*self.model,
             train: train.clone(),
             context: context.child(index),
-            path: "/model".into(),
+            path: Slot::Model.pointer(),
         };
         Ok(Some(Lineup { count: self.members, member: Box::new(member) }))
     }
@@ -55,5 +56,17 @@ impl<L: Learner> Learner for Committee<L> {
 
     fn check(&self, largest: Work) -> Result<()> {
         self.model.check(largest).map_err(|refusal| refusal.at("/model"))
+    }
+}
+
+impl<L> Ensemble<L> for Committee<L> {
+    parts!(model);
+
+    fn anatomy() -> Option<Anatomy> {
+        Some(Anatomy::Copies)
+    }
+
+    fn around(start: Start<L>) -> Self {
+        Self { members: usual_members(), model: Box::new(start.model) }
     }
 }

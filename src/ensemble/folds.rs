@@ -1,5 +1,6 @@
 //! One learner fitted on each purged fold of the window, or on all but it.
 
+use super::shape::{Anatomy, Ensemble, Slot, Start, parts};
 use super::{Blend, inner_splits};
 use crate::model::{Context, Learner, Lineup, Member, Model, Work};
 use crate::refusal::{Refusal, Result};
@@ -43,7 +44,11 @@ impl<L> FoldEnsemble<L> {
         settings: &[Setting::whole("folds", "Folds", 2, 200).usually_up_to(20.0).help("There is a member for each.")],
     };
 
-    /// Of the window, that each member trains on.
+    fn splitter(&self) -> Splitter {
+        Splitter::KFold(KFold { folds: self.folds, purge: None, embargo: 0 })
+    }
+
+    /// The share of the window that each member trains on.
     fn share(&self) -> f64 {
         let fold = 1.0 / self.folds as f64;
         if self.train_on == TrainOn::Rest { 1.0 - fold } else { fold }
@@ -56,9 +61,8 @@ impl<L: Learner> Learner for FoldEnsemble<L> {
     }
 
     fn lineup<'a>(&'a self, train: &Train<'a>, context: Context<'a>) -> Result<Option<Lineup<'a>>> {
-        let (splitter, overlap) =
-            (Splitter::KFold(KFold { folds: self.folds, purge: None, embargo: 0 }), train.reach().overlap());
-        let splits = inner_splits(&splitter, train.periods(), overlap, context.root)?;
+        let overlap = train.reach().overlap();
+        let splits = inner_splits(&self.splitter(), train.periods(), overlap, context.root)?;
         let windows = splits
             .iter()
             .map(|split| train.within(if self.train_on == TrainOn::Rest { &split.train } else { &split.test }));
@@ -75,7 +79,7 @@ impl<L: Learner> Learner for FoldEnsemble<L> {
             learner: &*self.model,
             train: windows[index].clone(),
             context: context.child(index),
-            path: "/model".into(),
+            path: Slot::Model.pointer(),
         };
         Ok(Some(Lineup { count, member: Box::new(member) }))
     }
@@ -90,5 +94,21 @@ impl<L: Learner> Learner for FoldEnsemble<L> {
 
     fn check(&self, largest: Work) -> Result<()> {
         self.model.check(largest).map_err(|refusal| refusal.at("/model"))
+    }
+}
+
+impl<L> Ensemble<L> for FoldEnsemble<L> {
+    parts!(model);
+
+    fn anatomy() -> Option<Anatomy> {
+        Some(Anatomy::Copies)
+    }
+
+    fn around(start: Start<L>) -> Self {
+        Self { folds: usual_folds(), train_on: TrainOn::Rest, model: Box::new(start.model) }
+    }
+
+    fn inner_splitter(&self) -> Option<Splitter> {
+        Some(self.splitter())
     }
 }

@@ -1,5 +1,6 @@
 //! Keeps the features that look best, then fits a model on those.
 
+use super::shape::{Ensemble, Start, parts};
 use crate::model::{Context, Learner, Lineup, Model, Work};
 use crate::refusal::Result;
 use crate::sample::Train;
@@ -70,5 +71,13 @@ impl<L: Learner> Learner for Screen<L> {
 
     fn check(&self, largest: Work) -> Result<()> {
         self.model.check(largest).map_err(|refusal| refusal.at("/model"))
+    }
+}
+
+impl<L> Ensemble<L> for Screen<L> {
+    parts!(model);
+
+    fn around(start: Start<L>) -> Self {
+        Self { keep: usually_kept(), model: Box::new(start.model) }
     }
 }

@@ -1,7 +1,8 @@
 //! Validates each candidate inside the training window, and refits the best.
 
+use super::check_listed;
 use super::inner::{inner_work, sides, splits_of};
-use super::{check_listed, listed_path};
+use super::shape::{Ensemble, Slot, Start, parts};
 use crate::model::{Context, Learner, Model, Work};
 use crate::refusal::{Refusal, Result};
 use crate::sample::{Fingerprint, Forecasts, Train};
@@ -88,7 +89,7 @@ impl<L: Learner + Serialize> Select<L> {
     pub fn validate(&self, train: &Train, context: Context) -> Result<Vec<Total>> {
         let splits = self.splits(train, context)?;
         let validate = |(index, model): (usize, &L)| {
-            self.total(model, &splits, train, context).map_err(|refusal| refusal.at(&listed_path(index)))
+            self.total(model, &splits, train, context).map_err(|refusal| refusal.at(&Slot::Listed(index).pointer()))
         };
         self.models.iter().enumerate().map(validate).collect()
     }
@@ -138,7 +139,7 @@ impl<L: Learner + Serialize> Select<L> {
 impl<L: Learner + Serialize> Learner for Select<L> {
     fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>> {
         let chosen = self.choice(&self.validate(train, context)?, context).chosen;
-        self.models[chosen].fit(train, context).map_err(|refusal| refusal.at(&listed_path(chosen)))
+        self.models[chosen].fit(train, context).map_err(|refusal| refusal.at(&Slot::Listed(chosen).pointer()))
     }
 
     fn size(&self, work: Work) -> f64 {
@@ -162,5 +163,20 @@ impl<L: Learner + Serialize> Learner for Select<L> {
 
     fn check(&self, largest: Work) -> Result<()> {
         check_listed(&self.models, largest)
+    }
+}
+
+impl<L> Ensemble<L> for Select<L> {
+    parts!(models, split);
+
+    fn around(start: Start<L>) -> Self {
+        let Start { model, mean, room, .. } = start;
+        let (metric, test) =
+            if room.calls_signs_across { (Metric::HitRatioByDate, 1) } else { (Metric::Rmse, room.periods / 8) };
+        Self { models: vec![model, mean], metric, rule: Rule::Revalidate, split: Some(room.inner_walk(test)) }
+    }
+
+    fn inner_splitter(&self) -> Option<Splitter> {
+        self.split.clone().filter(|_| self.rule == Rule::Revalidate)
     }
 }

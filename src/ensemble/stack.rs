@@ -1,7 +1,8 @@
 //! A model that learns how far to trust each of several others, from forecasts that they made out of sample.
 
+use super::check_listed;
 use super::inner::{inner_work, sides, splits_of};
-use super::{check_listed, listed_path};
+use super::shape::{Anatomy, Ensemble, Slot, Start, parts};
 use crate::model::{Combination, Context, Learner, Model, NonNegative, Work};
 use crate::refusal::{Refusal, Result};
 use crate::sample::{Forecasts, Rows, Train};
@@ -37,7 +38,7 @@ impl<L> Stack<L> {
 impl<L: Learner> Stack<L> {
     fn fit_all(&self, train: &Train, context: Context) -> Result<Vec<Box<dyn Model>>> {
         let fit = |(index, model): (usize, &L)| {
-            model.fit(train, context.child(index)).map_err(|refusal| refusal.at(&listed_path(index)))
+            model.fit(train, context.child(index)).map_err(|refusal| refusal.at(&Slot::Listed(index).pointer()))
         };
         self.models.iter().enumerate().map(fit).collect()
     }
@@ -118,5 +119,18 @@ impl Model for Stacked {
 
     fn combination(&self) -> Combination<'_> {
         Combination::Learned(&*self.combiner)
+    }
+}
+
+impl<L> Ensemble<L> for Stack<L> {
+    parts!(models, combiner, split);
+
+    fn anatomy() -> Option<Anatomy> {
+        Some(Anatomy::Listed)
+    }
+
+    fn around(start: Start<L>) -> Self {
+        let split = start.room.inner_walk(start.room.periods / 8);
+        Self { split, models: start.with_others(), combiner: None, in_sample: false }
     }
 }

@@ -1,85 +1,84 @@
 //! Models built from models: wrapping one, listing candidates, and the ensembles side by side.
 
-use super::{ModelSpec, Run, propose};
+use super::model_spec::{EnsembleKind, Family, ModelSpec};
+use super::run::Run;
+use crate::ensemble::Start;
+use crate::model::{Knn, Mean, Ols, Tree};
 use crate::refusal::{Refusal, Result};
 use crate::sample::Feature;
-
+use crate::setting::{Kind, Setting};
+use crate::split::suggest::Room;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-/// Where a model stands.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Room {
-    /// In its training window.
-    pub periods: usize,
-    pub overlap: usize,
-    /// Whether it is a panel whose target takes both signs.
-    pub calls_signs_across: bool,
-}
-
-/// An ensemble of this `kind` around the model `inner`.
-pub fn wrapped(kind: &str, inner: Value, room: Room) -> Value {
+fn start(model: ModelSpec, room: Room) -> Start<ModelSpec> {
     let unlike = [
-        json!({ "kind": "ols" }),
-        json!({ "kind": "knn", "k": (room.periods / 4).clamp(1, 10) }),
-        json!({ "kind": "tree", "depth": 3 }),
+        Family::Ols(Ols::default()),
+        Family::Knn(Knn { k: (room.periods / 4).clamp(1, 10) }),
+        Family::Tree(Tree { depth: 3, ..Tree::default() }),
     ];
-    let company = || {
-        [inner.clone()]
-            .into_iter()
-            .chain(unlike.iter().filter(|other| other["kind"] != inner["kind"]).take(2).cloned())
-            .collect_vec()
-    };
-    match kind {
-        "average" => json!({ "kind": kind, "models": company() }),
-        "stack" => json!({ "kind": kind, "models": company(), "split": inner_walk(room, room.periods / 8) }),
-        "select" => {
-            let (metric, test) =
-                if room.calls_signs_across { ("hit_ratio_by_date", 1) } else { ("rmse", room.periods / 8) };
-            json!({ "kind": kind, "models": [inner, { "kind": "mean" }], "metric": metric, "split": inner_walk(room, test) })
-        }
-        _ => json!({ "kind": kind, "model": inner }),
+    let others = unlike.into_iter().filter(|other| other.kind() != model.family.kind()).take(2).map(ModelSpec::from);
+    Start {
+        others: others.collect(),
+        is_tree: matches!(model.family, Family::Tree(_)),
+        mean: Family::Mean(Mean {}).into(),
+        model,
+        room,
     }
 }
 
-/// An anchored walk-forward over the second half of the window.
-pub fn inner_walk(room: Room, test: usize) -> Value {
-    json!({ "kind": "walk-forward", "train": propose::round_down(room.periods.saturating_sub(room.overlap) / 2), "test": propose::round_down(test), "anchored": true })
+/// Puts `model` inside an `ensemble`.
+pub fn wrapped(ensemble: &EnsembleKind, model: ModelSpec, room: Room) -> ModelSpec {
+    (ensemble.around)(start(model, room)).into()
+}
+
+/// The kinds of ensemble that combine forecasts, and do not only choose.
+pub fn combining() -> impl Iterator<Item = &'static EnsembleKind> {
+    Family::ENSEMBLES.iter().filter(|ensemble| (ensemble.anatomy)().is_some())
 }
 
 /// `run`'s innermost model alone, and in each kind of ensemble, on the same splits.
-pub fn all_ensembles(run: &Run, room: Room) -> Value {
-    let single = json!(run.model.innermost());
-    let ensembles = ["committee", "fold-ensemble", "bagging", "average", "stack", "boosting"].map(|kind| match kind {
-        // Boosting wants a weak learner, which its own shallow tree is.
-        "boosting" if single["kind"] == "tree" => (kind, json!({ "kind": kind })),
-        "boosting" => (kind, json!({ "kind": kind, "rounds": 25, "model": single })),
-        _ => (kind, wrapped(kind, single.clone(), room)),
-    });
-    let runs = [("single", single.clone())].into_iter().chain(ensembles);
-    runs.map(|(name, model)| json!({ "name": name, "split": run.split, "model": model, "leaks": run.leaks })).collect()
+pub fn all_ensembles(run: &Run, room: Room) -> Vec<Run> {
+    let single = run.model.innermost();
+    let mut runs = vec![Run { name: "single".into(), model: single.clone(), ..run.clone() }];
+    for ensemble in combining() {
+        let model = (ensemble.to_compare)(start(single.clone(), room)).into();
+        runs.push(Run { name: ensemble.kind.name.into(), model, ..run.clone() });
+    }
+    runs
 }
 
-/// `model` with each of `values` for the setting `key`.
-pub fn grid(model: &Value, key: &str, values: impl Iterator<Item = Value>) -> Vec<Value> {
-    let with = |value| {
-        let mut model = model.clone();
-        model[key] = value;
-        model
+/// A model of this `kind` for each of the `values` of one of its settings.
+pub fn grid(kind: &Kind, setting: &Setting, values: &[f64]) -> Result<Vec<ModelSpec>> {
+    let with = |&value: &f64| {
+        setting.check(&setting.json(value))?;
+        let model = json!({ "kind": kind.name, setting.key: setting.json(value) });
+        serde_json::from_value(model).map_err(|error| Refusal::new(error.to_string()))
     };
-    values.map(with).collect()
+    values.iter().map(with).collect()
 }
 
 /// `model` on every non-empty subset of the features, the smallest first.
-pub fn subsets(model: &Value, features: &[Feature]) -> Result<Vec<Value>> {
+pub fn subsets(model: &ModelSpec, features: &[Feature]) -> Result<Vec<ModelSpec>> {
     const MOST_FEATURES: usize = 8;
     if features.len() > MOST_FEATURES {
+        let count = features.len();
         return Err(Refusal::new(format!(
-            "{} features have too many subsets to try. The limit is {MOST_FEATURES} features.",
-            features.len()
+            "{count} features have too many subsets to try. The limit is {MOST_FEATURES} features."
         )));
     }
-    Ok(grid(model, "features", features.iter().map(Feature::name).powerset().skip(1).map(|names| json!(names))))
+    let subsets = features.iter().map(|feature| feature.name().to_owned()).powerset().skip(1);
+    Ok(subsets.map(|names| ModelSpec { features: Some(names), ..model.clone() }).collect())
+}
+
+/// Adds `more` to the models that `ensemble` lists, and leaves none of them twice.
+pub fn add_listed(ensemble: &mut ModelSpec, more: Vec<ModelSpec>) {
+    let Some(listed) = ensemble.parts_mut().models else { return };
+    for model in std::mem::take(listed).into_iter().chain(more) {
+        if !listed.contains(&model) {
+            listed.push(model);
+        }
+    }
 }
 
 /// A short name for each of some listed models, from what sets it apart.
@@ -118,12 +117,4 @@ pub fn names(models: &[ModelSpec]) -> Vec<String> {
         }
     };
     names.iter().enumerate().map(numbered).collect()
-}
-
-/// Without repeats, however each was spelled.
-pub fn distinct(models: Vec<Value>) -> Vec<Value> {
-    let spelled_out = |model: &Value| {
-        serde_json::from_value::<ModelSpec>(model.clone()).map_or(model.clone(), |spec| json!(spec)).to_string()
-    };
-    models.into_iter().unique_by(spelled_out).collect()
 }

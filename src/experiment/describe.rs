@@ -1,6 +1,7 @@
 //! Runs in words.
 
-use super::{Experiment, settings};
+use super::settings;
+use super::spec::Experiment;
 use crate::words::{counted, listed};
 use itertools::Itertools;
 use serde_json::Value;

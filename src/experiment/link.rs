@@ -1,6 +1,6 @@
 //! An experiment as text that fits in a link. It names files but never holds their data.
 
-use super::Experiment;
+use super::spec::Experiment;
 use crate::refusal::{Refusal, Result};
 use crate::words::counted;
 use base64::Engine;

@@ -1,39 +1,21 @@
-//! The saved experiment, its limits, running it, and its result tables.
+//! What is saved: the experiment, its settings and limits, and links. It runs nothing.
 
-pub mod anatomy;
-mod backtest;
-pub mod bootstrap;
 pub mod compose;
-pub mod decomposition;
 pub mod describe;
-pub mod formula;
-mod futures;
-mod layout;
+mod edit;
 mod leak;
-mod learner;
 pub mod link;
-mod opening;
-mod plan;
-mod prepared;
-pub mod propose;
-pub mod question;
-pub mod results;
-pub mod selection;
+mod model_spec;
+mod path;
+mod run;
 pub mod settings;
 mod spec;
 pub mod starts;
-pub mod study;
-mod suspect;
-pub mod tables;
-pub mod verdict;
-pub mod vintages;
+mod study;
 
-pub use backtest::{Backtest, Fit, Tested, Window};
-pub use layout::Layout;
-pub use leak::{Leak, Mark};
-pub use learner::{Family, ModelSpec};
-pub use opening::Opening;
-pub use plan::{Part, Plan};
-pub use prepared::Session;
-pub use spec::{Experiment, Run};
-pub use tables::values_csv;
+pub use leak::Leak;
+pub use model_spec::{EnsembleKind, Family, ModelSpec};
+pub use path::{ModelPath, SplitPath};
+pub use run::Run;
+pub use spec::Experiment;
+pub use study::{BiasVariance, BootstrapStudy, Study, Sweep, Worlds};

@@ -1,10 +1,11 @@
 //! An experiment as a tree of settings, each addressed by a JSON pointer.
 //! Limits, controls, sweeps and the differences between runs all walk it here.
 
-use super::Family;
+use super::model_spec::Family;
 use super::study::Study;
 use crate::data::simulate::World;
 use crate::data::source::Data;
+use crate::ensemble::Slot;
 use crate::refusal::{Refusal, Result};
 use crate::resample::Scheme;
 use crate::sample::{Feature, Target};
@@ -35,21 +36,17 @@ impl Node {
         };
         Ok(Self { path, kind })
     }
-
-    pub fn is_split(&self) -> bool {
-        self.path.ends_with("/split")
-    }
 }
 
 fn length(experiment: &Value, path: &str) -> usize {
     experiment.pointer(path).and_then(Value::as_array).map_or(0, Vec::len)
 }
 
-/// The paths of the models directly inside the one at `path`.
-pub fn members(experiment: &Value, path: &str) -> Vec<String> {
-    let listed = (0..length(experiment, &format!("{path}/models"))).map(|index| format!("{path}/models/{index}"));
-    let single = ["model", "combiner"].map(|key| format!("{path}/{key}"));
-    listed.chain(single.into_iter().filter(|path| is_set(experiment, path))).collect()
+/// The paths of the models directly inside the one at `path`, before it is known to be one.
+fn members(experiment: &Value, path: &str) -> Vec<String> {
+    let listed = (0..length(experiment, &format!("{path}{}", Slot::LIST))).map(Slot::Listed);
+    let all = listed.chain([Slot::Model, Slot::Combiner]).map(|slot| format!("{path}{}", slot.pointer()));
+    all.filter(|path| is_set(experiment, path)).collect()
 }
 
 fn is_set(experiment: &Value, path: &str) -> bool {
@@ -127,7 +124,7 @@ pub fn numeric(experiment: &Value) -> Result<Vec<Placed>> {
 }
 
 /// Holds every number to its limits, before any of them sizes anything.
-pub(super) fn check(experiment: &Value) -> Result<()> {
+pub(crate) fn check(experiment: &Value) -> Result<()> {
     const SEED: Setting = Setting::whole("seed", "Seed", 0, u32::MAX);
     check_at(experiment, "/seed", &SEED)?;
     numeric(experiment)?.iter().try_for_each(|placed| check_at(experiment, &placed.path, &placed.setting))
@@ -147,11 +144,6 @@ pub fn find(experiment: &Value, path: &str) -> Result<Placed> {
         ))
     };
     all.iter().find(|placed| placed.path == path).cloned().ok_or_else(unknown)
-}
-
-/// A key as a step of a JSON pointer.
-pub fn step(key: &str) -> String {
-    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 /// Sets the value at `path`, making missing objects on the way. `null` removes it,

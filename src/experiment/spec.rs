@@ -1,17 +1,28 @@
-use super::study::Study;
-use super::{Leak, ModelSpec, settings};
+use super::run::Run;
+use super::settings;
+use super::study::{MOST_TRIALS, Study, Sweep};
 use crate::data::source::Data;
 use crate::refusal::{Refusal, Result};
 use crate::sample::{Feature, Form, Target};
 use crate::score::{Metric, Trade};
 use crate::setting::is_default;
-use crate::split::Splitter;
 use crate::words::{grouped, listed, quoted};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// What links, files, the replay command and the page all share.
+///
+/// ```
+/// use hindsight::experiment::{link, starts};
+///
+/// let longer = starts::opening().changed(|experiment| experiment.target.horizon = Some(60))?;
+/// assert_eq!(link::decode(&link::encode(&longer))?, longer);
+///
+/// let refusal = longer.changed(|experiment| experiment.target.horizon = Some(0)).unwrap_err();
+/// assert_eq!(refusal.path, "/target/horizon");
+/// # Ok::<(), hindsight::refusal::Refusal>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Experiment {
@@ -30,16 +41,6 @@ pub struct Experiment {
     pub metric: Option<Metric>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub study: Option<Study>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Run {
-    pub name: String,
-    pub split: Splitter,
-    pub model: ModelSpec,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub leaks: Vec<Leak>,
 }
 
 impl Experiment {
@@ -63,6 +64,12 @@ impl Experiment {
     }
 
     pub fn from_value(value: Value) -> Result<Self> {
+        let experiment = Self::read(value)?;
+        experiment.check().map(|()| experiment)
+    }
+
+    /// Holds each setting to its own limits, but does not yet check that they fit together.
+    pub(super) fn read(value: Value) -> Result<Self> {
         if value["version"] != Self::VERSION {
             return Err(Refusal::new(match &value["version"] {
                 Value::Null => format!(
@@ -76,13 +83,10 @@ impl Experiment {
             }));
         }
         settings::check(&value)?;
-        let experiment: Self = serde_json::from_value(value)
-            .map_err(|error| Refusal::new(format!("The experiment cannot be read: {error}.")))?;
-        experiment.check()?;
-        Ok(experiment)
+        serde_json::from_value(value).map_err(|error| Refusal::new(format!("The experiment cannot be read: {error}.")))
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         self.data.check().map_err(|refusal| refusal.at("/data"))?;
         self.data
             .generate
@@ -96,7 +100,43 @@ impl Experiment {
         if let Some(name) = self.runs.iter().map(|run| &run.name).duplicates().next() {
             return Err(Refusal::new(format!("Two runs are called {}. Rename one.", quoted(name))).at("/runs"));
         }
-        self.study.iter().try_for_each(|study| study.check(self).map_err(|refusal| refusal.at("/study")))
+        self.study.iter().try_for_each(|study| self.check_study(study).map_err(|refusal| refusal.at("/study")))
+    }
+
+    fn check_study(&self, study: &Study) -> Result<()> {
+        let needs_generated_data = match study {
+            Study::Worlds(_) | Study::BiasVariance(_) => true,
+            Study::Sweep(sweep) => {
+                self.check_sweep(sweep)?;
+                sweep.worlds > 1
+            }
+            Study::Bootstrap(_) => false,
+        };
+        if needs_generated_data && self.data.generate.is_none() {
+            return Err(Refusal::new("Real data has only one history. This study needs generated data."));
+        }
+        let adds_returns = matches!(
+            (self.target.column.as_str(), self.target.form, self.target.across),
+            ("ret", Form::Sum | Form::Level, None) | ("price", Form::LogChange, None)
+        );
+        if matches!(study, Study::BiasVariance(_)) && !adds_returns {
+            return Err(Refusal::new("The noise is known only for returns. Forecast the sum of “ret”."));
+        }
+        Ok(())
+    }
+
+    fn check_sweep(&self, sweep: &Sweep) -> Result<()> {
+        let setting =
+            settings::find(&self.to_value(), &sweep.setting).map_err(|refusal| refusal.at("/setting"))?.setting;
+        for &value in &sweep.values {
+            setting.check(&setting.json(value)).map_err(|refusal| refusal.at("/values"))?;
+        }
+        let trials = sweep.values.len() * sweep.worlds as usize;
+        if !(1..=MOST_TRIALS).contains(&trials) {
+            let message = format!("The sweep has {trials} trials. It needs from 1 to {MOST_TRIALS}.");
+            return Err(Refusal::new(message).at("/values"));
+        }
+        Ok(())
     }
 
     pub fn run_named(&self, name: &str) -> Result<usize> {
@@ -114,53 +154,6 @@ impl Experiment {
         serde_json::to_value(self).expect("every key in an experiment is text")
     }
 
-    /// With the setting at each JSON pointer changed. `null` removes a setting.
-    /// A study that the change makes meaningless is dropped with it.
-    pub fn edited<P: AsRef<str>>(&self, changes: impl IntoIterator<Item = (P, Value)>) -> Result<Self> {
-        let mut value = self.to_value();
-        let study = value["study"].clone();
-        changes.into_iter().for_each(|(path, new)| settings::set(&mut value, path.as_ref(), new));
-        self.follow_horizon(&mut value);
-        self.follow_features(&mut value);
-        match Self::from_value(value.clone()) {
-            Err(refusal) if refusal.path.starts_with("/study") && value["study"] == study => {
-                settings::set(&mut value, "/study", Value::Null);
-                Self::from_value(value)
-            }
-            outcome => outcome,
-        }
-    }
-
-    /// Keeps a feature that is named after its settings named so, and the models' lists of features in step.
-    fn follow_features(&self, edited: &mut Value) {
-        let Ok(mut now) = serde_json::from_value::<Vec<Feature>>(edited["features"].clone()) else { return };
-        let in_place = now.len() == self.features.len();
-        for (index, old) in self.features.iter().enumerate() {
-            if in_place && old.name == now[index].name && old.name() == old.description() {
-                now[index].name = Some(now[index].description()).filter(|name| *name != now[index].column);
-            }
-            if !now.iter().any(|feature| feature.name() == old.name()) {
-                rename(&mut edited["runs"], old.name(), in_place.then(|| now[index].name()));
-            }
-        }
-        edited["features"] = serde_json::json!(now);
-    }
-
-    /// An as-is target's own past must wait for its horizon, so those lags move with it.
-    fn follow_horizon(&self, edited: &mut Value) {
-        let Ok(target) = Target::deserialize(&edited["target"]) else { return };
-        let (Some(old), Some(new)) = (self.target.horizon, target.horizon) else { return };
-        if old == new || target.column != self.target.column || [target.form, self.target.form] != [Form::AsIs; 2] {
-            return;
-        }
-        for feature in
-            edited["features"].as_array_mut().into_iter().flatten().filter(|own| own["column"] == target.column)
-        {
-            feature["lag"] =
-                (feature["lag"].as_u64().unwrap_or(0).saturating_add(new as u64)).saturating_sub(old as u64).into();
-        }
-    }
-
     /// Whether the target, a feature or the study reads `column`.
     pub fn uses(&self, column: &str) -> bool {
         self.columns().any(|name| name == column) || self.features.iter().any(|feature| feature.reads(column))
@@ -169,20 +162,5 @@ impl Experiment {
     pub fn columns(&self) -> impl Iterator<Item = &String> {
         let studied = if let Some(Study::Bootstrap(study)) = &self.study { Some(&study.column) } else { None };
         self.features.iter().map(|feature| &feature.column).chain([&self.target.column]).chain(studied)
-    }
-}
-
-/// Replaces or removes a name in every list of features under `value`.
-fn rename(value: &mut Value, old: &str, new: Option<&str>) {
-    if let Some(Value::Array(names)) = value.get_mut("features") {
-        *names = names
-            .iter()
-            .filter_map(|name| if name == old { new.map(Value::from) } else { Some(name.clone()) })
-            .collect();
-    }
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| rename(item, old, new)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| rename(field, old, new)),
-        _ => {}
     }
 }

@@ -1,6 +1,6 @@
 //! The experiment that each generated world and each example opens with.
 
-use super::Experiment;
+use super::spec::Experiment;
 use crate::refusal::{Refusal, Result};
 use serde_json::{Value, json};
 

@@ -1,18 +1,13 @@
-//! Work beyond single runs. Many worlds and sweeps are both a list of trials.
+//! The settings of work beyond single runs.
 
-use super::bootstrap::BootstrapStudy;
-use super::decomposition::BiasVariance;
-use super::{Experiment, Mark, Session, settings};
-use crate::ensemble::select::Choice;
-use crate::refusal::{Refusal, Result};
-use crate::score::{PerMetric, Scores};
-use crate::setting::{Kind, Scale, Setting, kinds};
-use crate::stats::Interval;
+use crate::resample::statistic::Statistic;
+use crate::resample::{BLOCK, Scheme};
+use crate::setting::{Kind, Scale, Setting, is_default, kinds};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 kinds! {
-    Study as dyn Inquiry {
+    Study {
         "worlds" => Worlds(Worlds),
         "sweep" => Sweep(Sweep),
         "bootstrap" => Bootstrap(BootstrapStudy),
@@ -20,43 +15,7 @@ kinds! {
     }
 }
 
-pub trait Inquiry {
-    fn check(&self, experiment: &Experiment) -> Result<()>;
-
-    /// The variants of the experiment to try.
-    fn variants(&self, _: &Experiment) -> Vec<Variant> {
-        Vec::new()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Variant {
-    pub seed: u32,
-    /// The swept setting's path and value.
-    pub change: Option<(String, f64)>,
-}
-
-/// One run's result in one variant.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Claim {
-    pub run: usize,
-    pub claimed: Scores,
-    /// Empty for real data.
-    pub truth: Scores,
-    pub luck: PerMetric<Interval>,
-    /// For a `select`, the winners' average validation score.
-    pub validated: Option<f64>,
-    pub marks: Vec<Mark>,
-}
-
-const MOST_TRIALS: usize = 5000;
-
-pub(super) fn needs_generated_data(experiment: &Experiment) -> Result<()> {
-    match experiment.data.generate {
-        Some(_) => Ok(()),
-        None => Err(Refusal::new("Real data has only one history. This study needs generated data.")),
-    }
-}
+pub(crate) const MOST_TRIALS: usize = 5000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -82,16 +41,6 @@ impl Worlds {
             .usually_up_to(400.0)
             .help("How many seeds are tried.")],
     };
-}
-
-impl Inquiry for Worlds {
-    fn check(&self, experiment: &Experiment) -> Result<()> {
-        needs_generated_data(experiment)
-    }
-
-    fn variants(&self, _: &Experiment) -> Vec<Variant> {
-        (0..self.count).map(|index| Variant { seed: self.first_seed.wrapping_add(index), change: None }).collect()
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,65 +101,66 @@ impl Sweep {
     };
 }
 
-impl Inquiry for Sweep {
-    fn check(&self, experiment: &Experiment) -> Result<()> {
-        let setting =
-            settings::find(&experiment.to_value(), &self.setting).map_err(|refusal| refusal.at("/setting"))?.setting;
-        self.values
-            .iter()
-            .try_for_each(|&value| setting.check(&setting.json(value)))
-            .map_err(|refusal| refusal.at("/values"))?;
-        let trials = self.values.len() * self.worlds as usize;
-        if !(1..=MOST_TRIALS).contains(&trials) {
-            return Err(
-                Refusal::new(format!("The sweep has {trials} trials. It needs from 1 to {MOST_TRIALS}.")).at("/values")
-            );
-        }
-        if self.worlds > 1 { needs_generated_data(experiment) } else { Ok(()) }
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BootstrapStudy {
+    /// In a panel, each date's mean across the entities.
+    pub column: String,
+    #[serde(default)]
+    pub statistic: Statistic,
+    /// The one that leads. The other three are set beside it.
+    #[serde(default)]
+    pub scheme: Scheme,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub block: Option<usize>,
+    #[serde(default = "usual_resamples")]
+    pub resamples: usize,
+}
 
-    fn variants(&self, experiment: &Experiment) -> Vec<Variant> {
-        let in_world = |world| {
-            let seed = experiment.seed.wrapping_add(world);
-            self.values.iter().map(move |&value| Variant { seed, change: Some((self.setting.clone(), value)) })
-        };
-        (0..self.worlds).flat_map(in_world).collect()
+fn usual_resamples() -> usize {
+    2000
+}
+
+impl BootstrapStudy {
+    pub const KIND: Kind = Kind {
+        name: "bootstrap",
+        label: "Bootstrap of a statistic",
+        help: "Resamples one column to see how sure a statistic is.",
+        choices: &[],
+        settings: &[
+            BLOCK,
+            Setting::whole("resamples", "Resamples", 1, 200_000)
+                .usually_up_to(10_000.0)
+                .help("How many times the series is redrawn."),
+        ],
+    };
+
+    /// Fresh worlds in which an interval's coverage is measured.
+    pub const WORLDS: usize = 200;
+
+    pub const LAGS: usize = 20;
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BiasVariance {
+    pub draws: usize,
+}
+
+impl Default for BiasVariance {
+    fn default() -> Self {
+        Self { draws: 20 }
     }
 }
 
-impl Variant {
-    pub fn applied_to(&self, experiment: &Experiment) -> Result<Experiment> {
-        let reseeded = Experiment { seed: self.seed, ..experiment.clone() };
-        let Some((path, value)) = &self.change else { return Ok(reseeded) };
-        reseeded.edited([(path, settings::find(&experiment.to_value(), path)?.setting.json(*value))])
-    }
-
-    /// A change to one run leaves the others out.
-    fn concerns(&self, run: usize) -> bool {
-        self.change
-            .as_ref()
-            .is_none_or(|(path, _)| !path.starts_with("/runs/") || path.starts_with(&format!("/runs/{run}/")))
-    }
-}
-
-impl Session {
-    pub fn trial(&self, variant: &Variant) -> Result<Vec<Claim>> {
-        // Other worlds would only crowd out what is worth keeping.
-        let session = Session { memo: Default::default(), ..self.varied(variant.applied_to(&self.experiment)?)? };
-        let claim = |run| {
-            let backtest = session.backtest(run)?;
-            let marks = backtest.plan()?.marks;
-            let tested = backtest.test_all(true)?;
-            let [claimed, truth] = [&tested.claimed, &tested.fresh].map(|forecasts| backtest.ledger(forecasts));
-            Ok(Claim {
-                run,
-                claimed: claimed.scores(),
-                truth: truth.scores(),
-                luck: claimed.luck(),
-                validated: Choice::validated(&tested.choices),
-                marks,
-            })
-        };
-        (0..self.experiment.runs.len()).filter(|&run| variant.concerns(run)).map(claim).collect()
-    }
+impl BiasVariance {
+    pub const KIND: Kind = Kind {
+        name: "bias-variance",
+        label: "Bias and variance",
+        help: "Fits the last split's model on many draws of its training window.",
+        choices: &[],
+        settings: &[Setting::whole("draws", "Draws", 2, 500)
+            .usually_up_to(100.0)
+            .help("How many training sets are drawn.")],
+    };
 }

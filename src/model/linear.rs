@@ -13,7 +13,7 @@ use std::rc::Rc;
 #[serde(default, deny_unknown_fields)]
 pub struct Ols {
     #[serde(skip_serializing_if = "Clone::clone")]
-    intercept: bool,
+    pub intercept: bool,
 }
 
 impl Default for Ols {

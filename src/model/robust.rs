@@ -2,8 +2,7 @@
 
 use super::Linear;
 use super::factor::Factor;
-use crate::sample::Forecasts;
-use crate::sample::Rows;
+use crate::sample::{Forecasts, Rows};
 use crate::stats::{dot, lagged_product};
 use itertools::{Itertools, izip};
 

@@ -5,6 +5,7 @@ mod holdout;
 mod k_fold;
 pub mod overlap;
 mod shuffled;
+pub mod suggest;
 mod walk_forward;
 
 pub use combinatorial::Combinatorial;

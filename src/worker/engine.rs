@@ -4,9 +4,10 @@ use super::packed::Packed;
 use super::protocol::{Reply, Request, send, serve};
 use super::tasks::perform;
 use crate::data::History;
-use crate::experiment::{Experiment, Session};
+use crate::experiment::Experiment;
 use crate::model::memo::Memo;
 use crate::refusal::Result;
+use crate::run::Session;
 use std::rc::Rc;
 
 pub fn main() {

@@ -6,8 +6,8 @@ use super::protocol::{Loaded, Parcel, Reply, WRITE_SCRIPT, send, serve};
 use crate::bulk::Bytes;
 use crate::data::import;
 use crate::data::summary::Summary;
+use crate::export::script;
 use crate::refusal::Refusal;
-use crate::script;
 use wasm_bindgen::JsCast;
 
 pub fn main() {

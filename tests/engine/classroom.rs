@@ -3,8 +3,8 @@
 use crate::support::*;
 use hindsight::classroom::homework::{self, HandIn, SEALED};
 use hindsight::classroom::{Access, Brief, marking};
-use hindsight::experiment::tables::Table;
-use hindsight::experiment::{Experiment, starts, values_csv};
+use hindsight::experiment::{Experiment, starts};
+use hindsight::export::{Table, values_csv};
 use hindsight::refusal::Refusal;
 use hindsight::stats::mean;
 use itertools::Itertools;

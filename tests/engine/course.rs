@@ -2,8 +2,7 @@
 
 use crate::support::*;
 use hindsight::course::{Block, COURSE, Figure, Page, Piece, Quantity, Statistic, Step, View, pieces};
-use hindsight::experiment::study::Study;
-use hindsight::experiment::{Experiment, settings};
+use hindsight::experiment::{Experiment, Study, settings};
 use hindsight::refusal::{Refusal, Result};
 use itertools::Itertools;
 use serde_json::json;

@@ -2,13 +2,14 @@
 
 use crate::lessons::{assert_median, less, over_worlds};
 use crate::support::*;
-use hindsight::experiment::anatomy::Members;
-use hindsight::experiment::decomposition::BiasVariance;
-use hindsight::experiment::tables::Table;
-use hindsight::experiment::{Session, Tested};
+use hindsight::experiment::BiasVariance;
+use hindsight::export::Table;
+use hindsight::inspect::{self, Members};
 use hindsight::model::Combination;
+use hindsight::run::{Session, Tested};
 use hindsight::score::Metric::{Rmse, UncentredCorrelation};
 use hindsight::stats::mean;
+use hindsight::study;
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -39,7 +40,7 @@ fn true_errors(spec: &Value, count: u32) -> Vec<Vec<f64>> {
 }
 
 fn members(session: &Session, run: usize) -> Members {
-    session.backtest(run).unwrap().members(0).unwrap().unwrap()
+    inspect::members(&session.backtest(run).unwrap(), 0).unwrap().unwrap()
 }
 
 /// Each world's scores from members that saw a row, that did not, and that saw nothing near it.
@@ -97,8 +98,9 @@ fn bagging_cuts_a_trees_variance_and_leaves_a_regression_alone() {
     let ols = json!({ "kind": "ols" });
     let spec = curved(1.0, 400, &[deep_tree(), bagged(25, iid(), deep_tree()), ols.clone(), bagged(25, iid(), ols)]);
     let session = session(spec.clone(), "").unwrap();
-    let [alone, together] =
-        [0, 1].map(|run| session.backtest(run).unwrap().decomposition(&BiasVariance { draws: 30 }).unwrap().unwrap());
+    let [alone, together] = [0, 1].map(|run| {
+        study::decomposition(&session.backtest(run).unwrap(), &BiasVariance { draws: 30 }).unwrap().unwrap()
+    });
     assert_near(alone.variance, 1.38, 0.12);
     assert_near(together.variance, 0.23, 0.04);
     assert_near(together.bias, alone.bias, 0.05);
@@ -137,7 +139,7 @@ fn stacking_in_sample_trusts_the_member_that_memorises() {
 fn shuffled_inner_folds_are_marked_and_cost_accuracy() {
     let stack = |split: Value| json!({ "split": holdout(400), "model": { "kind": "stack", "models": unlike_models(), "split": split } });
     let spec = walk(json!([stack(json!({ "kind": "shuffled", "folds": 5 })), stack(anchored(200, 100))]));
-    assert_eq!(session(spec.clone(), "").unwrap().marks(0).unwrap()[0].label, "inner folds shuffled");
+    assert_eq!(session(spec.clone(), "").unwrap().backtest(0).unwrap().marks()[0].label, "inner folds shuffled");
     // As a share of the label's variance, which is 20.
     let errors = true_errors(&spec, 15);
     assert_median(&less(&errors[0], &errors[1]).iter().map(|gap| gap / 20.0).collect_vec(), 0.53, 0.25);
@@ -170,7 +172,7 @@ fn boosting_overfits_after_about_thirty_rounds_and_stops_there() {
     let model = json!({ "kind": "boosting", "rounds": 500, "depth": 3, "min_leaf": 5, "rate": 0.1, "early_stopping": 1.0 / 3.0 });
     let (mut lowest, mut rises) = (Vec::new(), Vec::new());
     for session in worlds(&curved(2.0, 600, &[model]), 30) {
-        let rounds = session.backtest(0).unwrap().rounds(0).unwrap().unwrap();
+        let rounds = inspect::rounds(&session.backtest(0).unwrap(), 0).unwrap().unwrap();
         let [training, validation, ..] = &rounds.errors;
         assert_eq!(validation.0.iter().position_min_by(|a, b| a.total_cmp(b)), Some(rounds.kept));
         assert!(training.0.is_sorted_by(|a, b| a >= b));

@@ -3,9 +3,8 @@
 use crate::support::*;
 use hindsight::data::examples::EXAMPLES;
 use hindsight::data::simulate::World;
-
-use hindsight::experiment::tables::Table;
 use hindsight::experiment::{Experiment, describe, link, starts};
+use hindsight::export::Table;
 use hindsight::random::Seed;
 use hindsight::sample::Form;
 use hindsight::stats::{autocorrelations, mean};
@@ -88,9 +87,14 @@ fn every_table_carries_the_marks_and_each_fix_clears_its_own() {
                 "{kind:?}"
             );
         }
-        let fix = session.marks(0).unwrap().remove(0).fix.unwrap();
+        let fix = session.backtest(0).unwrap().marks().remove(0).fix.unwrap();
         assert_eq!(
-            session.varied(session.experiment.edited([(&fix.path, fix.value())]).unwrap()).unwrap().marks(0).unwrap(),
+            session
+                .varied(session.experiment.edited([(&fix.path, fix.value())]).unwrap())
+                .unwrap()
+                .backtest(0)
+                .unwrap()
+                .marks(),
             []
         );
     }

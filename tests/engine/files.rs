@@ -3,7 +3,7 @@
 use crate::support::*;
 use hindsight::data::import;
 use hindsight::data::summary::Summary;
-use hindsight::experiment::values_csv;
+use hindsight::export::values_csv;
 use hindsight::refusal::Refusal;
 use hindsight::time::Frequency;
 use itertools::Itertools;

@@ -2,7 +2,8 @@
 
 use crate::invented::*;
 use crate::support::*;
-use hindsight::experiment::formula::Formula;
+use hindsight::inspect;
+use hindsight::propose::Formula;
 use hindsight::refusal::Result;
 use serde_json::json;
 
@@ -60,11 +61,13 @@ fn a_new_column_reaches_only_the_formulas_own_model() {
     let runs = json!([{ "name": "pinned", "split": holdout(50), "model": { "kind": "ols" } }, { "name": "B", "split": holdout(50), "model": select }]);
     let before = upload().edited("/runs", runs);
     let formula = parse(&before, "ret ~ vol3").unwrap();
-    let experiment =
-        formula.listed_in(&before.experiment, "/runs/1/model/models", &before.experiment.features).unwrap();
+    let experiment = before
+        .experiment
+        .changed(|new| formula.add_to(new, &hindsight::experiment::ModelPath::of_run(1), &before.experiment.features))
+        .unwrap();
     let (before, after) = (before.session(), Upload { experiment, ..before }.session());
     assert_eq!(forecasts(&before, 0).predicted, forecasts(&after, 0).predicted);
-    let track = |session: &hindsight::experiment::Session| session.backtest(1).unwrap().track(0).unwrap().scores;
+    let track = |session: &hindsight::run::Session| inspect::track(&session.backtest(1).unwrap(), 0).unwrap().scores;
     assert_eq!(track(&before), track(&after));
     assert_eq!(after.experiment.to_value()["runs"][1]["model"]["models"][1]["features"], json!(["vol3"]));
 }

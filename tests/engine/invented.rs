@@ -3,9 +3,11 @@
 use crate::support::*;
 use hindsight::data::source::Data;
 use hindsight::data::summary::Summary;
-use hindsight::experiment::verdict::Verdict;
-use hindsight::experiment::{Experiment, Session, propose};
+use hindsight::experiment::Experiment;
+use hindsight::judge::{self, Verdict};
+use hindsight::propose;
 use hindsight::random::{Seed, Stream};
+use hindsight::run::Session;
 use hindsight::time::{DAY, Frequency, Moment};
 use itertools::Itertools;
 use rand::RngExt;
@@ -95,7 +97,7 @@ impl Upload {
         let (history, readings) = load(&data, &files.iter().map(String::as_bytes).collect_vec()).unwrap();
         let summary = Summary::of(&history);
         let draft = propose::draft(data, &summary, 1);
-        let proposal = open_files(draft.experiment, &files).proposal().unwrap();
+        let proposal = propose::vetted(&open_files(draft.experiment, &files)).unwrap();
         let notices = readings.into_iter().flat_map(|reading| reading.notices).map(|notice| notice.text);
         let notes = notices.chain(draft.notes).chain(proposal.notes).join(" ");
         Self { files, summary, experiment: proposal.experiment, notes }
@@ -118,7 +120,7 @@ impl Upload {
 
     pub fn verdict(&self) -> Verdict {
         let session = self.session();
-        session.backtest(0).unwrap().verdict(&forecasts(&session, 0), None).unwrap()
+        judge::verdict(&session.backtest(0).unwrap(), &forecasts(&session, 0), None).unwrap()
     }
 
     /// Such as `Close log-change 1`.

@@ -1,7 +1,6 @@
 //! Several files, and other frequencies.
 
 use crate::support::*;
-
 use hindsight::time::{DAY, Frequency, Moment};
 use itertools::Itertools;
 use serde_json::{Value, json};

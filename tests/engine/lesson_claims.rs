@@ -2,10 +2,11 @@
 
 use crate::support::*;
 use hindsight::course::COURSE;
-use hindsight::experiment::Session;
-use hindsight::experiment::study::{Claim, Study, Variant};
+use hindsight::experiment::Study;
 use hindsight::resample::Scheme;
+use hindsight::run::Session;
 use hindsight::stats::{centred, dot, mean};
+use hindsight::study::{self, Claim, Variant};
 use itertools::Itertools;
 
 /// The lesson's first step that runs many worlds.
@@ -24,7 +25,8 @@ fn over_worlds<const N: usize>(
 ) -> [Vec<f64>; N] {
     let session = many_worlds(slug);
     let metric = session.experiment.metric.unwrap();
-    let trials = (1000..1000 + count).map(|seed| session.trial(&Variant { seed, change: None }).unwrap()).collect_vec();
+    let trials =
+        (1000..1000 + count).map(|seed| study::trial(&session, &Variant { seed, change: None }).unwrap()).collect_vec();
     runs.map(|name| {
         let claims = trials.iter().map(|claims| &claims[session.experiment.run_named(name).unwrap()]);
         claims.map(|own| read(own, own.claimed.get(metric).unwrap(), own.truth.get(metric).unwrap())).collect()
@@ -76,8 +78,8 @@ fn more_candidates_flatter_the_winner_more() {
 fn blocks_cover_far_better_than_single_periods() {
     let session = open(COURSE.lesson("bootstrap").unwrap().1.experiment("memory").unwrap(), b"").unwrap();
     let Some(Study::Bootstrap(study)) = &session.experiment.study else { unreachable!() };
-    assert_eq!(session.true_statistic(study).unwrap(), Some(0.0));
+    assert_eq!(study::true_statistic(&session, study).unwrap(), Some(0.0));
     let [single, blocks] =
-        [Scheme::Iid, Scheme::Circular].map(|scheme| session.covered(study, scheme, 0.0, 0..200).unwrap());
+        [Scheme::Iid, Scheme::Circular].map(|scheme| study::covered(&session, study, scheme, 0.0, 0..200).unwrap());
     assert!(single < 120 && blocks > 160, "{single} and {blocks} of 200");
 }

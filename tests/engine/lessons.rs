@@ -2,11 +2,12 @@
 //! Each allowance is about three standard errors of the difference between two such medians.
 
 use crate::support::*;
-use hindsight::experiment::Session;
-use hindsight::experiment::study::Study;
+use hindsight::experiment::Study;
 use hindsight::resample::Scheme;
+use hindsight::run::Session;
 use hindsight::score::Metric::{self, HitRatio, R2, UncentredCorrelation};
 use hindsight::stats::{centred, dot, median};
+use hindsight::study;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -181,8 +182,8 @@ fn no_block_length_reaches_the_promised_coverage() {
         let session =
             session(with(spec, "study", json!({ "kind": "bootstrap", "column": "ret", "block": block })), "").unwrap();
         let Some(Study::Bootstrap(study)) = &session.experiment.study else { unreachable!() };
-        assert_near(session.true_statistic(study).unwrap().unwrap(), 0.0, 0.015);
-        session.covered(study, scheme, 0.0, 0..500).unwrap() as f64 / 500.0
+        assert_near(study::true_statistic(&session, study).unwrap().unwrap(), 0.0, 0.015);
+        study::covered(&session, study, scheme, 0.0, 0..500).unwrap() as f64 / 500.0
     };
     let schemes =
         [(Scheme::Iid, None)].into_iter().chain([5, 10, 20, 50, 100].map(|block| (Scheme::Circular, Some(block))));

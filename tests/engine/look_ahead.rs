@@ -2,8 +2,9 @@
 
 use crate::support::*;
 use hindsight::data::simulate::World;
-use hindsight::experiment::{Family, Part, Session};
+use hindsight::experiment::Family;
 use hindsight::random::Seed;
+use hindsight::run::{Part, Session};
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::{Value, json};

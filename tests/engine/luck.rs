@@ -2,8 +2,8 @@
 
 use crate::invented::{Dice, cells, csv, months};
 use crate::support::*;
-use hindsight::experiment::Session;
-use hindsight::experiment::verdict::Finding;
+use hindsight::judge::{self, Finding};
+use hindsight::run::Session;
 use hindsight::sample::Forecasts;
 use hindsight::score::{Ledger, Metric};
 use itertools::Itertools;
@@ -116,7 +116,8 @@ fn a_real_signal_is_still_found_beside_a_drift() {
 fn a_score_without_a_band_is_judged_against_its_baseline() {
     let share_beyond = |signal: f64, count: u32, metric: Metric| {
         let is_beyond = |session: &Session| {
-            session.backtest(1).unwrap().verdict(&forecasts(session, 1), Some(metric)).unwrap().finding != Finding::Luck
+            judge::verdict(&session.backtest(1).unwrap(), &forecasts(session, 1), Some(metric)).unwrap().finding
+                != Finding::Luck
         };
         markets(0.2, signal, 1, spec(1, rolling(280)), count).filter(is_beyond).count() as f64 / f64::from(count)
     };

@@ -1,6 +1,7 @@
 use crate::reference::case;
 use crate::support::*;
-use hindsight::experiment::tables::Table;
+use hindsight::export::Table;
+use hindsight::inspect;
 use hindsight::resample::counts;
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -156,7 +157,7 @@ proptest! {
         let bagged = json!({ "kind": "bagging", "members": 3, "bootstrap": bootstrap, "model": { "kind": kind } });
         let ensemble = session(with(as_is(&["x"], holdout(1), bagged), "seed", seed), &numbered(&[("x", &x), ("y", &y)])).unwrap();
         let member = |member| {
-            let times = counts(ensemble.backtest(0).unwrap().resample(0, member).unwrap().unwrap().blocks, 40);
+            let times = counts(inspect::resample(&ensemble.backtest(0).unwrap(), 0, member).unwrap().unwrap().blocks, 40);
             let copied = |values: &[f64]| values.iter().zip(times.iter().chain([&1.0])).flat_map(|(&value, &times)| vec![value; times as usize]).collect_vec();
             let alone = session(as_is(&["x"], holdout(1), json!({ "kind": kind })), &numbered(&[("x", &copied(&x)), ("y", &copied(&y))]));
             forecasts(&alone.unwrap(), 0).predicted[0]

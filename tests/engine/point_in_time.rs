@@ -6,9 +6,12 @@ use crate::support::*;
 use hindsight::data::simulate::World;
 use hindsight::data::{History, Revisions};
 use hindsight::ensemble::select::Choice;
-use hindsight::experiment::tables::Table;
-use hindsight::experiment::{Session, Tested, compose};
+use hindsight::experiment::compose;
+use hindsight::export::Table;
+use hindsight::inspect;
+use hindsight::model::Knn;
 use hindsight::random::Seed;
+use hindsight::run::{Session, Tested};
 use hindsight::sample::{Feature, Transform};
 use hindsight::score::Metric::{HitRatio, HitRatioByDate, UncentredCorrelation};
 use hindsight::score::deflated::{Search, expected_maximum};
@@ -75,7 +78,7 @@ fn a_choice_counts_only_the_validations_that_it_used() {
         let session = session(spec, &numbered(&[("y", &labels), ("x", &[0.0; 30])])).unwrap();
         let (split, choice) = tested(&session, 0).choices.pop().unwrap();
         assert_eq!(
-            [choice.validations, session.backtest(0).unwrap().validations(split, 0..99).unwrap().len()],
+            [choice.validations, inspect::validations(&session.backtest(0).unwrap(), split, 0..99).unwrap().len()],
             [used; 2]
         );
     }
@@ -142,11 +145,11 @@ fn a_trade_pays_for_each_change_of_position() {
 fn candidates_come_from_subsets_and_grids() {
     let features = ["carry", "value"].map(|name| Feature::new(name, Transform::Level, 1, 0));
     let all = [
-        compose::subsets(&ols(&[]), &features).unwrap(),
-        compose::grid(&json!({ "kind": "knn" }), "k", [json!(3), json!(9)].into_iter()),
+        compose::subsets(&serde_json::from_value(ols(&[])).unwrap(), &features).unwrap(),
+        compose::grid(&Knn::KIND, &Knn::KIND.settings[0], &[3.0, 9.0]).unwrap(),
     ]
     .concat();
-    let names = compose::names(&serde_json::from_value::<Vec<_>>(json!(all)).unwrap());
+    let names = compose::names(&all);
     assert_eq!([&names[2], &names[4]], ["Linear regression: carry + value", "Nearest neighbours: neighbours 9"]);
 }
 

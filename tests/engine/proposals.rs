@@ -2,8 +2,8 @@
 
 use crate::invented::*;
 use crate::support::*;
-use hindsight::experiment::tables::Table;
-use hindsight::experiment::{propose, question};
+use hindsight::export::Table;
+use hindsight::propose::{self, question};
 use hindsight::time::Frequency;
 use itertools::Itertools;
 use serde_json::json;

@@ -2,11 +2,13 @@
 
 use crate::support::*;
 use hindsight::data::simulate::World;
-use hindsight::experiment::tables::Table;
-use hindsight::experiment::{Family, Leak, Session, settings};
+use hindsight::experiment::{Family, Leak, settings};
+use hindsight::export::{self, Table};
+use hindsight::inspect;
 use hindsight::random::{Seed, Stream};
 use hindsight::refusal::Result;
 use hindsight::resample::Scheme;
+use hindsight::run::Session;
 use hindsight::sample::{Form, Transform};
 use hindsight::score::Metric;
 use hindsight::setting::{Kind, Scale, Setting};
@@ -47,8 +49,11 @@ impl Dice {
     }
 
     fn model(&mut self, depth: usize) -> Value {
-        let kinds: Vec<_> =
-            Family::KINDS.iter().copied().filter(|kind| depth > 0 || !Family::is_ensemble(kind.name)).collect();
+        let kinds: Vec<_> = Family::KINDS
+            .iter()
+            .copied()
+            .filter(|kind| depth > 0 || Family::ENSEMBLES.iter().all(|ensemble| ensemble.kind != *kind))
+            .collect();
         let mut model = self.kind(&kinds);
         let kind = model["kind"].as_str().unwrap().to_owned();
         match &*kind {
@@ -125,7 +130,7 @@ fn drive(dice: &mut Dice, spec: Value, csv: &str) -> Result<bool> {
         return Ok(false);
     }
     let session = open(experiment.clone(), csv.as_bytes())?;
-    session.layout()?;
+    inspect::layout(&session)?;
     if !is_quick(&session)? {
         return Ok(false);
     }
@@ -138,20 +143,25 @@ fn drive(dice: &mut Dice, spec: Value, csv: &str) -> Result<bool> {
 
     // A view may be refused on its own, and the others are still asked for.
     let _ = (
-        backtest.breakdown(&tested.claimed),
-        backtest.members(split),
-        backtest.rounds(split),
-        backtest.company(&[split]),
+        inspect::breakdown(&backtest, &tested.claimed),
+        inspect::members(&backtest, split),
+        inspect::rounds(&backtest, split),
+        inspect::member_errors(&backtest, &[split]),
     );
-    let _ = (backtest.resample(split, 1), session.known(5, false), session.releases("x1", 0), session.kit(0));
-    let _ = session.table(dice.pick(&Table::offered(&experiment)), &[]);
+    let _ = (
+        inspect::resample(&backtest, split, 1),
+        inspect::known(&session, 5, false),
+        inspect::releases(&session, "x1", 0),
+        export::script_input(&session, 0),
+    );
+    let _ = export::table(&session, dice.pick(&Table::offered(&experiment)), &[]);
 
     // After an edit, what is reused gives the same as a fresh start.
     let placed = dice.pick(&settings::numeric(&experiment.to_value())?);
     let edited = experiment.edited([(&placed.path, placed.setting.json(placed.setting.least + 1.0))])?;
     let (reused, fresh) = (session.varied(edited.clone())?, open(edited, csv.as_bytes())?);
     if is_quick(&fresh)? {
-        assert_eq!(reused.table(Table::Predictions, &[]), fresh.table(Table::Predictions, &[]));
+        assert_eq!(export::table(&reused, Table::Predictions, &[]), export::table(&fresh, Table::Predictions, &[]));
     }
     Ok(true)
 }

@@ -2,8 +2,9 @@
 
 use crate::support::*;
 use clap::ValueEnum;
-use hindsight::experiment::tables::Table;
-use hindsight::experiment::{Experiment, Session};
+use hindsight::experiment::Experiment;
+use hindsight::export::Table;
+use hindsight::run::Session;
 use std::collections::HashMap;
 
 pub fn case(name: &str) -> Session {

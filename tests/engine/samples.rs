@@ -1,8 +1,8 @@
 //! Targets and features.
 
 use crate::support::*;
-use hindsight::experiment::Session;
-use hindsight::experiment::tables::Table;
+use hindsight::export::Table;
+use hindsight::run::Session;
 use hindsight::sample::{Cells, Windows};
 use itertools::Itertools;
 use proptest::prelude::*;

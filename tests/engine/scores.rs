@@ -1,6 +1,6 @@
 use crate::reference::case;
 use crate::support::*;
-use hindsight::experiment::tables::Table;
+use hindsight::export::Table;
 use hindsight::sample::Forecasts;
 use hindsight::score::{Ledger, Metric, Scores};
 use itertools::Itertools;

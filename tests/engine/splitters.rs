@@ -1,5 +1,5 @@
 use crate::support::*;
-use hindsight::experiment::tables::Table;
+use hindsight::export::Table;
 use hindsight::random::Seed;
 use hindsight::refusal::Result;
 use hindsight::split::overlap::{Overlap, Reach};

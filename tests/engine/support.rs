@@ -1,9 +1,10 @@
 use hindsight::data::reading::Reading;
 use hindsight::data::source::Data;
 use hindsight::data::{History, import};
-use hindsight::experiment::tables::Table;
-use hindsight::experiment::{Experiment, Session, values_csv};
+use hindsight::experiment::Experiment;
+use hindsight::export::{self, Table, values_csv};
 use hindsight::refusal::Result;
+use hindsight::run::Session;
 use hindsight::sample::Forecasts;
 use hindsight::score::Scoring;
 use proptest::test_runner::{Config, RngSeed};
@@ -98,7 +99,7 @@ pub fn session(spec: Value, csv: &str) -> Result<Session> {
 }
 
 pub fn table(session: &Session, table: Table) -> Vec<Row> {
-    rows(&session.table(table, &[]).unwrap())
+    rows(&export::table(session, table, &[]).unwrap())
 }
 
 pub fn forecasts(session: &Session, run: usize) -> Forecasts {
@@ -108,7 +109,9 @@ pub fn forecasts(session: &Session, run: usize) -> Forecasts {
 /// Why an experiment cannot run.
 #[track_caller]
 pub fn refusal(spec: Value, csv: &str) -> hindsight::refusal::Refusal {
-    session(spec, csv).and_then(|session| session.table(Table::Predictions, &[])).expect_err("it should be refused")
+    session(spec, csv)
+        .and_then(|session| export::table(&session, Table::Predictions, &[]))
+        .expect_err("it should be refused")
 }
 
 /// A CSV of numbered periods. NaN is left blank.

@@ -2,8 +2,10 @@
 
 use crate::invented::*;
 use crate::support::*;
-use hindsight::experiment::tables::Table;
-use hindsight::experiment::verdict::Finding::{self, *};
+use hindsight::judge::Finding::{self, *};
+
+use hindsight::export::Table;
+use hindsight::judge::{self};
 use hindsight::score::Forecaster;
 use itertools::{Itertools, izip};
 use rand::RngExt;
@@ -169,7 +171,7 @@ fn a_column_from_the_future_is_left_out_and_is_suspect_if_added() {
         assert!(!targeting(upload.clone(), "Close log-change 1").experiment.uses("Extra"));
         assert_mentions(&upload.notes, &["Left out “Extra”"]);
         assert_ne!(upload.using(&["Close", "Extra"]).verdict().finding, Skill);
-        let target = hindsight::experiment::propose::target(upload.summary.column("Extra").unwrap());
+        let target = hindsight::propose::target(upload.summary.column("Extra").unwrap());
         assert_eq!((json!(target.form), target.horizon), (json!("as-is"), Some(distance)));
     }
 }
@@ -189,7 +191,7 @@ fn forward_returns_with_no_price_beside_them_are_purged_for_their_length() {
         let upload = targeting(Upload::of(&[file]), "m1 as-is 21");
         let short = upload.using(&["score"]).edited("/target/horizon", json!(5));
         assert_eq!(short.verdict().finding, Leak);
-        assert_eq!(short.session().marks(0).unwrap()[0].fix.as_ref().unwrap().value(), 21);
+        assert_eq!(short.session().backtest(0).unwrap().marks()[0].fix.as_ref().unwrap().value(), 21);
         upload
     });
     assert_no_skill(|dice| {
@@ -372,8 +374,8 @@ fn a_slower_column_as_the_target_is_marked_until_the_data_is_at_its_frequency() 
         .using(&["jobs"])
         .edited("/target", json!({ "column": "jobs", "form": "level" }));
     assert_eq!(upload.verdict().finding, Leak);
-    let fix = upload.session().marks(0).unwrap().remove(0).fix.unwrap();
-    assert!(upload.edited(&fix.path, fix.value()).session().marks(0).unwrap().is_empty());
+    let fix = upload.session().backtest(0).unwrap().marks().remove(0).fix.unwrap();
+    assert!(upload.edited(&fix.path, fix.value()).session().backtest(0).unwrap().marks().is_empty());
 }
 
 #[test]
@@ -394,6 +396,6 @@ fn the_table_gives_the_first_finding_that_applies() {
     let world = json!({ "kind": "ar", "phi": 0.99, "periods": 3000 });
     let spec = with(next_return(world, json!([run(anchored(100, 20), "last")])), "features", json!([]));
     let session = session(with(spec, "metric", "hit_ratio"), "").unwrap();
-    let verdict = session.backtest(0).unwrap().verdict(&forecasts(&session, 0), None).unwrap();
+    let verdict = judge::verdict(&session.backtest(0).unwrap(), &forecasts(&session, 0), None).unwrap();
     assert_eq!((verdict.finding, verdict.rival), (Behind, Some(Forecaster::NoChange)));
 }

@@ -1,5 +1,5 @@
-use crate::experiment::Layout;
 use crate::format;
+use crate::inspect::Layout;
 use crate::score::Metric;
 use crate::time::{Calendar, Frequency, Moment, Period};
 use crate::words::shortened;

@@ -1,8 +1,7 @@
 //! Saving a chart as a picture that stands on its own, with its title, marks and legend.
 
 use super::Ink;
-use crate::app::host;
-use crate::app::state::work;
+use crate::app::host::{self, busy};
 use itertools::Itertools;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -114,7 +113,7 @@ pub fn SaveButtons(draw: Callback<(), Option<Drawing>>) -> impl IntoView {
         let figure = event_target::<Element>(&event).closest("figure, .card").ok()??;
         let title = figure.query_selector("h2, h3").ok()??.text_content()?;
         let drawing = draw.run(())?.framed(&format!("{title}{}", stamp.get_untracked()), &figure);
-        work::spawn(async move {
+        busy::spawn(async move {
             let file = if ending == "png" { drawing.png().await } else { drawing.blob() };
             file.iter()
                 .for_each(|file| host::download(&format!("{}.{ending}", crate::words::words(&title).join("-")), file));

@@ -1,10 +1,11 @@
 //! The student's side of homework: the ID, the count of tries, and the sealed test.
 
+use crate::app::client::marking;
+use crate::app::client::work::Followed;
 use crate::app::controls::Segmented;
 use crate::app::header::Header;
-use crate::app::host::{self, storage};
-use crate::app::state::work::{self, Followed};
-use crate::app::state::{Lab, marking};
+use crate::app::host::{self, busy, storage};
+use crate::app::state::Lab;
 use crate::classroom::Brief;
 use crate::classroom::homework::{self, HandIn, SEALED};
 use crate::experiment::Experiment;
@@ -109,7 +110,7 @@ pub fn Homework(student: RwSignal<Option<String>>) -> impl IntoView {
             },
         };
         // A model that cannot take the test must not use it up.
-        work::spawn(async move {
+        busy::spawn(async move {
             match marking::mark(file.clone()).await {
                 Ok(_) if !key.is_disposed() => {
                     change(&|record| record.handed_in = record.handed_in.take().or(Some(file.clone())))

@@ -2,8 +2,8 @@
 
 use crate::app::controls::{DataTable, Rows};
 use crate::app::host;
+use crate::app::intake::Intake;
 use crate::app::state::Lab;
-use crate::app::state::intake::Intake;
 use crate::classroom::marking::{self, Marked};
 use crate::format;
 use crate::score::Metric;

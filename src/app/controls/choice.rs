@@ -3,9 +3,11 @@
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::data::summary::Profile;
+use crate::words::from_key;
 use crate::words::key_of;
 use leptos::prelude::*;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 /// `(key, label)`.
 pub type Choices = Vec<(String, String)>;
@@ -53,6 +55,23 @@ pub fn Select(
             <select aria-label=label on:change=change>{unlisted} {move || choices.get().into_iter().map(option).collect_view()}</select>
         </label>
     }
+}
+
+/// A [`Select`] among the values of a plain enum. `choices` come from [`choices_of`].
+#[component]
+pub fn EnumSelect<T, F>(
+    #[prop(into)] label: String,
+    #[prop(into)] choices: Signal<Choices>,
+    value: Signal<T>,
+    on_change: F,
+    #[prop(optional)] bare: bool,
+) -> impl IntoView
+where
+    T: Serialize + DeserializeOwned + Clone + Send + Sync + 'static,
+    F: Fn(T) + Send + Sync + 'static,
+{
+    let change = move |key: String| from_key(&key).into_iter().for_each(&on_change);
+    view! { <Select label choices value=Signal::derive(move || key_of(&value.get())) on_change=change bare /> }
 }
 
 #[component]

@@ -1,5 +1,5 @@
+use crate::app::client::work::Job;
 use crate::app::host;
-use crate::app::state::work::Job;
 use leptos::prelude::*;
 
 /// Builds its children in a task of their own, so that the first result need not wait for them.

@@ -8,7 +8,7 @@ mod slider;
 mod stepper;
 mod table;
 
-pub use choice::{Choices, Segmented, Select, Switch, choices_of, column_choices};
+pub use choice::{Choices, EnumSelect, Segmented, Select, Switch, choices_of, column_choices};
 pub use later::Later;
 pub use lists::{Chips, NumberList};
 pub use problem::{FixButton, Problem, Problems};

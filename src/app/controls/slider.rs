@@ -81,9 +81,9 @@ pub fn SettingSlider(
     #[prop(into, default = f64::INFINITY.into())] most: Signal<f64>,
 ) -> impl IntoView {
     let (draft, path) = (Lab::get().draft, StoredValue::new(format!("{of}/{}", setting.key)));
-    let own = memo(move || draft.at(&path.read_value()).as_f64());
+    let own = memo(move || draft.setting(&path.read_value()).as_f64());
     let value = memo(move || own.get().or_else(|| automatic?.get()));
-    let set = move |value: Value| draft.set(&path.get_value(), value);
+    let set = move |value: Value| draft.set_setting(&path.get_value(), value);
     view! {
         <Slider setting value most on_change=set>
             {reset.map(|words| view! { " " <button class="link" hidden=move || own.read().is_none() on:click=move |_| set(Value::Null)>{words}</button> })}

@@ -1,6 +1,7 @@
 //! The browser's services.
 
 pub mod assets;
+pub mod busy;
 pub mod mishap;
 pub mod pool;
 mod relay;

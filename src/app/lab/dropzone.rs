@@ -1,7 +1,7 @@
 //! The three ways in for a file: chosen, dropped anywhere on the page, or pasted.
 
 use crate::app::host;
-use crate::app::state::intake::Intake;
+use crate::app::intake::Intake;
 use leptos::ev;
 use leptos::prelude::*;
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -3,14 +3,14 @@
 use super::Sheet;
 use super::dropzone::choose_files;
 use crate::app::host::pool::{self, Order, Priority};
-use crate::app::host::{self, download};
-use crate::app::state::intake::Intake;
-use crate::app::state::{Lab, work};
+use crate::app::host::{self, busy, download};
+use crate::app::intake::Intake;
+use crate::app::state::Lab;
 use crate::bulk::Bytes;
-use crate::experiment::Tested;
-use crate::experiment::tables::Table;
+use crate::export::Table;
+use crate::export::script::Language;
 use crate::refusal::Refusal;
-use crate::script::Language;
+use crate::run::Tested;
 use crate::words::key_of;
 use crate::worker::protocol::{Request, WRITE_SCRIPT};
 use crate::worker::tasks::{Gather, Write};
@@ -21,7 +21,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 /// The experiment that the controls show, once that has been computed.
-async fn settled(lab: Lab) -> Result<std::sync::Arc<crate::app::state::Outcome>, Refusal> {
+async fn settled(lab: Lab) -> Result<std::sync::Arc<crate::app::client::Outcome>, Refusal> {
     lab.results.settled().await.ok_or_else(|| Refusal::new("There is no result to download yet."))
 }
 
@@ -85,7 +85,7 @@ pub fn ExportMenu(sheet: RwSignal<Option<Sheet>>) -> impl IntoView {
     on_cleanup(move || saving.read_value().iter().for_each(AbortHandle::abort));
     let start = move |save: LocalBoxFuture<'static, Result<(), Refusal>>| {
         let handle =
-            work::spawn(save.map(move |saved| saved.unwrap_or_else(|refusal| lab.draft.refusal.set(Some(refusal)))));
+            busy::spawn(save.map(move |saved| saved.unwrap_or_else(|refusal| lab.draft.refusal.set(Some(refusal)))));
         saving.write_value().push(handle);
     };
     let table_item = move |table: Table| {

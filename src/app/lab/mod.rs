@@ -12,10 +12,10 @@ pub use stage::Stage;
 use crate::app::classroom::{self, Homework, Marking, Share};
 use crate::app::controls::{Later, Problem, Problems};
 use crate::app::header::{CopyLink, Header, PresentButton};
-use crate::app::host::site;
+use crate::app::host::{busy, site};
+use crate::app::intake::Intake;
 use crate::app::memo::memo;
-use crate::app::state::intake::Intake;
-use crate::app::state::{Lab, Talk, address, work};
+use crate::app::state::{Lab, Talk, address};
 use crate::classroom::Brief;
 use crate::course::View;
 use crate::experiment::{Experiment, starts};
@@ -108,7 +108,7 @@ fn Bench(
             <export::ExportMenu sheet />
             <CopyLink link />
         </Header>
-        <main class="lab" class:wide=is_wide aria-busy=work::page_is_busy()>
+        <main class="lab" class:wide=is_wide aria-busy=busy::page_is_busy()>
             <section class="results" aria-label="Results">
                 {task}
                 <Show when=move || sheet.get() == Some(Sheet::Share)><Share close /></Show>

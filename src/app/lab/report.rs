@@ -2,12 +2,13 @@
 
 use super::Stage;
 use super::views::{Headline, Question, warnings};
-use crate::app::state::work::Followed;
-use crate::app::state::{Lab, RunResult, Shown};
+use crate::app::client::RunResult;
+use crate::app::client::work::Followed;
+use crate::app::state::{Lab, Shown};
 use crate::course::View;
 use crate::experiment::describe;
-use crate::experiment::results::Breakdown;
 use crate::format::{self, upper_first};
+use crate::inspect::Breakdown;
 use crate::score::Metric;
 use crate::worker::tasks::BreakDown;
 use futures::future::try_join_all;

@@ -91,7 +91,7 @@ fn SliderBox(slider: &'static course::Slider) -> impl IntoView {
     let value = memo(move || figures::setting(lab, &slider.setting));
     Some(view! {
         <div class="box">
-            <Slider setting value on_change=move |value| lab.draft.edit(slider.changes(&value)) />
+            <Slider setting value on_change=move |value| lab.draft.set_settings(slider.changes(&value)) />
             <Problem at=slider.setting.clone() />
         </div>
     })
@@ -104,7 +104,7 @@ fn OptionsBox(options: &'static Options) -> impl IntoView {
         let option = &options.options[index];
         let choose = move |_| {
             chosen.set(index);
-            draft.edit(option.set.iter().map(|(path, value)| (path.as_str(), value.clone())));
+            draft.set_settings(option.set.iter().map(|(path, value)| (path.as_str(), value.clone())));
         };
         view! { <button aria-pressed=move || (chosen.get() == index).to_string() on:click=choose>{option.label.as_str()}</button> }
     };

@@ -1,13 +1,13 @@
 //! A lesson's figures, read off the live result.
 
-use crate::app::state::work::Followed;
+use crate::app::client::work::Followed;
 use crate::app::state::{Lab, Shown};
 use crate::course::{Figure, Quantity, Statistic};
 use crate::ensemble::select::Choice;
-use crate::experiment::study::Claim;
 use crate::format;
 use crate::score::Metric;
 use crate::stats::{Spread, median};
+use crate::study::Claim;
 use leptos::prelude::*;
 
 /// How a number is written.
@@ -90,7 +90,7 @@ fn value(lab: Lab, shown: &Shown, quantity: &Quantity) -> Option<f64> {
 
 /// A purge that is left out follows the horizon.
 pub fn setting(lab: Lab, path: &str) -> Option<f64> {
-    lab.draft.at(path).as_f64().or_else(|| path.ends_with("/purge").then(|| lab.room(path).overlap as f64))
+    lab.draft.setting(path).as_f64().or_else(|| path.ends_with("/purge").then(|| lab.room().overlap as f64))
 }
 
 /// A dot stands in for a figure that is on its way, and a question mark for a truth that is held back.

@@ -5,11 +5,11 @@ use super::pages::Contents;
 use super::progress::Progress;
 use crate::app::controls::Problem;
 use crate::app::header::{CopyLink, Header, PresentButton};
-use crate::app::host::site;
+use crate::app::host::{busy, site};
 use crate::app::lab::{self, Stage};
 use crate::app::memo::memo;
 use crate::app::state::route::{self, Route};
-use crate::app::state::{Lab, Talk, address, work};
+use crate::app::state::{Lab, Talk, address};
 use crate::classroom::Brief;
 use crate::course::{Block, COURSE, Page, Step};
 use leptos::prelude::*;
@@ -25,9 +25,10 @@ pub fn start(page: &Page, step: &Step) -> Lab {
 /// The ways on from a step's experiment.
 #[component]
 pub fn Onward() -> impl IntoView {
-    let draft = Lab::get().draft;
+    let lab = Lab::get();
+    let draft = lab.draft;
     view! {
-        <button class="link" hidden=draft.peek().data.generate.is_none() on:click=move |_| draft.set("/seed", draft.peek().seed.wrapping_add(1))>"Another world"</button>
+        <button class="link" hidden=draft.peek().data.generate.is_none() on:click=move |_| lab.reseed()>"Another world"</button>
         <a href=move || address::fragment(&draft.get(), &Brief::default())>"Open in the lab"</a>
     }
 }
@@ -49,7 +50,7 @@ pub fn Lesson(slug: String) -> impl IntoView {
             <PresentButton />
             <CopyLink link=Signal::derive(move || site::link_to(&step_fragment(page, index.get()))) />
         </Header>
-        <main class="lesson" aria-busy=work::page_is_busy()>
+        <main class="lesson" aria-busy=busy::page_is_busy()>
             {move || {
                 let index = index.get();
                 // Leaving the lesson changes the address before it ends this view.

@@ -6,8 +6,9 @@ use super::progress::Progress;
 use crate::app::classroom::{Handout, SiteAddress};
 use crate::app::controls::Problem;
 use crate::app::header::Header;
+use crate::app::host::busy;
 use crate::app::lab::Stage;
-use crate::app::state::{address, work};
+use crate::app::state::address;
 use crate::course::{Assignment, Block, COURSE, Page, Step};
 use crate::words::quoted;
 use leptos::prelude::*;
@@ -18,7 +19,7 @@ pub fn FrontPage() -> impl IntoView {
     start(page, step);
     view! {
         <Header title=page.title.clone() />
-        <main class="lesson front" aria-busy=work::page_is_busy()>
+        <main class="lesson front" aria-busy=busy::page_is_busy()>
             <section class="prose" aria-label="Introduction">
                 <h1>{page.title.as_str()}</h1>
                 <div inner_html=page.summary.as_str()></div>

@@ -1,12 +1,14 @@
 use crate::app::host::mishap;
 use crate::classroom::Brief;
 use crate::experiment::Experiment;
+use crate::experiment::{ModelPath, ModelSpec};
 use crate::refusal::{Fix, Refusal, Result};
 use leptos::prelude::*;
 use serde_json::Value;
+use std::panic::Location;
 use std::sync::Arc;
 
-/// The one experiment that the controls edit. It is always within the limits, though it may not suit its data.
+/// The one experiment that the controls edit. It may not suit its data.
 #[derive(Clone, Copy)]
 pub struct Draft {
     current: RwSignal<Version>,
@@ -53,27 +55,44 @@ impl Draft {
         self.current.read_untracked().changed.clone()
     }
 
-    /// `null` if nothing is set there.
-    pub fn at(self, path: &str) -> Value {
-        self.current.read().value.pointer(path).cloned().unwrap_or_default()
+    /// Changes a copy of the experiment, and takes that if it is allowed. Quick changes from one place in the code,
+    /// such as a held arrow key in a menu, count as one step back.
+    #[track_caller]
+    pub fn update(self, change: impl FnOnce(&mut Experiment)) {
+        self.take(self.peek().changed(change), Location::caller().to_string());
     }
 
-    pub fn text_at(self, path: &str) -> String {
-        self.at(path).as_str().unwrap_or_default().to_owned()
+    #[track_caller]
+    pub fn update_model(self, path: &ModelPath, change: impl FnOnce(&mut ModelSpec)) {
+        self.update(|experiment| {
+            if let Some(model) = experiment.model_mut(path) {
+                change(model);
+            }
+        });
     }
 
-    pub fn set(self, path: &str, value: impl Into<Value>) {
-        self.edit([(path, value.into())]);
+    pub fn model(self, path: &ModelPath) -> Option<ModelSpec> {
+        self.get().model(path).cloned()
     }
 
-    pub fn edit<'a>(self, changes: impl IntoIterator<Item = (&'a str, Value)>) {
+    /// The value of a [`Setting`](crate::setting::Setting) or a choice, by its JSON pointer. `null` if it is not set.
+    pub fn setting(self, pointer: &str) -> Value {
+        self.current.read().value.pointer(pointer).cloned().unwrap_or_default()
+    }
+
+    /// Sets settings by their JSON pointers, as a slider or a lesson names them.
+    pub fn set_settings<'a>(self, changes: impl IntoIterator<Item = (&'a str, Value)>) {
         let changes: Vec<_> = changes.into_iter().collect();
-        let changed = changes.first().map_or("", |(path, _)| path).to_owned();
+        let changed = changes.first().map_or("", |(pointer, _)| pointer).to_owned();
         self.take(self.peek().edited(changes), changed);
     }
 
+    pub fn set_setting(self, pointer: &str, value: impl Into<Value>) {
+        self.set_settings([(pointer, value.into())]);
+    }
+
     pub fn apply(self, fix: &Fix) {
-        self.set(&fix.path, fix.value());
+        self.set_setting(&fix.path, fix.value());
     }
 
     pub fn replace(self, experiment: Result<Experiment>) {

@@ -1,9 +1,9 @@
 //! Changes of the experiment that both the steps and the views offer.
 
 use super::Lab;
+use crate::experiment::{Family, ModelPath, Study};
 use crate::experiment::{Run, compose};
 use leptos::prelude::*;
-use serde_json::json;
 
 impl Lab {
     /// Adds `run` under a free letter, and turns the controls to it.
@@ -11,7 +11,7 @@ impl Lab {
         let runs = self.draft.peek().runs.clone();
         let name =
             ('A'..='Z').map(String::from).find(|name| runs.iter().all(|run| run.name != *name)).unwrap_or_default();
-        self.draft.set(&format!("/runs/{}", runs.len()), json!(Run { name, ..run }));
+        self.draft.update(|experiment| experiment.runs.push(Run { name, ..run }));
         self.focus.run.set(runs.len());
     }
 
@@ -21,11 +21,22 @@ impl Lab {
     }
 
     /// Puts the model at `path` inside an ensemble of that `kind`.
-    pub fn wrap(self, path: &str, kind: &str) {
-        self.draft.set(path, untrack(|| compose::wrapped(kind, self.draft.at(path), self.room(path))));
+    pub fn wrap(self, path: &ModelPath, kind: &str) {
+        let Some(ensemble) = Family::ENSEMBLES.iter().find(|ensemble| ensemble.kind.name == kind) else { return };
+        let room = untrack(|| self.training_room());
+        self.draft.update_model(path, |model| *model = compose::wrapped(ensemble, model.clone(), room));
     }
 
-    pub fn model_path(self) -> String {
-        format!("/runs/{}/model", self.run())
+    pub fn set_study(self, study: Option<Study>) {
+        self.draft.update(|experiment| experiment.study = study);
+    }
+
+    /// Turns to the next seed.
+    pub fn reseed(self) {
+        self.draft.update(|experiment| experiment.seed = experiment.seed.wrapping_add(1));
+    }
+
+    pub fn model_path(self) -> ModelPath {
+        ModelPath::of_run(self.run())
     }
 }

@@ -1,13 +1,13 @@
 //! A table with roles to a history: rows in order, each once.
 
-use super::date::{LATEST_SHORT_YEAR, Order};
+use super::date::{self, LATEST_SHORT_YEAR, Order};
 use super::date_code::Code;
 use super::entries::{self, Entry, each_once, moments_of};
-use super::label_ends::MOST_CLASSES;
+use super::label_ends::{self, MOST_CLASSES};
 use super::labels::Labels;
-use super::numbers::Numbers;
+use super::numbers::{self, Numbers};
 use super::table::Table;
-use super::{Progress, date, header, hints, label_ends, melt, numbers, spacing};
+use super::{Progress, header, hints, melt, spacing};
 use crate::data::nature::distinct;
 use crate::data::reading::{Reading, check_shape};
 use crate::data::source::{FileChoices, Role};

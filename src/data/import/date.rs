@@ -2,6 +2,7 @@
 
 use super::grid::narrowed;
 use crate::time::{DAY, Frequency, Moment};
+use Token::{Half, Marker, Month, Number, Zone};
 use jiff::civil::{DateTime, ISOWeekDate, Time, Weekday};
 
 /// Two-digit years end no later than this, unless the column shows otherwise.
@@ -106,7 +107,6 @@ enum Token {
     /// A named time zone, as hours ahead of UTC.
     Zone(i64),
 }
-use Token::{Half, Marker, Month, Number, Zone};
 
 const MONTHS: [&str; 12] = [
     "january januar jänner janvier enero gennaio januari janeiro",

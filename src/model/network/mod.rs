@@ -17,7 +17,7 @@ use wide::f32x8;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Network {
-    layers: Vec<usize>,
+    pub layers: Vec<usize>,
     activation: Activation,
     rate: f64,
     batch: usize,

@@ -1,12 +1,12 @@
 //! Step 1: where the data comes from.
 
-use super::{KindSettings, kind_at, kind_choices};
+use super::kinds::{KindSettings, kind_choices};
 use crate::app::controls::{Problem, Segmented, Select};
+use crate::app::intake::Intake;
 use crate::app::lab::dropzone::{choose_files, open_text};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::app::state::intake::Intake;
-use crate::app::state::library::{Library, Upload};
+use crate::app::uploads::{Library, Upload};
 use crate::data::examples::EXAMPLES;
 use crate::data::simulate::World;
 use crate::experiment::starts;
@@ -58,21 +58,18 @@ pub fn DataStep() -> impl IntoView {
     }
 }
 
-fn or_prompt(name: String, prompt: &str) -> String {
-    if name.is_empty() { prompt.into() } else { name }
-}
-
 #[component]
 fn SeedField() -> impl IntoView {
-    let draft = Lab::get().draft;
+    let lab = Lab::get();
+    let draft = lab.draft;
     let seed = move || draft.get().seed;
     view! {
         <div class="row">
             <label class="field">
                 <span>"Seed"</span>
-                <input type="number" prop:value=move || seed().to_string() on:change=move |event| draft.set("/seed", event_target_value(&event).parse::<i64>().ok()) />
+                <input type="number" prop:value=move || seed().to_string() on:change=move |event| draft.set_setting("/seed", event_target_value(&event).parse::<i64>().ok()) />
             </label>
-            <button on:click=move |_| draft.set("/seed", seed().wrapping_add(1))>"New"</button>
+            <button on:click=move |_| lab.reseed()>"New"</button>
         </div>
         <Problem at="/seed" />
     }
@@ -80,7 +77,8 @@ fn SeedField() -> impl IntoView {
 
 #[component]
 fn Generate() -> impl IntoView {
-    let (lab, intake, kind) = (Lab::get(), Intake::get(), kind_at("/data/generate", World::KINDS));
+    let (lab, intake) = (Lab::get(), Intake::get());
+    let kind = memo(move || lab.draft.get().data.generate.as_ref().map(World::kind));
     let settings = move |kind| {
         view! {
             <p class="note">{move || lab.draft.get().data.generate.as_ref().map(|world| format!("{} {}", world.kind().help, world.predictable()))}</p>
@@ -92,8 +90,8 @@ fn Generate() -> impl IntoView {
         <Select
             label="World"
             bare=true
-            choices=kind_choices(World::KINDS)
-            value=Signal::derive(move || or_prompt(lab.draft.text_at("/data/generate/kind"), "Choose a world…"))
+            choices=kind_choices(World::KINDS.iter().copied())
+            value=Signal::derive(move || kind.get().map_or("Choose a world…", |kind| kind.name).to_owned())
             on_change=move |name: String| start(lab, intake, &name)
         />
         {move || kind.get().map(settings)}
@@ -110,7 +108,7 @@ fn Examples() -> impl IntoView {
             label="Example"
             bare=true
             choices
-            value=Signal::derive(move || or_prompt(lab.draft.text_at("/data/example"), "Choose an example…"))
+            value=Signal::derive(move || example.get().map_or("Choose an example…", |example| example.name).to_owned())
             on_change=move |name: String| start(lab, intake, &name)
         />
         {move || example.get().map(|example| view! { <Extent /><p class="note">{example.legend}" "{example.caveat}</p><p class="help">"Source: "{example.source}</p> })}

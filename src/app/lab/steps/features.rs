@@ -1,15 +1,13 @@
 //! Step 2, second half: what the model may look at.
 
 use super::target::AcrossSelect;
-use crate::app::controls::column_choices;
-use crate::app::controls::{Chips, Problem, Select, SettingSlider, Switch, choices_of};
+use crate::app::controls::{Chips, EnumSelect, Problem, Select, SettingSlider, Switch, choices_of, column_choices};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::experiment::propose;
+use crate::propose;
 use crate::sample::{Feature, Transform};
-use crate::words::{counted, key_of};
+use crate::words::counted;
 use leptos::prelude::*;
-use serde_json::{Value, json};
 
 #[component]
 pub fn Features() -> impl IntoView {
@@ -17,13 +15,13 @@ pub fn Features() -> impl IntoView {
     let draft = lab.draft;
     let names = memo(move || draft.get().features.iter().map(|feature| feature.name().to_owned()).collect::<Vec<_>>());
     let editing = memo(move || open.get().filter(|&index| index < names.read().len()));
-    let add = move |index: usize| {
+    let add = move |_: usize| {
         let next =
             lab.results.summary.get_untracked().and_then(|summary| propose::next_feature(&draft.peek(), &summary));
-        draft.set(&format!("/features/{index}"), json!(next));
+        draft.update(|experiment| experiment.features.extend(next));
     };
     view! {
-        <Chips label="Features" add="+ Add feature" names open on_add=add on_remove=move |index: usize| draft.set(&format!("/features/{index}"), Value::Null) />
+        <Chips label="Features" add="+ Add feature" names open on_add=add on_remove=move |index: usize| draft.update(|experiment| drop(experiment.features.remove(index))) />
         {move || editing.get().map(|index| view! { <FeatureEditor index /> })}
         <Problem at="/features" />
     }
@@ -32,28 +30,33 @@ pub fn Features() -> impl IntoView {
 #[component]
 fn FeatureEditor(index: usize) -> impl IntoView {
     let lab = Lab::get();
-    let (draft, path) = (lab.draft, move |key: &str| format!("/features/{index}{key}"));
+    let draft = lab.draft;
+    let pointer = move || format!("/features/{index}");
+    let update = move |change: &dyn Fn(&mut Feature)| {
+        draft.update(|experiment| experiment.features.get_mut(index).into_iter().for_each(change))
+    };
     let feature = memo(move || draft.get().features.get(index).cloned());
     let transform = memo(move || feature.get().map(|feature| feature.transform).unwrap_or_default());
     let set_column = move |name: String| {
         let Some(summary) = lab.results.summary.get_untracked() else { return };
         let Some(column) = summary.column(&name) else { return };
+        let usual = propose::feature(&summary, column, &draft.peek().data);
         // The new column brings its own publication lag, and may have no logarithm.
-        let mut changes = vec![
-            ("/column", json!(name)),
-            ("/lag", json!(propose::least_lag(column, &draft.peek().data))),
-            ("/known", Value::Null),
-        ];
-        if transform.get_untracked() == Transform::LogChange && !column.positive {
-            changes.push(("/transform", json!(propose::feature(&summary, column, &draft.peek().data).transform)));
-        }
-        draft.replace(draft.peek().edited(changes.into_iter().map(|(key, value)| (path(key), value))));
-    };
-    let set_transform = move |name: String| {
-        let window = feature.get_untracked().map(|feature| {
-            if feature.window == 1 && !name.contains("change") && name != "level" { 12 } else { feature.window }
+        update(&|feature| {
+            *feature = Feature { column: name.clone(), lag: usual.lag, known: false, ..feature.clone() };
+            if feature.transform == Transform::LogChange && !column.positive {
+                feature.transform = usual.transform;
+            }
         });
-        draft.edit([(path("/transform").as_str(), json!(name)), (&path("/window"), json!(window))]);
+    };
+    let set_transform = move |transform: Transform| {
+        update(&|feature| {
+            feature.transform = transform;
+            if feature.window == 1 && !matches!(transform, Transform::Level | Transform::Change | Transform::LogChange)
+            {
+                feature.window = 12;
+            }
+        });
     };
     let waits = move || {
         let (feature, layout) = (feature.get()?, lab.results.rows.get()?.1);
@@ -69,16 +72,16 @@ fn FeatureEditor(index: usize) -> impl IntoView {
     };
     view! {
         <div class="nested" role="group" aria-label="Feature">
-            <Select label="Column" choices=column_choices() value=Signal::derive(move || draft.text_at(&path("/column"))) on_change=set_column />
-            <Select label="Transform" choices=choices_of(Transform::ALL, Transform::label) value=Signal::derive(move || key_of(&transform.get())) on_change=set_transform />
-            <Show when=move || transform.get() != Transform::Level><SettingSlider of=path("") setting=Feature::WINDOW /></Show>
-            <SettingSlider of=path("") setting=Feature::LAG />
+            <Select label="Column" choices=column_choices() value=Signal::derive(move || feature.get().map(|feature| feature.column).unwrap_or_default()) on_change=set_column />
+            <EnumSelect label="Transform" choices=choices_of(Transform::ALL, Transform::label) value=transform on_change=set_transform />
+            <Show when=move || transform.get() != Transform::Level><SettingSlider of=pointer() setting=Feature::WINDOW /></Show>
+            <SettingSlider of=pointer() setting=Feature::LAG />
             {waits}
             <Show when=move || feature.get().is_some_and(|feature| feature.known)>
-                <Switch label="It is known by then" on=true on_change=move |_: bool| draft.set(&path("/known"), Value::Null) />
+                <Switch label="It is known by then" on=true on_change=move |_: bool| update(&|feature| feature.known = false) />
             </Show>
-            <AcrossSelect path=path("/across") />
-            <Problem at=path("") />
+            <AcrossSelect value=Signal::derive(move || feature.get()?.across) on_change=move |across| update(&|feature| feature.across = across) />
+            <Problem at=pointer() />
         </div>
     }
 }

@@ -1,15 +1,14 @@
 //! The wrong things that a run can do on purpose, each with what it costs.
 
+use crate::app::client::work::Followed;
 use crate::app::controls::Switch;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::app::state::work::Followed;
-use crate::experiment::Leak;
+use crate::experiment::{Family, Leak, ModelPath};
 use crate::format;
 use crate::score::{Metric, Paired};
 use crate::worker::tasks::CostOf;
 use leptos::prelude::*;
-use serde_json::json;
 
 #[component]
 pub fn Leaks(run: usize) -> impl IntoView {
@@ -17,11 +16,11 @@ pub fn Leaks(run: usize) -> impl IntoView {
     let leaks = memo(move || lab.draft.get().runs.get(run).map(|run| run.leaks.clone()).unwrap_or_default());
     let has_vintages = memo(move || lab.results.rows.read().as_ref().is_some_and(|(_, layout)| layout.has_vintages));
     let applies = move |leak: Leak| {
-        let model = lab.draft.at(&format!("/runs/{run}/model"));
+        let Some(model) = lab.draft.model(&ModelPath::of_run(run)) else { return false };
         match leak {
             Leak::RevisedData => has_vintages.get(),
-            Leak::SelectOnTest => model["kind"] == "select",
-            Leak::StackInSample => model.to_string().contains(r#""kind":"stack""#),
+            Leak::SelectOnTest => model.select().is_some(),
+            Leak::StackInSample => model.walk().iter().any(|(_, inner)| matches!(inner.family, Family::Stack(_))),
             _ => true,
         }
     };
@@ -32,7 +31,7 @@ pub fn Leaks(run: usize) -> impl IntoView {
                 .into_iter()
                 .filter(|other| if *other == leak { on } else { leaks.read_untracked().contains(other) })
                 .collect();
-            lab.draft.set(&format!("/runs/{run}/leaks"), json!(chosen));
+            lab.draft.update(|experiment| experiment.runs[run].leaks = chosen);
         };
         view! {
             <div class="leak" hidden=move || !applies(leak) && !on.get()>

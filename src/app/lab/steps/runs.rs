@@ -6,7 +6,6 @@ use crate::app::state::Lab;
 use crate::experiment::describe;
 use itertools::Itertools;
 use leptos::prelude::*;
-use serde_json::Value;
 
 #[component]
 pub fn Runs() -> impl IntoView {
@@ -18,7 +17,7 @@ pub fn Runs() -> impl IntoView {
     let entry = move |(index, (name, description)): (usize, (String, String))| {
         let remove = move |_| {
             lab.focus.run.update(|run| *run -= usize::from(*run > index));
-            lab.draft.set(&format!("/runs/{index}"), Value::Null);
+            lab.draft.update(|experiment| drop(experiment.runs.remove(index)));
         };
         view! {
             <li>

@@ -1,13 +1,13 @@
 //! Step 2, first half: what is forecast.
 
-use crate::app::controls::column_choices;
-use crate::app::controls::{Problem, Select, SettingSlider, choices_of};
+use crate::app::controls::{EnumSelect, Problem, Select, SettingSlider, choices_of, column_choices};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::experiment::propose;
-use crate::sample::{Actual, Form, Target};
+use crate::experiment::Experiment;
+use crate::propose;
+use crate::sample::{Across, Actual, Form, Target};
+use crate::words::{from_key, key_of};
 use leptos::prelude::*;
-use serde_json::{Value, json};
 
 #[component]
 pub fn TargetControls() -> impl IntoView {
@@ -19,31 +19,36 @@ pub fn TargetControls() -> impl IntoView {
             summary.and_then(|summary| Some(propose::retargeted(&draft.peek(), &summary, summary.column(&name)?)));
         changed.into_iter().for_each(|changed| draft.replace(changed));
     };
-    let reform = move |form: String| {
-        let proposed = summary
-            .get_untracked()
-            .and_then(|summary| Some(propose::target(summary.column(&draft.peek().target.column)?)));
-        let horizon = proposed.filter(|_| form == "as-is").map(|target| ("/target/horizon", json!(target.horizon)));
-        draft.edit([("/target/form", json!(form))].into_iter().chain(horizon));
+    let target = memo(move || draft.get().target.clone());
+    let reform = move |form: Form| {
+        let summary = summary.get_untracked();
+        draft.update(|Experiment { target, .. }| {
+            target.form = form;
+            if let Some(column) =
+                summary.as_ref().and_then(|summary| summary.column(&target.column)).filter(|_| form == Form::AsIs)
+            {
+                target.horizon = propose::target(column).horizon;
+            }
+        });
     };
     let rows = move || lab.results.rows.get().map(|(_, layout)| layout);
     let has_vintages = memo(move || rows().is_some_and(|layout| layout.has_vintages));
     let actual_label = |actual| if actual == Actual::First { "First release" } else { "Latest figure" };
     view! {
-        <Select label="Forecast" choices=column_choices() value=Signal::derive(move || draft.text_at("/target/column")) on_change=retarget />
-        <Select label="Target form" bare=true choices=choices_of(Form::ALL, Form::label) value=Signal::derive(move || draft.text_at("/target/form")) on_change=reform />
+        <Select label="Forecast" choices=column_choices() value=Signal::derive(move || target.get().column) on_change=retarget />
+        <EnumSelect label="Target form" bare=true choices=choices_of(Form::ALL, Form::label) value=Signal::derive(move || target.get().form) on_change=reform />
         <Problem at="/target" />
         <SettingSlider of="/target" setting=Target::HORIZON automatic=Signal::stored(Some(1.0)) />
         <details>
             <summary>"More"</summary>
             <SettingSlider of="/target" setting=Target::DELAY automatic=Signal::derive(move || Some(rows()?.reach.delay as f64)) reset="Follow the data" />
-            <AcrossSelect path="/target/across".into() />
+            <AcrossSelect value=Signal::derive(move || target.get().across) on_change=move |across| draft.update(|experiment| experiment.target.across = across) />
             <Show when=move || has_vintages.get()>
-                <Select
+                <EnumSelect
                     label="Score against"
                     choices=choices_of([Actual::Latest, Actual::First], actual_label)
-                    value=Signal::derive(move || crate::words::key_of(&draft.get().target.actual))
-                    on_change=move |actual: String| draft.set("/target/actual", actual)
+                    value=Signal::derive(move || target.get().actual)
+                    on_change=move |actual| draft.update(|experiment| experiment.target.actual = actual)
                 />
             </Show>
         </details>
@@ -52,17 +57,23 @@ pub fn TargetControls() -> impl IntoView {
 
 /// Only for a panel.
 #[component]
-pub fn AcrossSelect(path: String) -> impl IntoView {
-    let (lab, path) = (Lab::get(), StoredValue::new(path));
-    let choices = [("", "As it is"), ("demean", "Less the date's mean"), ("rank", "Rank on the date")]
-        .map(|(key, label)| (key.to_owned(), label.to_owned()));
+pub fn AcrossSelect(
+    value: Signal<Option<Across>>,
+    #[prop(into)] on_change: Callback<(Option<Across>,)>,
+) -> impl IntoView {
+    let lab = Lab::get();
+    let label = |across| match across {
+        None => "As it is",
+        Some(Across::Demean) => "Less the date's mean",
+        Some(Across::Rank) => "Rank on the date",
+    };
     view! {
         <Show when=move || lab.results.summary.read().as_ref().is_some_and(|summary| summary.entities > 1)>
             <Select
                 label="Across entities"
-                choices=choices.to_vec()
-                value=Signal::derive(move || lab.draft.text_at(&path.read_value()))
-                on_change=move |how: String| lab.draft.set(&path.get_value(), if how.is_empty() { Value::Null } else { how.into() })
+                choices=choices_of([None, Some(Across::Demean), Some(Across::Rank)], label)
+                value=Signal::derive(move || key_of(&value.get()))
+                on_change=move |key: String| on_change.run((from_key(&key),))
             />
         </Show>
     }

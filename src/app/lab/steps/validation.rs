@@ -1,48 +1,70 @@
 //! Step 3: how time is cut.
 
-use super::{kind_at, kind_choices};
+use super::kinds::kind_choices;
 use crate::app::controls::{FixButton, Problem, Segmented, Select, SettingSlider};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::experiment::compose::Room;
-use crate::experiment::propose;
+use crate::experiment::SplitPath;
 use crate::setting::{Kind, Setting};
-use crate::split::Splitter;
+use crate::split::suggest::{self, Room};
+use crate::split::{PURGE, Splitter};
 use leptos::prelude::*;
 
 #[component]
-pub fn SplitControls(path: String, run: usize) -> impl IntoView {
-    let (lab, kind) = (Lab::get(), kind_at(&path, Splitter::KINDS));
-    let (draft, path) = (lab.draft, StoredValue::new(path));
-    let at = move |key: &str| format!("{}/{key}", path.read_value());
-    let room = memo(move || lab.room(&path.read_value()));
+pub fn SplitControls(path: SplitPath) -> impl IntoView {
+    let lab = Lab::get();
+    let draft = lab.draft;
+    let run = path.run();
+    let is_inner = matches!(path, SplitPath::Inner(_));
+    let pointer = StoredValue::new(path.pointer());
+    let path = StoredValue::new(path);
+    let splitter = memo(move || draft.get().splitter(&path.read_value()).cloned());
+    // It changes only when the kind does, so a slider survives its own drag.
+    let kind = memo(move || splitter.get().map(|splitter| splitter.kind()));
+    let room = memo(move || if is_inner { lab.training_room() } else { lab.room() });
+    let update = move |change: &dyn Fn(&mut Splitter)| {
+        draft.update(|experiment| experiment.splitter_mut(&path.get_value()).into_iter().for_each(change));
+    };
     let change = move |name: String| {
         let Room { periods, overlap, .. } = room.get_untracked();
         lab.focus.split.set(None);
-        draft.set(&path.get_value(), propose::splitter(&name, periods, overlap));
+        if let Some(new) = suggest::splitters(periods, overlap).iter().find(|new| new.kind().name == name) {
+            update(&|splitter| *splitter = new.clone());
+        }
+    };
+    let anchored = memo(move || match splitter.get() {
+        Some(Splitter::WalkForward(walk)) => Some(walk.anchored),
+        _ => None,
+    });
+    let anchor = move |choice: usize| {
+        update(&|splitter| {
+            if let Splitter::WalkForward(walk) = splitter {
+                walk.anchored = choice == 1;
+            }
+        });
     };
     let slider = move |&setting: &Setting| {
-        let (of, most) = (path.get_value(), Signal::derive(move || room.get().periods as f64));
-        if setting.key != "purge" {
+        let (of, most) = (pointer.get_value(), Signal::derive(move || room.get().periods as f64));
+        if setting.key != PURGE.key {
             return view! { <SettingSlider of setting most /> }.into_any();
         }
         let automatic = Signal::derive(move || Some(room.get().overlap as f64));
-        view! { <SettingSlider of setting most automatic reset="Follow the horizon" /><Warning run path=at("purge") /> }
+        view! { <SettingSlider of setting most automatic reset="Follow the horizon" /><Warning run path=format!("{}/{}", pointer.read_value(), PURGE.key) /> }
             .into_any()
     };
     let settings = move |kind: &'static Kind| {
-        let window = (kind.name == "walk-forward").then(|| {
-            let anchored = Signal::derive(move || usize::from(draft.at(&at("anchored")) == true));
-            view! { <Segmented label="Training window" choices=&["Rolling", "Anchored"] value=anchored on_change=move |choice: usize| draft.set(&at("anchored"), choice == 1) /> }
+        let window = anchored.get_untracked().map(|_| {
+            let value = Signal::derive(move || usize::from(anchored.get() == Some(true)));
+            view! { <Segmented label="Training window" choices=&["Rolling", "Anchored"] value on_change=anchor /> }
         });
         view! { <p class="note">{kind.help}</p>{window}{kind.settings.iter().map(slider).collect_view()} }
     };
-    let label = if path.read_value().contains("/model") { "Inner splitter" } else { "Splitter" };
+    let label = if is_inner { "Inner splitter" } else { "Splitter" };
     view! {
-        <Select label bare=true choices=kind_choices(Splitter::KINDS) value=Signal::derive(move || draft.text_at(&at("kind"))) on_change=change />
+        <Select label bare=true choices=kind_choices(Splitter::KINDS.iter().copied()) value=Signal::derive(move || kind.get().map_or("", |kind| kind.name).to_owned()) on_change=change />
         {move || kind.get().map(settings)}
-        <Warning run path=path.get_value() />
-        <Problem at=path.get_value() />
+        <Warning run path=pointer.get_value() />
+        <Problem at=pointer.get_value() />
     }
 }
 

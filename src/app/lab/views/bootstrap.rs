@@ -2,27 +2,29 @@
 
 use super::resamples::end_to_end;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
-use crate::app::controls::column_choices;
-use crate::app::controls::{DataTable, Problem, Rows, Select, SettingSlider, choices_of};
+use crate::app::client::resampling::{Resampling, SchemeResult};
+use crate::app::client::work::Followed;
+use crate::app::controls::{DataTable, EnumSelect, Problem, Rows, Select, SettingSlider, choices_of, column_choices};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::app::state::resampling::{Resampling, SchemeResult};
-use crate::app::state::work::Followed;
-use crate::experiment::bootstrap::BootstrapStudy;
-use crate::experiment::study::Study;
+use crate::experiment::{BootstrapStudy, Study};
 use crate::format::{self, number};
 use crate::resample::statistic::Statistic;
 use crate::resample::{BLOCK, Scheme};
 use crate::stats::{Interval, defined};
-use crate::words::{counted, key_of};
+use crate::words::counted;
 use crate::worker::tasks::DrawOne;
-use itertools::Itertools;
 use leptos::prelude::*;
-use serde_json::json;
 use std::time::Duration;
 
 pub fn start(lab: Lab) {
-    lab.draft.set("/study", json!({ "kind": "bootstrap", "column": lab.draft.peek().target.column, "resamples": 1 }));
+    lab.set_study(Some(Study::Bootstrap(BootstrapStudy {
+        column: lab.draft.peek().target.column.clone(),
+        statistic: Statistic::default(),
+        scheme: Scheme::default(),
+        block: None,
+        resamples: 1,
+    })));
 }
 
 fn histogram(study: &BootstrapStudy, result: &SchemeResult, shown: usize, truth: Option<f64>) -> Plot {
@@ -115,9 +117,18 @@ fn schemes(study: &BootstrapStudy, results: &[SchemeResult], is_generated: bool)
 pub fn BootstrapLab() -> impl IntoView {
     let lab = Lab::get();
     let (draft, Resampling { study, schemes: results, truth, refusal }) = (lab.draft, lab.resampling);
-    let text = move |key: &'static str| Signal::derive(move || draft.text_at(&format!("/study/{key}")));
-    let set = move |key: &'static str| move |value: String| draft.set(&format!("/study/{key}"), value);
-    let resamples = move || draft.at("/study/resamples").as_u64().unwrap_or(1);
+    let edited = memo(move || match &draft.get().study {
+        Some(Study::Bootstrap(study)) => Some(study.clone()),
+        _ => None,
+    });
+    let update = move |change: &dyn Fn(&mut BootstrapStudy)| {
+        draft.update(|experiment| {
+            if let Some(Study::Bootstrap(study)) = &mut experiment.study {
+                change(study);
+            }
+        });
+    };
+    let resamples = move || edited.get().map_or(1, |study| study.resamples);
     let available = memo(move || study.get().map_or(0, |study| results.read()[study.scheme as usize].draws.len()));
     let (revealed, still) =
         (RwSignal::new(usize::MAX), leptos_use::use_media_query("(prefers-reduced-motion: reduce)"));
@@ -127,9 +138,9 @@ pub fn BootstrapLab() -> impl IntoView {
     };
     let timer = set_interval_with_handle(reveal, Duration::from_millis(40));
     on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
-    let draw = move |more: u64| {
-        revealed.set(resamples() as usize);
-        draft.set("/study/resamples", resamples() + more);
+    let draw = move |more: usize| {
+        revealed.set(resamples());
+        update(&|study| study.resamples += more);
     };
     let last = Followed::new(move || {
         let outcome = lab.results.outcome.get()?;
@@ -153,12 +164,12 @@ pub fn BootstrapLab() -> impl IntoView {
     let is_generated = move || draft.get().data.generate.is_some();
     view! {
         <div class="actions">
-            <Select label="Statistic" choices=choices_of(Statistic::ALL, Statistic::label) value=text("statistic") on_change=set("statistic") />
-            <Select label="Of column" choices=column_choices() value=text("column") on_change=set("column") />
-            <Select label="Scheme" choices=Scheme::ALL.iter().map(|scheme| (key_of(scheme), scheme.kind().label.to_owned())).collect_vec() value=text("scheme") on_change=set("scheme") />
+            <EnumSelect label="Statistic" choices=choices_of(Statistic::ALL, Statistic::label) value=Signal::derive(move || edited.get().map(|study| study.statistic).unwrap_or_default()) on_change=move |statistic| update(&|study| study.statistic = statistic) />
+            <Select label="Of column" choices=column_choices() value=Signal::derive(move || edited.get().map(|study| study.column).unwrap_or_default()) on_change=move |column: String| update(&|study| study.column.clone_from(&column)) />
+            <EnumSelect label="Scheme" choices=choices_of(Scheme::ALL, |scheme| scheme.kind().label) value=Signal::derive(move || edited.get().map(|study| study.scheme).unwrap_or_default()) on_change=move |scheme| update(&|study| study.scheme = scheme) />
             <button on:click=move |_| draw(1)>"Draw one"</button>
             <button class="primary" on:click=move |_| draw(2000)>"Draw 2,000"</button>
-            <button hidden=move || resamples() == 1 on:click=move |_| draft.set("/study/resamples", 1)>"Start again"</button>
+            <button hidden=move || resamples() == 1 on:click=move |_| update(&|study| study.resamples = 1)>"Start again"</button>
         </div>
         <div class="narrow"><SettingSlider of="/study" setting=BLOCK reset="Estimate it" /></div>
         <Problem at="/study/resamples" />

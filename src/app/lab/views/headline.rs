@@ -1,13 +1,14 @@
 //! The finding in a sentence, what is wrong with it, and how far the work has got.
 
 use super::Badges;
+use crate::app::client::Status;
 use crate::app::controls::FixButton;
+use crate::app::intake::Intake;
 use crate::app::memo::memo;
-use crate::app::state::intake::Intake;
-use crate::app::state::library::Library;
-use crate::app::state::{Lab, Status};
-use crate::experiment::{Mark, verdict};
+use crate::app::state::Lab;
+use crate::app::uploads::Library;
 use crate::format::{self, lower_first};
+use crate::run::Mark;
 use crate::score::Metric;
 use crate::words::{counted, listed};
 use leptos::prelude::*;
@@ -17,7 +18,7 @@ fn sentence(lab: Lab) -> Option<String> {
     lab.with_verdict().map(|(_, verdict)| verdict.sentence).or_else(|| {
         let shown = lab.shown()?;
         let name = (shown.outcome.runs.len() > 1).then_some(&shown.run().name);
-        Some(verdict::claim(name, shown.metric(), shown.result().scored.card.model.get(shown.metric())))
+        Some(crate::judge::claim(name, shown.metric(), shown.result().scored.card.model.get(shown.metric())))
     })
 }
 
@@ -117,7 +118,7 @@ fn Progress() -> impl IntoView {
         let text = seconds
             .map_or("Cancelled.".into(), |seconds| format!("This will take about {}.", format::duration(seconds)));
         Some(
-            view! { <div class="held" role="status">{text}<button class="primary" on:click=move |_| results.go_ahead(lab.draft)>"Run"</button></div> },
+            view! { <div class="held" role="status">{text}<button class="primary" on:click=move |_| results.go_ahead(lab.draft.peek())>"Run"</button></div> },
         )
     };
     view! {

@@ -5,7 +5,7 @@ use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DateSlider, FixButton};
 use crate::app::memo::memo_unless;
 use crate::app::state::Lab;
-use crate::experiment::Layout;
+use crate::inspect::Layout;
 use crate::refusal::Fix;
 use crate::split::overlap::Overlap;
 use crate::split::{Role, Split, Splitter};

@@ -27,12 +27,13 @@ pub use timeline::Timeline;
 pub use versus::Versus;
 
 use crate::app::charts::Axis;
+use crate::app::client::work::Followed;
 use crate::app::controls::Select;
 use crate::app::memo::memo;
-use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Shown};
 use crate::course::View;
-use crate::experiment::{Layout, Mark};
+use crate::inspect::Layout;
+use crate::run::Mark;
 use crate::time::Periods;
 use crate::worker::tasks::Task;
 use leptos::prelude::*;

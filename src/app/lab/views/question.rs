@@ -1,11 +1,11 @@
 //! What was assumed of the user's file, before what was found. Each part opens its control.
 
 use crate::app::host;
+use crate::app::intake::Intake;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::app::state::intake::Intake;
-use crate::experiment::propose::Proposal;
-use crate::experiment::question::{self, Topic};
+use crate::propose::Proposal;
+use crate::propose::question::{self, Topic};
 use leptos::prelude::*;
 
 fn open(intake: Intake, topic: &Topic) {

@@ -6,16 +6,15 @@ use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Segmented, Stepper};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
-use crate::experiment::results::Resample;
-use crate::experiment::study::Study;
+use crate::experiment::Study;
 use crate::format;
+use crate::inspect::Resample;
 use crate::resample::{Block, counts, positions};
 use crate::time::Periods;
 use crate::words::counted;
 use crate::worker::tasks::Draw;
 use itertools::Itertools;
 use leptos::prelude::*;
-use serde_json::Value;
 
 /// The training periods with how often each was drawn.
 fn drawn(shown: &Shown, resample: &Resample, split: usize) -> Option<Plot> {
@@ -98,7 +97,7 @@ pub fn Resamples() -> impl IntoView {
         if choice == 1 {
             bootstrap::start(lab)
         } else if alone.get() {
-            lab.draft.set("/study", Value::Null)
+            lab.set_study(None)
         }
     };
     view! {

@@ -3,10 +3,11 @@
 use super::ask_about;
 use super::versus::Differences;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
+use crate::app::client::Evidence;
 use crate::app::controls::{DataTable, Rows};
-use crate::app::state::{Evidence, Lab, Shown};
-use crate::experiment::results::Breakdown;
+use crate::app::state::{Lab, Shown};
 use crate::format;
+use crate::inspect::Breakdown;
 use crate::score::Metric;
 use crate::words::{counted, grouped};
 use crate::worker::tasks::BreakDown;

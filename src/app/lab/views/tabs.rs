@@ -1,7 +1,7 @@
 use super::{RunInFocus, coefficients, data, ensemble, forecasts, point_in_time, resamples, scores};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Tab};
-use crate::experiment::study::Study;
+use crate::experiment::Study;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 

@@ -5,8 +5,8 @@ use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, heat};
 use crate::app::controls::{Segmented, SettingSlider};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
-use crate::experiment::results::Breakdown;
 use crate::format::{self, number};
+use crate::inspect::Breakdown;
 use crate::score::{Account, Metric, Position, Trade};
 use crate::worker::tasks::BreakDown;
 use itertools::Itertools;
@@ -75,7 +75,7 @@ pub fn Profit() -> impl IntoView {
                     label="Position"
                     choices=&["By sign", "In proportion"]
                     value=Signal::derive(move || lab.draft.get().trade.position as usize)
-                    on_change=move |position: usize| lab.draft.set("/trade/position", ["sign", "proportional"][position])
+                    on_change=move |position: usize| lab.draft.update(|experiment| experiment.trade.position = [Position::Sign, Position::Proportional][position])
                 />
                 <SettingSlider of="/trade" setting=Trade::COST automatic=Signal::stored(Some(0.0)) />
             </div>

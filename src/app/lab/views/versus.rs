@@ -1,8 +1,8 @@
 //! The run in focus against the others, on the test dates that they share.
 
 use super::warnings;
+use crate::app::client::work::Followed;
 use crate::app::controls::{DataTable, Rows};
-use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Shown};
 use crate::format::{self, lower_first};
 use crate::score::{Metric, Paired};

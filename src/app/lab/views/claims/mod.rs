@@ -4,15 +4,14 @@ mod rows;
 mod sweep;
 
 use crate::app::charts::{Chart, Plot};
+use crate::app::client::trials::Trials;
 use crate::app::controls::{Problem, Select, choices_of};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::app::state::trials::Trials;
-use crate::experiment::study::{Study, Worlds};
+use crate::experiment::{Study, Worlds};
 use crate::score::Metric;
-use crate::words::{counted, key_of};
+use crate::words::{counted, from_key, key_of};
 use leptos::prelude::*;
-use serde_json::{Value, json};
 
 #[component]
 pub fn Claims(
@@ -45,10 +44,9 @@ pub fn Claims(
     let worlds = move || if let Some(Study::Worlds(worlds)) = study.get() { Some(worlds) } else { None };
     let more_worlds = move |_| {
         let more = Worlds::default();
-        draft.set(
-            "/study",
-            json!(Study::Worlds(worlds().map_or(more.clone(), |old| Worlds { count: old.count + more.count, ..old }))),
-        );
+        lab.set_study(Some(Study::Worlds(
+            worlds().map_or(more.clone(), |old| Worlds { count: old.count + more.count, ..old }),
+        )));
     };
     let is_sweep = memo(move || matches!(study.get(), Some(Study::Sweep(_))));
     let metrics = Signal::derive(move || {
@@ -70,11 +68,11 @@ pub fn Claims(
             <Chart plot stale=Signal::derive(move || lab.results.is_behind()) on_pick=Callback::new(open) />
             <TrialProgress trials />
             <div class="actions rebuilds">
-                <Select label="Score" bare=true choices=metrics value=Signal::derive(move || lab.shown().map(|shown| key_of(&shown.metric())).unwrap_or_default()) on_change=move |metric: String| draft.set("/metric", metric) />
+                <Select label="Score" bare=true choices=metrics value=Signal::derive(move || lab.shown().map(|shown| key_of(&shown.metric())).unwrap_or_default()) on_change=move |key: String| draft.update(|experiment| experiment.metric = from_key(&key)) />
                 <button title="Keep this run, and go on with a copy to compare" on:click=move |_| lab.pin()>"Pin run"</button>
                 <button hidden=move || draft.get().data.generate.is_none() || draft.brief().homework on:click=more_worlds>{move || if worlds().is_some() { "Run 40 more" } else { "Run 40 worlds" }}{cost}</button>
                 <button hidden=is_sweep on:click=move |_| sweep::start(lab)>"Sweep"</button>
-                <button hidden=move || study.read().is_none() on:click=move |_| draft.set("/study", Value::Null)>{move || if is_sweep.get() { "End sweep" } else { "One world" }}</button>
+                <button hidden=move || study.read().is_none() on:click=move |_| lab.set_study(None)>{move || if is_sweep.get() { "End sweep" } else { "One world" }}</button>
             </div>
             <Show when=move || is_sweep.get()><div class="stacked rebuilds"><sweep::SweepControls /></div></Show>
             <Problem at="/study" />

@@ -3,12 +3,12 @@
 use super::super::warnings;
 use crate::app::charts::axis::Extent;
 use crate::app::charts::{Anchor, Axis, Ink, Layer, Plot};
-use crate::app::state::trials::Tried;
-use crate::app::state::{Evidence, Shown};
+use crate::app::client::Evidence;
+use crate::app::client::trials::Tried;
+use crate::app::state::Shown;
 use crate::ensemble::select::Choice;
-use crate::experiment::Mark;
-
 use crate::format::{self, lower_first, upper_first};
+use crate::run::Mark;
 use crate::stats::{Interval, median, quantiles};
 use itertools::Itertools;
 
@@ -139,7 +139,7 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
             typical(|band| band.lower).zip(typical(|band| band.upper)).map(|(lower, upper)| Interval { lower, upper }),
         ));
         let told = |truth: Option<f64>| if shown.truth_hidden { "hidden".into() } else { format::score(metric, truth) };
-        let note = |&(_, seed, value, claim): &(usize, u32, f64, &crate::experiment::study::Claim)| {
+        let note = |&(_, seed, value, claim): &(usize, u32, f64, &crate::study::Claim)| {
             format!(
                 "Seed {seed} claims {}. Its truth is {}.",
                 format::score(metric, value),

@@ -2,17 +2,18 @@
 
 use super::rows::{claim_name, ink, truth_note};
 use crate::app::charts::{Axis, Ink, Layer, Plot};
+use crate::app::client::trials::Tried;
 use crate::app::controls::{NumberList, Problem, Select, SettingSlider};
-use crate::app::state::trials::Tried;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::settings::{self, Placed};
-use crate::experiment::study::{Claim, Study, Sweep};
+use crate::experiment::{Study, Sweep};
 use crate::format::{self, lower_first};
 use crate::setting::Scale;
+use crate::split::suggest::Room;
 use crate::stats::median;
+use crate::study::Claim;
 use itertools::Itertools;
 use leptos::prelude::*;
-use serde_json::json;
 
 /// The settings of the chosen run and those that all runs share.
 fn sweepable(lab: Lab) -> Vec<Placed> {
@@ -21,16 +22,22 @@ fn sweepable(lab: Lab) -> Vec<Placed> {
         // Scores are before costs, so a sweep of the cost would be flat.
         placed.path.starts_with(&own) || !["/runs", "/study", "/trade"].iter().any(|part| placed.path.starts_with(part))
     };
-    settings::numeric(&lab.draft.at("")).unwrap_or_default().into_iter().filter(is_offered).collect()
+    settings::numeric(&lab.draft.get().to_value()).unwrap_or_default().into_iter().filter(is_offered).collect()
 }
 
 fn sweep_over(lab: Lab, placed: &Placed) {
-    let (periods, overlap) =
-        lab.results.rows.get_untracked().map_or((100, 0), |(_, layout)| (layout.span.len(), layout.reach.overlap()));
+    let Room { periods, overlap, .. } = untrack(|| lab.room());
     let values =
-        Sweep::usual_values(&placed.setting, untrack(|| lab.draft.at(&placed.path)).as_f64(), periods, overlap);
-    let worlds = untrack(|| lab.draft.at("/study/worlds")).as_u64().unwrap_or(1) as u32;
-    lab.draft.set("/study", json!(Study::Sweep(Sweep { setting: placed.path.clone(), values, worlds })));
+        Sweep::usual_values(&placed.setting, untrack(|| lab.draft.setting(&placed.path)).as_f64(), periods, overlap);
+    let worlds = untrack(|| current(lab)).map_or(1, |sweep| sweep.worlds);
+    lab.set_study(Some(Study::Sweep(Sweep { setting: placed.path.clone(), values, worlds })));
+}
+
+fn current(lab: Lab) -> Option<Sweep> {
+    match &lab.draft.get().study {
+        Some(Study::Sweep(sweep)) => Some(sweep.clone()),
+        _ => None,
+    }
 }
 
 /// Starts with the purge where labels overlap, since that is the most telling.
@@ -59,11 +66,13 @@ pub fn SweepControls() -> impl IntoView {
             .filter(|placed| placed.path == path)
             .for_each(|placed| sweep_over(lab, placed))
     };
-    let values = Signal::derive(move || serde_json::from_value(lab.draft.at("/study/values")).unwrap_or_default());
-    let set_values = move |values: Vec<f64>| lab.draft.set("/study/values", values);
+    let values = Signal::derive(move || current(lab).map(|sweep| sweep.values).unwrap_or_default());
+    let set_values = move |values: Vec<f64>| {
+        lab.set_study(untrack(|| current(lab)).map(|sweep| Study::Sweep(Sweep { values, ..sweep })))
+    };
     view! {
         <div class="nested">
-            <Select label="Sweep over" choices value=Signal::derive(move || lab.draft.text_at("/study/setting")) on_change=choose />
+            <Select label="Sweep over" choices value=Signal::derive(move || current(lab).map(|sweep| sweep.setting).unwrap_or_default()) on_change=choose />
             <NumberList label="Values" at="/study/values" values on_change=set_values />
             <Problem at="/study/values" />
             <Show when=move || lab.draft.get().data.generate.is_some()><SettingSlider of="/study" setting=Sweep::KIND.settings[0] /></Show>

@@ -1,18 +1,15 @@
 //! Each series: its range, gaps and shape, and when its values count as known.
 
-use super::ReadingSelect;
 use crate::app::charts::axis::Extent;
 use crate::app::controls::{Select, choices_of};
+use crate::app::intake::Intake;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::app::state::intake::Intake;
 use crate::data::source::{Conversion, Data};
 use crate::data::summary::{Profile, Summary};
-use crate::experiment::settings::step;
-use crate::words::{counted, grouped, key_of};
+use crate::words::{counted, from_key, grouped, key_of};
 use itertools::Itertools;
 use leptos::prelude::*;
-use serde_json::json;
 use std::sync::Arc;
 
 fn sketch(values: &[f64]) -> impl IntoView + use<> {
@@ -47,10 +44,10 @@ pub fn FileDelay(index: usize, file: String) -> impl IntoView {
         own.map(|column| (column.name.clone(), column.frequency.noun(), data.delay_of(&column.name))).collect_vec()
     });
     let change = move |late: String| {
-        let each = |(name, ..): (String, _, _)| {
-            (format!("/data/published_after{}", step(&name)), json!(late.parse::<usize>().ok()))
-        };
-        intake.edit(delays.get_untracked().into_iter().map(each).collect());
+        let Ok(late) = late.parse::<usize>() else { return };
+        intake.update(|data| {
+            data.published_after.extend(delays.get_untracked().into_iter().map(|(name, ..)| (name, late)))
+        });
     };
     move || {
         let delays = Some(delays.get()).filter(|delays| delays.len() > 1)?;
@@ -74,15 +71,22 @@ fn timing(column: &Profile, summary: &Summary, data: &Data) -> AnyView {
     if data.generate.is_some() {
         return format!("At the end of its {noun}").into_any();
     }
+    let intake = Intake::get();
+    let name = StoredValue::new(column.name.clone());
+    let set_conversion =
+        move |key: String| intake.update(|data| data.convert.extend(from_key(&key).map(|how| (name.get_value(), how))));
+    let set_delay = move |late: String| {
+        intake.update(|data| data.published_after.extend(late.parse().map(|late: usize| (name.get_value(), late))))
+    };
     let delay = data.delay_of(&column.name);
     let choices = delay_choices(noun, delay);
     let convert = (column.frequency < summary.frequency).then(|| {
         let choices = choices_of([Conversion::Last, Conversion::Mean, Conversion::Sum], |how| ["Last value", "Mean", "Sum"][how as usize]);
         let value = key_of(&data.convert.get(&column.name).copied().unwrap_or_default());
-        view! { <ReadingSelect label=format!("Conversion of {}", column.name) bare=true path=format!("/data/convert{}", step(&column.name)) choices value /> }
+        view! { <Select label=format!("Conversion of {}", column.name) bare=true choices value on_change=set_conversion /> }
     });
-    let path = format!("/data/published_after{}", step(&column.name));
-    view! { <div class="actions"><ReadingSelect label=format!("When {} is known", column.name) bare=true path choices value=delay.to_string() />{convert}</div> }.into_any()
+
+    view! { <div class="actions"><Select label=format!("When {} is known", column.name) bare=true choices value=delay.to_string() on_change=set_delay />{convert}</div> }.into_any()
 }
 
 #[component]

@@ -4,16 +4,15 @@ mod columns;
 mod file;
 
 use crate::app::controls::{Select, SettingSlider};
+use crate::app::intake::Intake;
 use crate::app::memo::{memo, memo_unless};
 use crate::app::state::Lab;
-use crate::app::state::intake::Intake;
 use crate::data::source::Data;
 use crate::format::upper_first;
 use crate::refusal::Fix;
 use crate::time::Frequency;
-use crate::words::{counted, key_of};
+use crate::words::{counted, from_key, key_of};
 use leptos::prelude::*;
-use serde_json::Value;
 
 /// The preview above the results, just after a file was opened.
 #[component]
@@ -39,26 +38,8 @@ pub fn DataTab() -> impl IntoView {
 
 /// A button for a fix whose path is under `parent`.
 fn fix_button(intake: Intake, parent: &str, fix: Fix) -> impl IntoView + use<> {
-    let change = (format!("{parent}{}", fix.path), fix.value());
-    view! { <button class="link" on:click=move |_| intake.edit(vec![change.clone()])>{fix.label}</button> }
-}
-
-/// A choice under `/data` that is read again when it changes. A blank key leaves it to the reader.
-#[component]
-fn ReadingSelect(
-    #[prop(into)] label: String,
-    path: String,
-    choices: Vec<(String, String)>,
-    value: String,
-    #[prop(optional)] bare: bool,
-) -> impl IntoView {
-    let intake = Intake::get();
-
-    let change = move |key: String| {
-        let literal = serde_json::from_slice(key.as_bytes()).ok();
-        intake.edit(vec![(path.clone(), if key.is_empty() { Value::Null } else { literal.unwrap_or(key.into()) })]);
-    };
-    view! { <Select label choices value on_change=change bare /> }
+    let (parent, label) = (parent.to_owned(), fix.label.clone());
+    view! { <button class="link" on:click=move |_| intake.apply(&parent, &fix)>{label}</button> }
 }
 
 fn frequency_choices(fastest: Frequency) -> Vec<(String, String)> {
@@ -101,7 +82,7 @@ fn Preview() -> impl IntoView {
             .filter(|&own| own != Frequency::Undated);
         let frequency = own.map(|own| {
             let choices = frequency_choices(own);
-            view! { <ReadingSelect label="Work at" path="/data/frequency".into() choices value=key_of(&summary.frequency) /> }
+            view! { <Select label="Work at" choices value=key_of(&summary.frequency) on_change=move |key: String| intake.update(|data| data.frequency = from_key(&key)) /> }
         });
         Some(view! { <div class="actions spread"><p>{text}</p>{frequency}</div><columns::Columns summary /> })
     };

@@ -1,11 +1,12 @@
 //! The different models of an average or a stack: how alike their errors are, and what each is worth.
 
 use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot, heat};
+use crate::app::client::work::Followed;
 use crate::app::controls::{DataTable, Rows};
-use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Shown};
-use crate::experiment::{Family, anatomy, compose};
+use crate::experiment::compose;
 use crate::format::{self, number};
+use crate::inspect;
 use crate::worker::tasks::Accompany;
 use futures::future::try_join_all;
 use itertools::Itertools;
@@ -14,7 +15,7 @@ use leptos::prelude::*;
 struct Found {
     shown: Shown,
     names: Vec<String>,
-    company: anatomy::Company,
+    company: inspect::Company,
 }
 
 fn correlations(Found { names, company, .. }: &Found) -> Plot {
@@ -94,13 +95,9 @@ pub fn Company() -> impl IntoView {
     let lab = Lab::get();
     let found = Followed::new(move || {
         let shown = lab.shown()?;
-        let (Family::Average(crate::ensemble::Average { models })
-        | Family::Stack(crate::ensemble::Stack { models, .. })) = shown.run().model.outermost()
-        else {
-            return None;
-        };
+        let models = shown.run().model.listed_members()?;
         let (names, count) =
-            (compose::names(&models[..models.len().min(anatomy::MOST_DRAWN)]), shown.result().plan.splits);
+            (compose::names(&models[..models.len().min(inspect::MOST_DRAWN)]), shown.result().plan.splits);
         let splits = (0..count).collect_vec();
         let parts = try_join_all(
             splits
@@ -108,7 +105,7 @@ pub fn Company() -> impl IntoView {
                 .map(|splits| shown.engine().detail(&Accompany { run: shown.index, splits: splits.to_vec() })),
         );
         Some(async move {
-            let mut company = anatomy::Company::default();
+            let mut company = inspect::Company::default();
             parts.await?.into_iter().for_each(|part| company.merge(part));
             Ok((company.rows > 0).then_some(Found { shown, names, company }))
         })

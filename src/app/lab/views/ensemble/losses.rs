@@ -1,8 +1,8 @@
 //! Networks' loss curves, drawn while they train.
 
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
+use crate::app::client::work::Job;
 use crate::app::host::now;
-use crate::app::state::work::Job;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::Family;
 use crate::format::number;

@@ -5,8 +5,9 @@ use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Rows, Stepper};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
-use crate::experiment::anatomy::{self, Unseen};
 use crate::format::{self, number};
+use crate::inspect;
+use crate::inspect::Unseen;
 use crate::stats::mean;
 use crate::time::{Period, Periods};
 use crate::words::{counted, listed};
@@ -14,7 +15,7 @@ use crate::worker::tasks::TakeApart;
 use itertools::Itertools;
 use leptos::prelude::*;
 
-fn fan(shown: &Shown, members: &anatomy::Members, chosen: usize, entity: usize) -> Plot {
+fn fan(shown: &Shown, members: &inspect::Members, chosen: usize, entity: usize) -> Plot {
     let tested = &members.tested;
     let own = Some(entity as u32).filter(|own| tested.entity.contains(own)).unwrap_or(tested.entity[0]);
     let rows = tested.entity.iter().positions(|&other| other == own).take(80).collect_vec();
@@ -45,7 +46,7 @@ fn fan(shown: &Shown, members: &anatomy::Members, chosen: usize, entity: usize) 
     )
 }
 
-fn by_count(shown: &Shown, members: &anatomy::Members) -> Plot {
+fn by_count(shown: &Shown, members: &inspect::Members) -> Plot {
     let points =
         (1..=members.count).map(|size| [size as f64, members.errors.of_subsets(size, members.count)]).collect_vec();
     let on = if shown.outcome.experiment().data.generate.is_some() { "fresh data" } else { "this split's test rows" };
@@ -65,7 +66,7 @@ fn by_count(shown: &Shown, members: &anatomy::Members) -> Plot {
     )
 }
 
-fn seen(shown: &Shown, members: &anatomy::Members, train: &Periods, chosen: usize, row: Period) -> Plot {
+fn seen(shown: &Shown, members: &inspect::Members, train: &Periods, chosen: usize, row: Period) -> Plot {
     // More periods than this could not be told apart.
     const MOST_PERIODS: usize = 1500;
     let first =
@@ -102,7 +103,7 @@ fn seen(shown: &Shown, members: &anatomy::Members, train: &Periods, chosen: usiz
         Layer::dots(Ink::Text, spots.iter().map(|&(member, period)| [period as f64, -(member as f64)]))
             .faded(0.0)
             .noted(spots.iter().map(note))
-            .picking(spots.iter().map(|&(member, period)| period * anatomy::MOST_DRAWN + member)),
+            .picking(spots.iter().map(|&(member, period)| period * inspect::MOST_DRAWN + member)),
     ];
     let who = if strangers.is_empty() {
         "Every member shown has seen".into()
@@ -143,7 +144,7 @@ fn votes(shown: &Shown, unseen: &Unseen) -> Rows {
         ),
         format!("Out of {word}, purged\nMembers that saw nothing within the purge of the row."),
     ];
-    let row = |(name, vote): (String, &anatomy::Vote)| {
+    let row = |(name, vote): (String, &inspect::Vote)| {
         let voters = &vote.voters.0;
         let covered = voters.iter().filter(|&&count| count > 0.0).count() as f64 / voters.len() as f64;
         vec![
@@ -166,7 +167,7 @@ fn votes(shown: &Shown, unseen: &Unseen) -> Rows {
 }
 
 fn voters(shown: &Shown, unseen: &Unseen, train: &Periods) -> Plot {
-    let line = |ink, vote: &anatomy::Vote| {
+    let line = |ink, vote: &inspect::Vote| {
         Layer::line(ink, train.iter().zip(&vote.voters.0).map(|(period, &count)| [period as f64, count]))
     };
     let layers = vec![
@@ -186,7 +187,7 @@ fn voters(shown: &Shown, unseen: &Unseen, train: &Periods) -> Plot {
     Plot::new("How many members may vote", summary, x, Axis::counts("Members"), layers).tall(150.0)
 }
 
-fn about(members: &anatomy::Members) -> String {
+fn about(members: &inspect::Members) -> String {
     let (drawn, count) = (members.forecasts.len(), members.count);
     let some =
         if drawn < count { format!(" The first {drawn} of its {count} members are drawn.") } else { String::new() };
@@ -199,7 +200,7 @@ pub fn Members() -> impl IntoView {
     let found = ask_about(lab, move |shown| Some(TakeApart { run: shown.index, split: lab.split(shown) }));
     let count = memo(move || found.get().and_then(|found| Some(found.1.as_ref()?.forecasts.len())).unwrap_or(1));
     let (chosen, row) = (memo(move || lab.focus.member.get().min(count.get() - 1)), RwSignal::new(None::<Period>));
-    let plot = move |draw: &dyn Fn(&Shown, &anatomy::Members, &Periods) -> Option<Plot>| {
+    let plot = move |draw: &dyn Fn(&Shown, &inspect::Members, &Periods) -> Option<Plot>| {
         let found = found.get()?;
         let members = found.1.as_ref()?;
         draw(&found.0, members, &found.0.splits()?.get(members.split).train)
@@ -211,8 +212,8 @@ pub fn Members() -> impl IntoView {
         })
     });
     let pick_spot = move |spot: usize| {
-        lab.focus.member.set(spot % anatomy::MOST_DRAWN);
-        row.set(Some(spot / anatomy::MOST_DRAWN));
+        lab.focus.member.set(spot % inspect::MOST_DRAWN);
+        row.set(Some(spot / inspect::MOST_DRAWN));
     };
     view! {
         <div class="actions spread">

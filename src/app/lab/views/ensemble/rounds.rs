@@ -5,13 +5,13 @@ use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Select, Stepper};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
-use crate::experiment::anatomy;
 use crate::format::number;
+use crate::inspect;
 use crate::worker::tasks::Boost;
 use itertools::{Itertools, izip};
 use leptos::prelude::*;
 
-fn errors(shown: &Shown, rounds: &anatomy::Rounds, round: usize) -> Plot {
+fn errors(shown: &Shown, rounds: &inspect::Rounds, round: usize) -> Plot {
     let [training, validation, tested, fresh] = &rounds.errors;
     let line = |ink, errors: &crate::bulk::Numbers| {
         Layer::line(ink, errors.0.iter().zip(0..).map(|(&error, round)| [f64::from(round), error]))
@@ -42,7 +42,7 @@ fn errors(shown: &Shown, rounds: &anatomy::Rounds, round: usize) -> Plot {
 }
 
 /// The feature along which a round's forecasts change most smoothly, which is the one that it mainly used.
-fn telling_feature(rounds: &anatomy::Rounds, step: &[f64]) -> Option<usize> {
+fn telling_feature(rounds: &inspect::Rounds, step: &[f64]) -> Option<usize> {
     let roughness = |values: &[f64]| {
         izip!(values, step)
             .sorted_by(|a, b| a.0.total_cmp(b.0))
@@ -53,7 +53,7 @@ fn telling_feature(rounds: &anatomy::Rounds, step: &[f64]) -> Option<usize> {
     rounds.features.iter().map(|(_, values)| roughness(&values.0)).position_min_by(f64::total_cmp)
 }
 
-fn leftover(rounds: &anatomy::Rounds, round: usize, against: &str) -> Option<Plot> {
+fn leftover(rounds: &inspect::Rounds, round: usize, against: &str) -> Option<Plot> {
     let step = &rounds.steps.get(round)?.0;
     let (name, x) = &rounds.features
         [rounds.features.iter().position(|(name, _)| name == against).or_else(|| telling_feature(rounds, step))?];

@@ -2,11 +2,12 @@
 
 use super::super::warnings;
 use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot};
-use crate::app::state::work::Followed;
-use crate::app::state::{Lab, Outcome};
-use crate::experiment::decomposition::Decomposition;
-use crate::experiment::study::Study;
+use crate::app::client::Outcome;
+use crate::app::client::work::Followed;
+use crate::app::state::Lab;
+use crate::experiment::Study;
 use crate::format::number;
+use crate::study::Decomposition;
 use crate::worker::tasks::Decompose;
 use futures::future::try_join_all;
 use leptos::prelude::*;

@@ -3,13 +3,12 @@
 use super::super::coefficients::FitTables;
 use super::super::{ask_about, entity_heading};
 use super::method::standings;
-
 use super::{as_of, candidate_names};
 use crate::app::controls::{DataTable, Rows};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
-use crate::experiment::Layout;
 use crate::format::{self, number};
+use crate::inspect::Layout;
 use crate::sample::Forecasts;
 use crate::words::grouped;
 use crate::worker::tasks::{Inspect, InspectValidation, ListKnown, Validate};
@@ -116,7 +115,7 @@ pub fn Validations() -> impl IntoView {
         let dates = |periods: &Range<usize>| {
             [periods.start, periods.end - 1].map(|period| calendar.spoken(period)).iter().dedup().join(" to ")
         };
-        let row = |own: &crate::experiment::selection::Validation| {
+        let row = |own: &crate::inspect::Validation| {
             let leading = [
                 format!("Split {}", own.index + 1),
                 format!("{}\n{} rows", dates(&own.train), grouped(own.train_rows)),

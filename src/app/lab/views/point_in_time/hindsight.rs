@@ -1,8 +1,8 @@
 //! What each kind of hindsight would add, beside the honest run.
 
+use crate::app::client::work::Followed;
 use crate::app::controls::{DataTable, Rows};
 use crate::app::state::Lab;
-use crate::app::state::work::Followed;
 use crate::experiment::Leak;
 use crate::format;
 use crate::score::{Metric, Paired};

@@ -3,11 +3,11 @@
 use super::super::split_axis;
 use super::{as_of, candidate_names};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
+use crate::app::client::work::Followed;
 use crate::app::controls::{DataTable, Rows};
-use crate::app::state::work::Followed;
 use crate::app::state::{Lab, Shown};
-use crate::experiment::selection::Track;
 use crate::format::{self, lower_first};
+use crate::inspect::Track;
 use crate::score::deflated::Search;
 use crate::words::counted;
 use crate::worker::tasks::TrackCandidate;

@@ -14,6 +14,7 @@ pub use revisions::Revisions;
 use crate::app::controls::{DateSlider, Stepper};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
+use crate::ensemble::select::Select;
 use crate::experiment::compose;
 use crate::time::Period;
 use leptos::prelude::*;
@@ -49,7 +50,7 @@ pub fn PointInTime() -> impl IntoView {
     let lab = Lab::get();
     let has_dates = memo(move || lab.shown().is_some_and(|shown| !shown.run().split.trains_on_later_periods()));
     let selects = memo(move || lab.shown().is_some_and(|shown| shown.run().model.select().is_some()));
-    let choose = move |_| lab.wrap(&lab.model_path(), "select");
+    let choose = move |_| lab.wrap(&lab.model_path(), Select::<()>::KIND.name);
     view! {
         <p class="note" hidden=has_dates>"This split trains on later periods, so it stands on no date and uses the latest figures throughout."</p>
         <TimeMachine />

@@ -76,7 +76,7 @@ pub fn Handles(
         let set = move |value: f64| {
             let (edge, scene) = (edge.get_untracked()?, scene.get_untracked()?);
             lab.focus.split.set(Some(chosen.get_untracked()));
-            lab.draft.set(
+            lab.draft.set_setting(
                 &format!("/runs/{}/split/{key}", scene.index),
                 (value.round() as usize).clamp(edge.least, edge.most.max(edge.value)),
             );

@@ -5,7 +5,7 @@ use super::{Ruler, Scene};
 use crate::app::charts::axis::Extent;
 use crate::app::charts::thin::thinned;
 use crate::app::charts::{Axis, Ink, LEFT};
-use crate::experiment::Layout;
+use crate::inspect::Layout;
 use crate::split::{Role, Split, Splitter};
 use crate::time::Periods;
 use itertools::Itertools;

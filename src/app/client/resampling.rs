@@ -1,0 +1,105 @@
+//! A bootstrap study's results under each scheme, as they arrive.
+
+use super::work::Job;
+use super::{Engine, Results};
+use crate::app::host::pool::{self, Priority};
+use crate::app::host::{self};
+use crate::experiment::{BootstrapStudy, Study};
+use crate::refusal::{Refusal, Result};
+use crate::resample::Scheme;
+use crate::study::Outline;
+use crate::worker::tasks::{Cover, DrawMany, OutlineScheme, TrueStatistic};
+use futures::future::try_join_all;
+use futures::{StreamExt, stream};
+use leptos::prelude::*;
+
+#[derive(Clone, Default)]
+pub struct SchemeResult {
+    pub draws: Vec<f64>,
+    pub outline: Option<Outline>,
+    pub coverage: Option<f64>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Resampling {
+    pub study: RwSignal<Option<BootstrapStudy>>,
+    /// In the order of [`Scheme::ALL`].
+    pub schemes: RwSignal<[SchemeResult; 4]>,
+    pub truth: RwSignal<Option<f64>>,
+    pub refusal: RwSignal<Option<Refusal>>,
+}
+
+impl Resampling {
+    pub fn of(results: Results) -> Self {
+        let (state, last) = (Self::default(), StoredValue::new(None::<Engine>));
+        Job::following(move || {
+            let outcome = results.outcome.get()?;
+            let engine = outcome.engine.clone();
+            let Some(Study::Bootstrap(study)) = engine.experiment.study.clone() else { return None };
+            // Asking for more resamples, or leading with another scheme, keeps what there is.
+            let is_same = |old: BootstrapStudy| {
+                study == BootstrapStudy { resamples: study.resamples, scheme: study.scheme, ..old }
+            };
+            if !(last.read_value().as_ref().is_some_and(|last| last.has_same_data(&engine))
+                && state.study.get_untracked().is_some_and(is_same))
+            {
+                state.schemes.set(Default::default());
+                state.truth.set(None);
+            }
+            state.schemes.write().iter_mut().for_each(|result| result.draws.truncate(study.resamples));
+            if let Some(draws) = &outcome.draws {
+                state.schemes.write()[study.scheme as usize].draws.clone_from(draws);
+            }
+            state.study.set(Some(study.clone()));
+            last.set_value(Some(engine.clone()));
+            Some(async move { state.refusal.set(state.compute(&engine, &study, outcome.draws.is_some()).await.err()) })
+        });
+        state
+    }
+
+    async fn compute(self, engine: &Engine, study: &BootstrapStudy, is_drawn: bool) -> Result<()> {
+        if !is_drawn {
+            self.draw(engine, study, study.scheme).await?;
+            host::measure_experiment();
+        }
+        let others = Scheme::ALL.map(async |scheme| {
+            if self.schemes.read_untracked()[scheme as usize].outline.is_none() {
+                let outline = engine.detail(&OutlineScheme { scheme }).await?;
+                self.schemes.write()[scheme as usize].outline = Some(outline);
+            }
+            self.draw(engine, study, scheme).await
+        });
+        try_join_all(others).await?;
+        if self.truth.get_untracked().is_none() {
+            self.truth.set(engine.detail(&TrueStatistic {}).await?);
+        }
+        let Some(truth) = self.truth.get_untracked() else { return Ok(()) };
+        try_join_all(Scheme::ALL.map(|scheme| self.cover(engine, scheme, truth))).await.map(drop)
+    }
+
+    async fn draw(self, engine: &Engine, study: &BootstrapStudy, scheme: Scheme) -> Result<()> {
+        const PER_TASK: usize = 1000;
+        let starts = (self.schemes.read_untracked()[scheme as usize].draws.len()..study.resamples).step_by(PER_TASK);
+        let task = |start: usize| {
+            engine
+                .ask(Priority::Forecasts, &DrawMany { scheme, resamples: start..study.resamples.min(start + PER_TASK) })
+        };
+        let mut batches = stream::iter(starts).map(task).buffered(2 * pool::size());
+        while let Some(batch) = batches.next().await {
+            self.schemes.write()[scheme as usize].draws.extend(batch?.0);
+        }
+        Ok(())
+    }
+
+    async fn cover(self, engine: &Engine, scheme: Scheme, truth: f64) -> Result<()> {
+        const PER_TASK: usize = 20;
+        if self.schemes.read_untracked()[scheme as usize].coverage.is_none() {
+            let task =
+                |start: usize| engine.ask(Priority::Studies, &Cover { scheme, truth, worlds: start..start + PER_TASK });
+            let covered: usize =
+                try_join_all((0..BootstrapStudy::WORLDS).step_by(PER_TASK).map(task)).await?.into_iter().sum();
+            self.schemes.write()[scheme as usize].coverage = Some(covered as f64 / BootstrapStudy::WORLDS as f64);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,219 @@
+//! Turns the draft into results: read, plan, forecast and score.
+
+use crate::app::host::pool::Priority;
+use crate::app::host::{self, now};
+use crate::app::memo::memo;
+
+use super::Engine;
+use super::outcome::{Evidence, Outcome, RunResult, Scored, parts};
+use super::work::{Followed, Job};
+use crate::app::uploads::{Files, Library};
+use crate::data::summary::Summary;
+use crate::experiment::{Experiment, Study, describe};
+use crate::inspect::{Layout, Opening};
+use crate::judge::Verdict;
+use crate::refusal::{Refusal, Result};
+use crate::run::{Plan, Tested};
+use crate::score::Metric;
+use crate::worker::tasks::{Open, Score};
+use futures::future::try_join_all;
+use futures::stream::StreamExt;
+use leptos::prelude::*;
+use std::sync::Arc;
+
+#[derive(Clone, PartialEq)]
+pub enum Status {
+    Idle,
+    Running {
+        done: f64,
+        seconds: f64,
+        so_far: Option<(Metric, f64)>,
+    },
+    /// Waits for a go-ahead: it is estimated at so many seconds, or was cancelled.
+    Held {
+        seconds: Option<f64>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Results {
+    pub outcome: RwSignal<Option<Arc<Outcome>>>,
+    /// The newest rows, which may be ahead of the outcome.
+    pub rows: RwSignal<Option<(Engine, Arc<Layout>)>>,
+    pub files: RwSignal<Option<Arc<Files>>>,
+    pub summary: RwSignal<Option<Arc<Summary>>>,
+    pub refusal: RwSignal<Option<Refusal>>,
+    pub status: RwSignal<Status>,
+    /// The outcome that they belong to, and one for each of its runs.
+    pub verdicts: Followed<(Arc<Outcome>, Vec<Verdict>)>,
+    pub evidence: Followed<(Arc<Outcome>, Vec<Evidence>)>,
+    approved: StoredValue<Option<Arc<Experiment>>>,
+    job: StoredValue<Option<Job>>,
+}
+
+impl Results {
+    /// Follows the `experiment` as it is edited.
+    pub fn of(experiment: Signal<Arc<Experiment>>) -> Self {
+        let (library, outcome) = (Library::get(), RwSignal::new(None::<Arc<Outcome>>));
+        let verdicts = Followed::new(move || {
+            let outcome = outcome.get()?;
+            let verdicts = try_join_all((0..outcome.runs.len()).map(|run| outcome.verdict(run, None)));
+            Some(async move { Ok((outcome, verdicts.await?)) })
+        });
+        let evidence = Followed::new(move || {
+            let outcome = outcome.get()?;
+            Some(async move {
+                Ok((outcome.clone(), try_join_all((0..outcome.runs.len()).map(|run| outcome.evidence(run))).await?))
+            })
+        });
+        let results = Self {
+            outcome,
+            rows: RwSignal::default(),
+            files: RwSignal::default(),
+            summary: RwSignal::default(),
+            refusal: RwSignal::default(),
+            status: RwSignal::new(Status::Idle),
+            verdicts,
+            evidence,
+            approved: StoredValue::default(),
+            job: StoredValue::default(),
+        };
+        let uploads = memo(move || library.versions(&experiment.get().data));
+        results.job.set_value(Some(Job::following(move || {
+            uploads.with(|_| ());
+            let experiment = experiment.get();
+            results.status.set(Status::Running { done: 0.0, seconds: 0.0, so_far: None });
+            Some(async move {
+                let outcome = results.compute(library, experiment).await;
+                results.status.set(outcome.clone().unwrap_or(Status::Idle));
+                results.refusal.set(outcome.err());
+            })
+        })));
+        results
+    }
+
+    /// Whether what is drawn is older than what the controls say.
+    pub fn is_behind(self) -> bool {
+        *self.status.read() != Status::Idle || self.refusal.read().is_some()
+    }
+
+    /// The outcome, once the work that is under way has ended.
+    pub async fn settled(self) -> Option<Arc<Outcome>> {
+        leptos::task::tick().await;
+        let mut changes = self.status.to_stream();
+        while matches!(self.status.get_untracked(), Status::Running { .. }) {
+            changes.next().await;
+        }
+        self.outcome.get_untracked()
+    }
+
+    pub fn cancel(self) {
+        self.job.get_value().into_iter().for_each(Job::cancel);
+        self.verdicts.cancel();
+        self.evidence.cancel();
+        self.status.set(Status::Held { seconds: None });
+    }
+
+    pub fn go_ahead(self, experiment: Arc<Experiment>) {
+        self.approved.set_value(Some(experiment));
+        self.job.get_value().into_iter().for_each(Job::restart);
+    }
+
+    async fn compute(self, library: Library, experiment: Arc<Experiment>) -> Result<Status> {
+        const ASK_FIRST_SECONDS: f64 = 30.0;
+        let files = library.read(&experiment.data).await?;
+        if self.files.read_untracked().as_ref().map(|files| files.id) != files.as_ref().map(|files| files.id) {
+            self.summary.set(
+                files
+                    .as_ref()
+                    .and_then(|files| files.loaded.outcome.as_ref().ok())
+                    .map(|(summary, _)| Arc::new(summary.clone())),
+            );
+            self.files.set(files.clone());
+        }
+        host::mark("request");
+        let engine = Engine::new(experiment, files)?;
+        let previous = self.outcome.get_untracked().filter(|old| {
+            old.engine.has_same_rows(&engine) && old.experiment().trade.position == engine.experiment.trade.position
+        });
+        let mut known: Vec<_> = engine.experiment.runs.iter().map(|run| previous.as_ref()?.scored(run)).collect();
+        let (layout, Opening { plans, finished, draws }) =
+            self.open(&engine, known.iter().map(Option::is_none).collect()).await?;
+        self.refusal.set(None);
+        for (known, finished) in known.iter_mut().zip(finished) {
+            *known =
+                known.take().or(finished
+                    .map(|(card, tested)| Scored::new(tested.claimed.into(), card, tested.choices, tested.reuse)));
+        }
+        let to_do = || plans.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(plan, _)| plan);
+        let (tasks, work) =
+            (to_do().map(|plan| plan.parts.len()).sum::<usize>(), to_do().map(|plan| plan.seconds).sum::<f64>());
+        let seconds = work / engine.workers.min(tasks.max(1)) as f64;
+        if seconds > ASK_FIRST_SECONDS && self.approved.read_value().as_ref() != Some(&engine.experiment) {
+            return Ok(Status::Held { seconds: Some(seconds) });
+        }
+        self.status.set(Status::Running { done: 0.0, seconds, so_far: None });
+        let metric = layout.scoring.or_lead(engine.experiment.metric);
+        let scored = plans.iter().zip(known).enumerate().map(|(run, (plan, known))| {
+            let engine = &engine;
+            async move {
+                if let Some(known) = known {
+                    Ok(known)
+                } else {
+                    self.score(engine, run, plan, 1.0 / tasks as f64, metric).await
+                }
+            }
+        });
+        let scored = try_join_all(scored).await?;
+        // A bootstrap study is timed until its interval.
+        if draws.is_some() || !matches!(engine.experiment.study, Some(Study::Bootstrap(_))) {
+            host::measure_experiment();
+        }
+
+        let runs = itertools::izip!(plans, describe::differences(&engine.experiment), scored)
+            .map(|(plan, description, scored)| RunResult { plan, description, scored });
+        self.outcome.set(Some(Arc::new(Outcome {
+            runs: runs.collect(),
+            engine,
+            layout,
+            draws: draws.map(|draws| draws.0),
+        })));
+        Ok(Status::Idle)
+    }
+
+    /// New rows are shown even if the runs are refused.
+    async fn open(self, engine: &Engine, wanted: Vec<bool>) -> Result<(Arc<Layout>, Opening)> {
+        let known = self.rows.get_untracked().filter(|(old, _)| old.has_same_rows(engine)).map(|(_, layout)| layout);
+        let (new, opening) = engine.ask(Priority::First, &Open { with_layout: known.is_none(), wanted }).await?;
+        let new = new.map(Arc::new).inspect(|layout| {
+            layout.summary.iter().for_each(|summary| self.summary.set(Some(Arc::new(summary.clone()))));
+            self.rows.set(Some((engine.clone(), layout.clone())));
+        });
+        Ok((new.or(known).expect("a layout that is not known is asked for"), opening?))
+    }
+
+    /// Each part adds `share` to the progress, and now and then the score so far is shown.
+    async fn score(self, engine: &Engine, run: usize, plan: &Plan, share: f64, metric: Metric) -> Result<Arc<Scored>> {
+        const GLIMPSE_MS: f64 = 1000.0;
+        let (mut tested, mut glimpsed, mut parts) = (Tested::default(), now(), parts(engine, run, plan, false));
+        while let Some((part, more)) = parts.next().await {
+            tested.absorb(part, more?);
+            let (mut glimpse, is_whole) =
+                (None, part.members.as_ref().is_none_or(|(members, count)| members.end == *count));
+            if run == 0 && is_whole && plan.parts.last() != Some(part) && now() - glimpsed > GLIMPSE_MS {
+                glimpse = engine
+                    .ask(Priority::First, &Score { forecasts: tested.claimed.clone().into() })
+                    .await?
+                    .model
+                    .get(metric);
+                glimpsed = now();
+            }
+            if let Status::Running { done, so_far, .. } = &mut *self.status.write() {
+                (*done, *so_far) = (*done + share, glimpse.map(|score| (metric, score)).or(*so_far));
+            }
+        }
+        let forecasts = Arc::new(tested.claimed);
+        let card = engine.ask(Priority::First, &Score { forecasts: forecasts.clone() }).await?;
+        Ok(Scored::new(forecasts, card, tested.choices, tested.reuse))
+    }
+}

@@ -1,0 +1,50 @@
+//! One way to validate and one model, tried on the experiment's rows.
+
+use super::leak::Leak;
+use super::model_spec::{Family, ModelSpec};
+use crate::random::Seed;
+use crate::refusal::Result;
+use crate::setting::is_default;
+use crate::split::{Splits, Splitter};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Run {
+    pub name: String,
+    pub split: Splitter,
+    pub model: ModelSpec,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub leaks: Vec<Leak>,
+}
+
+impl Run {
+    pub fn has(&self, leak: Leak) -> bool {
+        self.leaks.contains(&leak)
+    }
+
+    /// Whether today's vintage stands in for the ones that were known at the time.
+    pub fn uses_latest_figures(&self) -> bool {
+        self.has(Leak::RevisedData) || self.split.trains_on_later_periods()
+    }
+
+    /// The same run without `leak`.
+    #[must_use]
+    pub fn twin(&self, leak: Leak) -> Self {
+        Self { leaks: self.leaks.iter().copied().filter(|&other| other != leak).collect(), ..self.clone() }
+    }
+
+    /// The run's splits over the usable `span`.
+    pub(crate) fn splits(&self, span: std::ops::Range<usize>, overlap: usize, seed: Seed) -> Result<Splits> {
+        let splits = Splits::new(&self.split, span.into(), overlap, seed).map_err(|refusal| refusal.at("/split"))?;
+        Ok(if self.has(Leak::PurgeOneSide) { splits.purged_on_one_side() } else { splits })
+    }
+}
+
+impl Run {
+    /// How its model cuts a training window, if it does.
+    pub fn inner_splitter(&self) -> Option<Splitter> {
+        let in_sample = self.has(Leak::StackInSample) && matches!(self.model.outermost(), Family::Stack(_));
+        self.model.inner_splitter().filter(|_| !in_sample)
+    }
+}

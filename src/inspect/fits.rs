@@ -1,0 +1,45 @@
+//! What single fits estimated, and what their members drew.
+
+use crate::ensemble::bagging;
+use crate::model::report::{Term, estimates};
+use crate::refusal::Result;
+use crate::resample::{Block, Bootstrap};
+use crate::run::Backtest;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+/// What the members of one split drew from its training periods.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Resample {
+    pub split: usize,
+    #[serde(with = "crate::json")]
+    pub bootstrap: Bootstrap,
+    pub block: usize,
+    pub blocks: Vec<Block>,
+    /// Each training period's mean label.
+    #[serde(with = "crate::bulk")]
+    pub labels: Vec<f64>,
+}
+
+/// The estimates of each of `splits` that was fitted.
+pub fn slopes(backtest: &Backtest, splits: &[usize]) -> Result<Vec<(usize, Vec<Term>)>> {
+    backtest
+        .fits(splits.iter().copied())
+        .map_ok(|fit| (fit.window.index, estimates(&*fit.model, &fit.window.train())))
+        .collect()
+}
+
+/// What `member` drew in `split`, or would draw if the model were bagged.
+pub fn resample(backtest: &Backtest, split: usize, member: usize) -> Result<Option<Resample>> {
+    let Some(window) = backtest.window(split)? else { return Ok(None) };
+    let bagging = backtest.learner.bagging();
+    let (train, bootstrap) = (window.train(), bagging.map(|bagging| bagging.bootstrap).unwrap_or_default());
+    let sampler = bagging::sampler(bootstrap, &train);
+    Ok(Some(Resample {
+        split,
+        bootstrap,
+        block: sampler.block(),
+        blocks: bagging::resample(&train, &sampler, backtest.context(&window).seed, member).0,
+        labels: train.label_series(),
+    }))
+}

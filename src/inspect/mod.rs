@@ -1,0 +1,23 @@
+//! What the views ask of a run, as functions of it.
+
+mod breakdown;
+mod fits;
+mod layout;
+mod member_errors;
+mod members;
+mod opening;
+mod rounds;
+mod scored_rows;
+mod validations;
+mod vintages;
+
+pub use breakdown::{Breakdown, Path, breakdown, cost_of, paths};
+pub use fits::{Resample, resample, slopes};
+pub use layout::{Layout, layout};
+pub use member_errors::{Company, member_errors};
+pub use members::{Errors, Members, Unseen, Vote, members, watch};
+pub use opening::{Opening, opening};
+pub use rounds::{Rounds, rounds};
+pub use scored_rows::MOST_DRAWN;
+pub use validations::{Track, Validation, track, validation_report, validations};
+pub use vintages::{Known, Releases, known, releases};

@@ -1,0 +1,8 @@
+//! The verdict on a run.
+
+mod suspect;
+mod verdict;
+
+pub use suspect::Suspect;
+pub(crate) use suspect::suspects;
+pub use verdict::{Finding, Verdict, claim, verdict};

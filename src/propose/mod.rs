@@ -1,0 +1,14 @@
+//! An experiment that fits the data that was just opened, and the edits that keep it fitting.
+
+mod delays;
+mod features;
+mod formula;
+mod proposal;
+pub mod question;
+mod target;
+
+pub use delays::{assumed, reassumed, with_data};
+pub use features::{can_inform, feature, least_lag, next_feature, proposed};
+pub use formula::Formula;
+pub use proposal::{Proposal, draft, retargeted, vetted};
+pub use target::{likeliest, movement, target};

@@ -1,0 +1,44 @@
+//! Scores a run's forecasts.
+
+use super::backtest::Backtest;
+use super::session::Session;
+use crate::sample::Forecasts;
+use crate::score::{Account, Forecaster, Ledger, Paired, Scores, Scoring, Uncertainty};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scorecard {
+    pub model: Scores,
+    pub training_mean: Scores,
+    pub always_long: Scores,
+}
+
+impl Session {
+    pub fn scorecard(&self, forecasts: &Forecasts) -> Scorecard {
+        let scores = |forecaster| Ledger::of_rows(forecasts, 0..forecasts.len(), forecaster, self.scoring()).scores();
+        Scorecard {
+            model: scores(Forecaster::Model),
+            training_mean: scores(Forecaster::TrainingMean),
+            always_long: scores(Forecaster::AlwaysLong),
+        }
+    }
+
+    pub fn account(&self, forecasts: &Forecasts, rows: impl Iterator<Item = usize>, forecaster: Forecaster) -> Account {
+        self.experiment.trade.account(forecasts, rows, forecaster, self.scoring())
+    }
+
+    pub fn paired(&self, runs: [&Forecasts; 2]) -> Paired {
+        Paired::new(runs, self.scoring(), self.seed().named("intervals"))
+    }
+}
+
+impl Backtest<'_> {
+    pub fn ledger(&self, forecasts: &Forecasts) -> Ledger {
+        let trains_on_later_periods = self.run.split.trains_on_later_periods();
+        Ledger::new(forecasts, Scoring { trains_on_later_periods, ..self.session.scoring() })
+    }
+
+    pub fn uncertainty(&self, forecasts: &Forecasts) -> Uncertainty {
+        self.ledger(forecasts).uncertainty(self.session.seed().named("intervals"))
+    }
+}
