@@ -8,6 +8,7 @@ export PATH="$cache/rust/bin:$cache/bin:$PATH:$cache/tools/bin"
 # It would replace the SIMD flag in .cargo/config.toml.
 unset RUSTFLAGS
 wasm=wasm32-unknown-unknown
+leptosfmt=0.1.33
 target="${CARGO_TARGET_DIR:-target}"
 
 has() { command -v "$1" >/dev/null; }
@@ -79,14 +80,17 @@ browser() { (cd tests/browser && npx "$@"); }
 lint() {
   { cargo fmt --version && cargo clippy --version; } >/dev/null || rustup component add rustfmt clippy
   for tool in shellcheck ruff mypy actionlint; do need $tool $tool; done
+  [ "$(leptosfmt --version 2>/dev/null)" = "leptosfmt $leptosfmt" ] ||
+    cargo install leptosfmt --version $leptosfmt --locked --force --root "$cache" || fail "could not install leptosfmt."
   cargo fmt --check
+  leptosfmt --check --quiet src/app
   cargo check --locked
   cargo clippy --all-targets --features fuzz -- -D warnings
   cargo clippy --all-targets --target $wasm --no-default-features --features app,import -- -D warnings
   shellcheck x .ci/run build/*.sh
   actionlint .github/workflows/*.yml
-  ruff format --check --no-cache benches tests/scripts
-  ruff check --no-cache benches tests/scripts
+  ruff format --check --no-cache benches tests/scripts tests/reference
+  ruff check --no-cache benches tests/scripts tests/reference
   mypy --ignore-missing-imports --no-site-packages --cache-dir /dev/null benches/*.py
   tests/browser/node_modules/.bin/prettier --check --log-level warn '{benches,build,src,style,tests/browser}/**/*.{css,js,mjs}'
   tests/browser/node_modules/.bin/eslint --config tests/browser/eslint.config.js benches build src tests/browser
@@ -111,7 +115,7 @@ case "${1:-}" in
     set_up_build
     set_up_browser
     lint
-    cargo test
+    cargo test --features app
     cargo test --test wasm --target $wasm --no-default-features --features worker,import
     cargo build --release
     trunk build

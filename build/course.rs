@@ -1,4 +1,5 @@
-//! Turns the Markdown under `course/` into JSON, so that the page carries no Markdown or LaTeX parser.
+//! Turns the Markdown under `course/` into JSON, so that the page carries no Markdown or LaTeX
+//! parser.
 
 use crate::Result;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd, html};
@@ -14,8 +15,11 @@ type Terms = BTreeMap<String, String>;
 
 pub fn compile() -> Result<Value> {
     let terms = terms(&fs::read_to_string("course/terms.md")?);
-    let compile = |path: &Path| page(path, &terms).map_err(|error| format!("{}: {error}", path.display()));
-    let mut paths = fs::read_dir("course/lessons")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let compile =
+        |path: &Path| page(path, &terms).map_err(|error| format!("{}: {error}", path.display()));
+    let mut paths = fs::read_dir("course/lessons")?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "md"));
     paths.sort();
     Ok(json!({
@@ -26,13 +30,21 @@ pub fn compile() -> Result<Value> {
 }
 
 fn parse(markdown: &str) -> Parser<'_> {
-    Parser::new_ext(markdown, Options::ENABLE_MATH | Options::ENABLE_TABLES | Options::ENABLE_SMART_PUNCTUATION)
+    Parser::new_ext(
+        markdown,
+        Options::ENABLE_MATH | Options::ENABLE_TABLES | Options::ENABLE_SMART_PUNCTUATION,
+    )
 }
 
 /// The text up to the end of the element that has just begun.
 fn text_of(events: &mut Parser) -> String {
-    let inside = events.take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock)));
-    inside.filter_map(|event| if let Event::Text(text) = event { Some(text.into_string()) } else { None }).collect()
+    let inside = events
+        .take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock)));
+    inside
+        .filter_map(
+            |event| if let Event::Text(text) = event { Some(text.into_string()) } else { None },
+        )
+        .collect()
 }
 
 fn render<'a>(events: impl IntoIterator<Item = Event<'a>>) -> String {
@@ -42,11 +54,13 @@ fn render<'a>(events: impl IntoIterator<Item = Event<'a>>) -> String {
 }
 
 fn terms(markdown: &str) -> Terms {
-    let (mut events, mut terms) = (parse(markdown), Terms::new());
+    let mut events = parse(markdown);
+    let mut terms = Terms::new();
     while let Some(event) = events.next() {
         if let Event::Start(Tag::Heading { level: HeadingLevel::H2, .. }) = event {
             let name = text_of(&mut events);
-            let paragraph = events.by_ref().skip(1).take_while(|event| *event != Event::End(TagEnd::Paragraph));
+            let paragraph =
+                events.by_ref().skip(1).take_while(|event| *event != Event::End(TagEnd::Paragraph));
             terms.insert(name, render(paragraph));
         }
     }
@@ -54,9 +68,12 @@ fn terms(markdown: &str) -> Terms {
 }
 
 fn formula(latex: &str, display_mode: DisplayMode) -> Result<String> {
-    let (storage, mut mathml) = (Storage::new(), String::new());
+    let storage = Storage::new();
+    let mut mathml = String::new();
     // The writer would draw a mistake in red and carry on.
-    if let Some(mistake) = pulldown_latex::Parser::new(latex, &storage).find_map(|event| event.err()) {
+    if let Some(mistake) =
+        pulldown_latex::Parser::new(latex, &storage).find_map(|event| event.err())
+    {
         return Err(format!("in the formula {latex}: {mistake}").into());
     }
     let config = RenderConfig { display_mode, ..RenderConfig::default() };
@@ -72,12 +89,16 @@ fn prose(events: Vec<Event>, terms: &Terms) -> Result<String> {
                 Event::InlineMath(latex) => formula(&latex, DisplayMode::Inline)?,
                 Event::DisplayMath(latex) => formula(&latex, DisplayMode::Block)?,
                 Event::Start(Tag::Link { dest_url, .. }) if dest_url.starts_with("term:") => {
-                    open_term = Some(terms.get(&dest_url[5..]).ok_or(format!("{dest_url} is not in terms.md"))?);
+                    open_term = Some(
+                        terms
+                            .get(&dest_url[5..])
+                            .ok_or(format!("{dest_url} is not in terms.md"))?,
+                    );
                     r#"<span class="term" tabindex="0">"#.into()
                 }
-                Event::End(TagEnd::Link) => open_term
-                    .take()
-                    .map_or("</a>".into(), |definition| format!(r#"<span role="tooltip">{definition}</span></span>"#)),
+                Event::End(TagEnd::Link) => open_term.take().map_or("</a>".into(), |definition| {
+                    format!(r#"<span role="tooltip">{definition}</span></span>"#)
+                }),
                 other => return Ok(other),
             }
             .into(),
@@ -87,13 +108,18 @@ fn prose(events: Vec<Event>, terms: &Terms) -> Result<String> {
 }
 
 fn page(path: &Path, terms: &Terms) -> Result<Value> {
-    let (markdown, stem) = (fs::read_to_string(path)?, path.file_stem().unwrap_or_default().to_string_lossy());
-    let (mut events, mut experiments, mut pending) = (parse(&markdown), Map::new(), Vec::new());
+    let markdown = fs::read_to_string(path)?;
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let mut events = parse(&markdown);
+    let mut experiments = Map::new();
+    let mut pending = Vec::new();
     // Each heading with its blocks. The first is the page's own.
     let mut sections: Vec<(String, Vec<Value>)> = Vec::new();
     loop {
         let (heading, fence) = match events.next() {
-            Some(Event::Start(Tag::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. })) => (true, None),
+            Some(Event::Start(Tag::Heading {
+                level: HeadingLevel::H1 | HeadingLevel::H2, ..
+            })) => (true, None),
             Some(Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name)))) => (false, Some(name)),
             Some(event) => {
                 pending.push(event);
@@ -107,11 +133,15 @@ fn page(path: &Path, terms: &Terms) -> Result<Value> {
         let text = text_of(&mut events);
         match fence {
             Some(name) => {
-                let body: Value =
-                    serde_json::from_str(&text).map_err(|error| format!("in `{name}`: {error}\n{text}"))?;
+                let body: Value = serde_json::from_str(&text)
+                    .map_err(|error| format!("in `{name}`: {error}\n{text}"))?;
                 match name.strip_prefix("experiment ") {
                     Some(name) => drop(experiments.insert(name.into(), body)),
-                    None => sections.last_mut().ok_or("the title comes first")?.1.push(json!({ &*name: body })),
+                    None => sections
+                        .last_mut()
+                        .ok_or("the title comes first")?
+                        .1
+                        .push(json!({ &*name: body })),
                 }
             }
             None if heading => sections.push((text, Vec::new())),

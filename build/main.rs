@@ -8,15 +8,18 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=course");
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("course.json"), course::compile()?.to_string())?;
+    fs::write(
+        Path::new(&env::var("OUT_DIR")?).join("course.json"),
+        course::compile()?.to_string(),
+    )?;
 
-    // The edition tells a page from the workers and stored results of any other build.
-    let mut edition = DefaultHasher::new();
+    // This hash tells a page from the workers and stored results of any other build.
+    let mut build = DefaultHasher::new();
     for source in ["src", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={source}");
-        hash(Path::new(source), &mut edition)?;
+        hash(Path::new(source), &mut build)?;
     }
-    println!("cargo::rustc-env=EDITION={:x}", edition.finish());
+    println!("cargo::rustc-env=BUILD={:x}", build.finish());
     Ok(())
 }
 
@@ -25,7 +28,8 @@ fn hash(path: &Path, into: &mut DefaultHasher) -> Result<()> {
         into.write(&fs::read(path)?);
         return Ok(());
     }
-    let mut inside = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let mut inside =
+        fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     inside.sort();
     inside.iter().try_for_each(|inner| hash(inner, into))
 }

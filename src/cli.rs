@@ -6,7 +6,7 @@ use crate::data::reading::{Reading, check_size};
 use crate::data::source::{Data, FileChoices};
 use crate::data::summary::Summary;
 use crate::data::{History, import};
-use crate::experiment::{Experiment, starts};
+use crate::experiment::{Checked, Experiment, starts};
 use crate::export::script::{self, Language};
 use crate::export::{self, Table, values_csv};
 use crate::propose;
@@ -25,7 +25,8 @@ use std::rc::Rc;
 enum Command {
     /// Run an experiment and print one of its result tables as CSV, or mark homework.
     Replay {
-        /// An experiment, whose data files are looked for in the same folder, or any number of homework files.
+        /// An experiment, whose data files are looked for in the same folder, or any number of
+        /// homework files.
         #[arg(required = true)]
         files: Vec<PathBuf>,
         /// Left out: the scores, or for homework the table for marking.
@@ -62,18 +63,21 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Replay { files, table } => replay(&files, table, &mut notices),
         Command::Script { experiment, language, run, into } => {
-            write_script(&experiment, language, run.as_deref(), &into, &mut notices).map(|()| Vec::new())
+            write_script(&experiment, language, run.as_deref(), &into, &mut notices)
+                .map(|()| Vec::new())
         }
         Command::Propose { files } => proposal(&files, &mut notices),
         Command::Read { file, as_of } => read(&file, as_of.as_deref(), &mut notices),
     };
     match outcome {
         Ok(csv) => {
-            notices.iter().for_each(|notice| eprintln!("{notice}"));
+            for notice in &notices {
+                eprintln!("{notice}");
+            }
             // A reader such as `head` may stop listening.
-            let written = std::io::stdout()
-                .write_all(&csv)
-                .or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) });
+            let written = std::io::stdout().write_all(&csv).or_else(|error| {
+                if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
+            });
             if written.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
         }
         Err(refusal) => {
@@ -106,8 +110,10 @@ fn bytes_of(path: &Path) -> Result<Vec<u8>> {
 
 fn load(data: &Data, folder: &Path, notices: &mut Vec<String>) -> Result<History> {
     let open = |index: usize| {
-        data.example_at(index)
-            .map_or_else(|| bytes_of(&folder.join(&data.files()[index].1.file)), |example| Ok(example.bytes.to_vec()))
+        data.example_at(index).map_or_else(
+            || bytes_of(&folder.join(&data.files()[index].1.file)),
+            |example| Ok(example.bytes.to_vec()),
+        )
     };
     let mut readings: Vec<Reading> = Vec::new();
     let history = import::load(data, open, &mut readings, &|_| ())?;
@@ -128,18 +134,27 @@ fn proposal(paths: &[PathBuf], notices: &mut Vec<String>) -> Result<Vec<u8>> {
     if summary.converted().next().is_some() {
         history = load(&draft.experiment.data, Path::new(""), &mut Vec::new())?;
     }
-    let proposal = propose::vetted(&Session::open(draft.experiment, Some(Rc::new(history)), None)?)?;
+    let proposal = propose::vetted(&Session::open(
+        Checked::new(draft.experiment)?,
+        Some(Rc::new(history)),
+        None,
+    )?)?;
     notices.extend(draft.notes.into_iter().chain(proposal.notes));
     Ok(format!("{:#}\n", proposal.experiment.to_value()).into_bytes())
 }
 
 fn open(path: &Path, notices: &mut Vec<String>) -> Result<Session> {
     let bytes = bytes_of(path)?;
-    let experiment =
-        HandIn::from_bytes(&bytes).map_or_else(|| Experiment::from_bytes(&bytes), |file| Ok(file?.experiment))?;
+    let experiment = HandIn::from_bytes(&bytes)
+        .map_or_else(|| Experiment::from_bytes(&bytes), |file| Ok(file?.experiment))?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    let files = experiment.data.generate.is_none().then(|| load(&experiment.data, folder, notices)).transpose()?;
-    Session::open(experiment, files.map(Rc::new), None)
+    let files = experiment
+        .data
+        .generate
+        .is_none()
+        .then(|| load(&experiment.data, folder, notices))
+        .transpose()?;
+    Session::open(Checked::new(experiment)?, files.map(Rc::new), None)
 }
 
 fn write_script(
@@ -151,15 +166,23 @@ fn write_script(
 ) -> Result<()> {
     let session = open(path, notices)?;
     let files = script::files(
-        export::script_input(&session, run.map_or(Ok(0), |name| session.experiment.run_named(name))?)?,
+        export::script_input(
+            &session,
+            run.map_or(Ok(0), |name| session.experiment.run_named(name))?,
+        )?,
         language,
     )?;
     // A student's edits to an earlier export must survive.
     if let Some((name, _)) = files.iter().find(|(name, _)| into.join(name).exists()) {
-        return Err(Refusal::new(format!("{} is already there. Choose another folder.", into.join(name).display())));
+        return Err(Refusal::new(format!(
+            "{} is already there. Choose another folder.",
+            into.join(name).display()
+        )));
     }
     std::fs::create_dir_all(into)
-        .and_then(|()| files.iter().try_for_each(|(name, bytes)| std::fs::write(into.join(name), bytes)))
+        .and_then(|()| {
+            files.iter().try_for_each(|(name, bytes)| std::fs::write(into.join(name), bytes))
+        })
         .map_err(|error| Refusal::new(format!("Cannot write to {}: {error}.", into.display())))
 }
 
@@ -172,7 +195,8 @@ fn mark(path: &Path) -> Marked {
 }
 
 fn replay(paths: &[PathBuf], table: Option<Table>, notices: &mut Vec<String>) -> Result<Vec<u8>> {
-    let is_homework = |path: &PathBuf| bytes_of(path).is_ok_and(|bytes| HandIn::from_bytes(&bytes).is_some());
+    let is_homework =
+        |path: &PathBuf| bytes_of(path).is_ok_and(|bytes| HandIn::from_bytes(&bytes).is_some());
     if table.is_none() && paths.iter().any(is_homework) {
         return Ok(marking::csv(&paths.iter().map(|path| mark(path)).collect::<Vec<_>>()));
     }
@@ -184,7 +208,9 @@ fn replay(paths: &[PathBuf], table: Option<Table>, notices: &mut Vec<String>) ->
     let session = open(path, notices)?;
     for (run, plan) in session.experiment.runs.iter().zip(session.plans()?) {
         let name = quoted(&run.name);
-        notices.extend(plan.marks.iter().map(|mark| format!("Run {name}, {}: {}", mark.label, mark.cause)));
+        notices.extend(
+            plan.marks.iter().map(|mark| format!("Run {name}, {}: {}", mark.label, mark.cause)),
+        );
         if !plan.skipped.is_empty() {
             notices.push(format!(
                 "Run {name} skips split {}, for want of a training row or a test row.",
@@ -197,12 +223,14 @@ fn replay(paths: &[PathBuf], table: Option<Table>, notices: &mut Vec<String>) ->
 
 fn read(path: &Path, as_of: Option<&str>, notices: &mut Vec<String>) -> Result<Vec<u8>> {
     let moment = |text| {
-        import::end_of(text)
-            .ok_or_else(|| Refusal::new(format!("--as-of {} is not a date. Write it as 2021-03-31.", quoted(text))))
+        import::end_of(text).ok_or_else(|| {
+            Refusal::new(format!("--as-of {} is not a date. Write it as 2021-03-31.", quoted(text)))
+        })
     };
     let as_of = as_of.map(moment).transpose()?;
     let mut reading = Reading { file: path.to_string_lossy().into(), ..Reading::default() };
-    let history = bytes_of(path).and_then(|bytes| import::read(bytes, &FileChoices::default(), &mut reading, &|_| ()));
+    let history = bytes_of(path)
+        .and_then(|bytes| import::read(bytes, &FileChoices::default(), &mut reading, &|_| ()));
     notices.extend(notices_of(&reading));
     Ok(values_csv(&history.map_err(|refusal| import::about(&reading, refusal).at("/data"))?, as_of))
 }

@@ -50,11 +50,15 @@ pub fn gap(metric: Metric, value: f64) -> String {
 }
 
 pub fn interval(interval: Option<Interval>, print: impl Fn(f64) -> String) -> String {
-    interval.map_or(BLANK.into(), |interval| format!("{} to {}", print(interval.lower), print(interval.upper)))
+    interval.map_or(BLANK.into(), |interval| {
+        format!("{} to {}", print(interval.lower), print(interval.upper))
+    })
 }
 
 pub fn p_value(value: Option<f64>) -> String {
-    value.and_then(defined).map_or(BLANK.into(), |value| if value < 0.001 { "<0.001".into() } else { fixed(value, 3) })
+    value
+        .and_then(defined)
+        .map_or(BLANK.into(), |value| if value < 0.001 { "<0.001".into() } else { fixed(value, 3) })
 }
 
 pub fn duration(seconds: f64) -> String {
@@ -67,7 +71,11 @@ pub fn duration(seconds: f64) -> String {
 
 /// To stand inside a sentence. Names and symbols keep their capitals.
 pub fn lower_first(text: &str) -> String {
-    if ["R²", "Sharpe"].iter().any(|name| text.starts_with(name)) { text.into() } else { text.to_lowercase() }
+    if ["R²", "Sharpe"].iter().any(|name| text.starts_with(name)) {
+        text.into()
+    } else {
+        text.to_lowercase()
+    }
 }
 
 pub fn upper_first(text: &str) -> String {
@@ -99,4 +107,23 @@ pub fn paired(metric: Metric, paired: &Paired) -> [String; 4] {
 /// A share of some error that was removed, such as `3.0% less`.
 pub fn error_gain(share: f64) -> String {
     format!("{} {}", percent(share.abs(), 1), if share < 0.0 { "more" } else { "less" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_have_three_digits_and_no_negative_zero() {
+        assert_eq!(
+            [1234.5, -0.012_345, 2e-7, f64::NAN].map(number),
+            ["1234", "−0.0123", "2.00e−7", BLANK]
+        );
+        assert_eq!(fixed(-0.001, 2), "0.00");
+    }
+
+    #[test]
+    fn a_chance_is_never_certain() {
+        assert_eq!([0.0, 0.5, 1.0].map(chance), ["under 1%", "50%", "over 99%"]);
+    }
 }

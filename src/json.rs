@@ -1,6 +1,8 @@
-//! JSON to types. All of it passes through `Value`, so that the download holds one reader of each type.
+//! JSON to types. All of it passes through `Value`, so that the download holds one reader of each
+//! type.
 //!
-//! Messages have no field names, so settings, which leave defaults out, go in them `#[serde(with = "json")]`.
+//! Messages have no field names, so settings, which leave defaults out, go in them `#[serde(with =
+//! "json")]`.
 
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -13,6 +15,8 @@ pub fn serialize<S: Serializer>(value: &impl Serialize, serializer: S) -> Result
     serializer.serialize_str(&serde_json::json!(value).to_string())
 }
 
-pub fn deserialize<'de, T: DeserializeOwned, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+pub fn deserialize<'de, T: DeserializeOwned, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
     read(<&str>::deserialize(deserializer)?.as_bytes()).map_err(Error::custom)
 }

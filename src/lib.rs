@@ -1,22 +1,29 @@
 //! Hindsight's engine, and behind features its worker and page.
 //!
-//! Data flows down this list, and each module uses only those above it.
+//! Each module uses only those in the rows above it and those before it in its own row. A test
+//! reads this table and holds them to that. `docs/architecture.md` explains the design.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | [`refusal`], [`setting`], [`json`], [`bulk`], [`random`], [`stats`], [`words`] | Shared vocabulary |
+//! | [`refusal`], [`setting`], [`json`], [`bulk`], [`random`], [`stats`], [`words`] | Basics |
 //! | [`time`] | Periods, calendars and dates |
-//! | [`data`] | A `History` of all vintages, read or generated, and its `Snapshot`s |
-//! | [`split`] | Periods to roles, with purging written once |
+//! | [`data`] | Series with all their vintages, read or generated |
+//! | [`split`] | Which periods train and which test |
 //! | [`resample`] | Bootstraps |
-//! | [`sample`] | Target and features; `Train` and `Holdout` |
+//! | [`sample`] | Rows of features and labels |
 //! | [`score`] | Metrics, intervals and the band of luck |
-//! | [`format`] | Numbers and scores as people read them |
+//! | [`mod@format`] | Numbers and scores as people read them |
 //! | [`model`] | Learners and fitted models |
 //! | [`ensemble`] | Learners made of learners |
-//! | [`experiment`] | The saved spec, running it, and the result tables |
-//! | [`script`], [`classroom`], [`course`] | Exported code; links for a class and homework; the lessons |
-//! | `worker` | The tasks that the page hands out, and the worker's loop |
+//! | [`experiment`] | What is saved: settings, limits and links |
+//! | [`run`] | Fitting and testing an experiment's runs |
+//! | [`judge`] | The verdict on a run |
+//! | [`propose`] | An experiment that fits a file |
+//! | [`study`] | Many worlds, sweeps, the bootstrap, and bias and variance |
+//! | [`inspect`] | What the views ask about a run |
+//! | [`export`] | Result tables and scripts |
+//! | [`classroom`], [`course`] | Class links and homework; the lessons |
+//! | `cli`, `worker` | The replay command; the tasks that the page hands out |
 //! | `app` | The page |
 
 pub mod bulk;

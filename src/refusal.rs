@@ -10,7 +10,8 @@ pub type Result<T, E = Refusal> = std::result::Result<T, E>;
 #[error("{message}")]
 pub struct Refusal {
     pub message: String,
-    /// The setting at fault, as a JSON pointer into the experiment. The page shows the message there.
+    /// The setting at fault, as a JSON pointer into the experiment. The page shows the message
+    /// there.
     pub path: String,
     pub fixes: Vec<Fix>,
 }
@@ -39,7 +40,8 @@ impl Refusal {
         Self { message: message.into(), path: String::new(), fixes: Vec::new() }
     }
 
-    /// Places the refusal and its fixes under `parent`. Each layer adds the part of the path it knows.
+    /// Places the refusal and its fixes under `parent`. Each layer adds the part of the path it
+    /// knows.
     #[must_use]
     pub fn at(mut self, parent: &str) -> Self {
         self.path.insert_str(0, parent);

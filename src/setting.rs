@@ -47,12 +47,13 @@ pub struct Setting {
 }
 
 impl Setting {
-    pub const fn whole(key: &'static str, label: &'static str, least: u32, most: u32) -> Self {
-        Self::new(key, label, least as f64, most as f64, Scale::Whole)
+    pub const fn whole(label: &'static str, least: u32, most: u32) -> Self {
+        Self::new(label, least as f64, most as f64, Scale::Whole)
     }
 
-    pub const fn new(key: &'static str, label: &'static str, least: f64, most: f64, scale: Scale) -> Self {
-        Self { key, label, help: "", scale, least, most, usual_most: most, rare: false }
+    /// It has no key until [`field!`] ties it to a field.
+    pub const fn new(label: &'static str, least: f64, most: f64, scale: Scale) -> Self {
+        Self { key: "", label, help: "", scale, least, most, usual_most: most, rare: false }
     }
 
     pub const fn help(self, help: &'static str) -> Self {
@@ -70,7 +71,9 @@ impl Setting {
     pub fn check(&self, value: &Value) -> Result<()> {
         let whole = self.scale == Scale::Whole;
         let number = if whole { value.as_u64().map(|count| count as f64) } else { value.as_f64() };
-        if value.is_null() || number.is_some_and(|number| (self.least..=self.most).contains(&number)) {
+        if value.is_null()
+            || number.is_some_and(|number| (self.least..=self.most).contains(&number))
+        {
             return Ok(());
         }
         let Self { key, least, most, .. } = self;
@@ -80,7 +83,11 @@ impl Setting {
 
     /// `number` as this setting is written in an experiment.
     pub fn json(&self, number: f64) -> Value {
-        if number.fract() == 0.0 && number.abs() < 1e15 { (number as i64).into() } else { number.into() }
+        if number.fract() == 0.0 && number.abs() < 1e15 {
+            (number as i64).into()
+        } else {
+            number.into()
+        }
     }
 }
 
@@ -88,6 +95,16 @@ impl Setting {
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
+
+/// Ties a [`Setting`] to a struct's field, whose name becomes its key. A name that is no field does
+/// not compile.
+macro_rules! field {
+    ($owner:ty, $field:ident, $setting:expr) => {{
+        let _ = std::mem::offset_of!($owner, $field);
+        $crate::setting::Setting { key: stringify!($field), ..$setting }
+    }};
+}
+pub(crate) use field;
 
 /// An enum with one variant per [`Kind`], tagged by `kind`. Each variant's type has a `KIND`.
 macro_rules! kinds {

@@ -23,9 +23,13 @@ pub fn dot(left: &[f64], right: &[f64]) -> f64 {
 
 /// Pearson's, over the pairs in which neither value is missing.
 pub fn correlation(left: &[f64], right: &[f64]) -> Option<f64> {
-    let (left, right): (Vec<f64>, Vec<f64>) =
-        left.iter().zip(right).filter(|(left, right)| left.is_finite() && right.is_finite()).unzip();
-    let (left, right) = (centred(&left), centred(&right));
+    let (left, right): (Vec<f64>, Vec<f64>) = left
+        .iter()
+        .zip(right)
+        .filter(|(left, right)| left.is_finite() && right.is_finite())
+        .unzip();
+    let left = centred(&left);
+    let right = centred(&right);
     defined(dot(&left, &right) / (dot(&left, &left).sqrt() * dot(&right, &right).sqrt()))
 }
 
@@ -41,14 +45,16 @@ pub fn autocorrelations(values: &[f64], lags: usize) -> Vec<f64> {
     (1..=lags).map_while(|lag| defined(lagged_product(&deviations, lag) / total)).collect()
 }
 
-/// The quantiles at `shares`, interpolated as numpy and R do by default. Missing values are left out.
+/// The quantiles at `shares`, interpolated as numpy and R do by default. Missing values are left
+/// out.
 pub fn quantiles<const N: usize>(values: &[f64], shares: [f64; N]) -> Option<[f64; N]> {
     let mut sorted: Vec<f64> = values.iter().copied().filter_map(defined).collect();
     sorted.sort_unstable_by(f64::total_cmp);
     let last = sorted.len().checked_sub(1)?;
     Some(shares.map(|share| {
         let position = share * last as f64;
-        let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+        let below = sorted[position.floor() as usize];
+        let above = sorted[position.ceil() as usize];
         below + (above - below) * position.fract()
     }))
 }
@@ -68,12 +74,24 @@ impl Interval {
     /// The middle 95% of `draws`, if there are enough for one to lie in each tail.
     pub fn percentile(draws: &[f64]) -> Option<Self> {
         const FEWEST: usize = 40;
-        quantiles(draws, [0.025, 0.975]).filter(|_| draws.len() >= FEWEST).map(|[lower, upper]| Self { lower, upper })
+        quantiles(draws, [0.025, 0.975])
+            .filter(|_| draws.len() >= FEWEST)
+            .map(|[lower, upper]| Self { lower, upper })
     }
 
     pub fn contains(self, value: f64) -> bool {
         (self.lower..=self.upper).contains(&value)
     }
+}
+
+/// The lower and upper end of an interval that may be missing.
+pub fn ends(interval: Option<Interval>) -> (Option<f64>, Option<f64>) {
+    interval.map(|interval| (interval.lower, interval.upper)).unzip()
+}
+
+/// The Sharpe ratio of one period, from the profits' mean and sample variance.
+pub fn sharpe_ratio(mean: f64, variance: f64) -> f64 {
+    mean / variance.sqrt()
 }
 
 /// A weighted mean and the squared deviations from it. Merging never subtracts, so a constant has
@@ -92,7 +110,8 @@ impl Spread {
 
     #[must_use]
     pub fn merge(self, other: Self) -> Self {
-        let (weight, step) = (self.weight + other.weight, other.mean - self.mean);
+        let weight = self.weight + other.weight;
+        let step = other.mean - self.mean;
         let share = other.weight / weight;
         Self {
             weight,
@@ -103,5 +122,30 @@ impl Spread {
 
     pub fn sample_sd(self) -> f64 {
         (self.squares / (self.weight - 1.0)).sqrt()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantiles_interpolate_and_skip_what_is_missing() {
+        assert_eq!(
+            quantiles(&[4.0, f64::NAN, 1.0, 2.0, 3.0], [0.0, 0.25, 0.5]),
+            Some([1.0, 1.75, 2.5])
+        );
+        assert_eq!(median(&[f64::NAN]), None);
+    }
+
+    #[test]
+    fn merged_spreads_lose_no_digits_to_a_large_level() {
+        let spreads = [1.0, 2.0, 3.0].map(|value| Spread::of(1e12 + value, 1.0));
+        assert_eq!(spreads.into_iter().reduce(Spread::merge).unwrap().sample_sd(), 1.0);
+    }
+
+    #[test]
+    fn a_constant_has_no_correlation() {
+        assert_eq!(correlation(&[1.0, 1.0, 1.0], &[1.0, 2.0, 3.0]), None);
     }
 }

@@ -15,7 +15,9 @@ pub fn counted(number: usize, noun: &str) -> String {
 
 /// The first so many `letters`, and an ellipsis if there are more.
 pub fn shortened(text: &str, letters: usize) -> String {
-    text.char_indices().nth(letters).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(letters)
+        .map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// A user's text in quotation marks, cut short if it would swamp the message.
@@ -62,4 +64,23 @@ pub fn key_of(value: &impl serde::Serialize) -> String {
 /// The plain enum value that [`key_of`] names so.
 pub fn from_key<T: serde::de::DeserializeOwned>(key: &str) -> Option<T> {
     serde_json::from_value(key.into()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_and_lists_read_as_english() {
+        assert_eq!([0, 999, 1_234_567].map(grouped), ["0", "999", "1,234,567"]);
+        assert_eq!([1, 2].map(|count| counted(count, "row")), ["1 row", "2 rows"]);
+        assert!(listed(1..=14).ends_with("11, 12 and 2 more"));
+        assert_eq!(shortened("éééé", 2), "éé…");
+    }
+
+    #[test]
+    fn a_name_is_cut_at_humps_digits_and_marks() {
+        assert_eq!(words("AdjClose_2y"), ["adj", "close", "2", "y"]);
+        assert!(mentions("fwd_ret", "ret return") && !mentions("retail", "ret"));
+    }
 }

@@ -6,10 +6,10 @@ use hindsight::classroom::homework::HandIn;
 use hindsight::data::import;
 use hindsight::data::source::{Data, FileChoices};
 use hindsight::data::summary::Summary;
-use hindsight::experiment::{Experiment, describe, link};
+use hindsight::experiment::{Checked, Experiment, describe, link};
 use hindsight::export::values_csv;
-use hindsight::propose;
 use hindsight::run::Session;
+use hindsight::{inspect, propose};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
@@ -33,19 +33,23 @@ fn file(bytes: &[u8]) {
         ..FileChoices::default()
     };
     let data = Data { first, ..Data::default() };
-    let Ok(history) = import::load(&data, |_| Ok(bytes.to_vec()), &mut Vec::new(), &|_| ()) else { return };
+    let Ok(history) = import::load(&data, |_| Ok(bytes.to_vec()), &mut Vec::new(), &|_| ()) else {
+        return;
+    };
     values_csv(&history, None);
     let proposed = propose::draft(data, &Summary::of(&history), 1).experiment;
     if let Ok(session) = Experiment::from_value(proposed.to_value())
+        .and_then(Checked::new)
         .and_then(|checked| Session::open(checked, Some(Rc::new(history)), None))
     {
-        let _ = (session.layout(), session.opening(&[true]));
+        let _ = (inspect::layout(&session), inspect::opening(&session, &[true]));
     }
 }
 
 fn address(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let (code, brief) = text.trim().trim_start_matches("#/lab?e=").split_once("&b=").unwrap_or((&text, &text));
+    let (code, brief) =
+        text.trim().trim_start_matches("#/lab?e=").split_once("&b=").unwrap_or((&text, &text));
     link::decode(code).into_iter().for_each(survives_a_link);
     if let Ok(brief) = Brief::decode(brief) {
         assert_eq!(Brief::decode(&brief.encode()).unwrap(), brief);
@@ -53,13 +57,15 @@ fn address(bytes: &[u8]) {
 }
 
 fn experiment(bytes: &[u8]) {
-    let opened = HandIn::from_bytes(bytes).map_or_else(|| Experiment::from_bytes(bytes), |file| Ok(file?.experiment));
+    let opened = HandIn::from_bytes(bytes)
+        .map_or_else(|| Experiment::from_bytes(bytes), |file| Ok(file?.experiment));
     let Ok(opened) = opened else { return };
     survives_a_link(opened.clone());
     if opened.data.generate.as_ref().is_some_and(|world| world.size().values() < 20_000)
-        && let Ok(session) = Session::open(opened, None, None)
+        && let Ok(session) =
+            Checked::new(opened).and_then(|checked| Session::open(checked, None, None))
     {
-        let _ = (session.layout(), session.plans());
+        let _ = (inspect::layout(&session), session.plans());
     }
 }
 

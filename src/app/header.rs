@@ -1,7 +1,7 @@
 //! The bar at the top of every page.
 
 use crate::app::host::busy;
-use crate::app::state::Talk;
+use crate::app::presentation::Presentation;
 use crate::app::state::route::{Place, Route};
 use leptos::prelude::*;
 use std::time::Duration;
@@ -16,11 +16,27 @@ pub fn Header(title: String, #[prop(optional)] children: Option<Children>) -> im
     let current = |is_here: bool| is_here.then_some("page");
     view! {
         <header class="top">
-            <a class="brand" href="#/"><span class="logo" aria-hidden="true" inner_html=include_str!("../../public/logo.svg")></span>"Hindsight"</a>
+            <a class="brand" href="#/">
+                <span
+                    class="logo"
+                    aria-hidden="true"
+                    inner_html=include_str!("../../public/logo.svg")
+                ></span>
+                "Hindsight"
+            </a>
             <nav aria-label="Pages">
-                <a href="#/lessons" aria-current=current(matches!(place, Place::Lessons | Place::Lesson(_)))>"Lessons"</a>
-                <a href=route.lab aria-current=current(matches!(place, Place::Lab { .. }))>"Lab"</a>
-                <a href="#/teaching" aria-current=current(place == Place::Teaching)>"Teaching"</a>
+                <a
+                    href="#/lessons"
+                    aria-current=current(matches!(place, Place::Lessons | Place::Lesson(_)))
+                >
+                    "Lessons"
+                </a>
+                <a href=route.lab aria-current=current(matches!(place, Place::Lab { .. }))>
+                    "Lab"
+                </a>
+                <a href="#/teaching" aria-current=current(place == Place::Teaching)>
+                    "Teaching"
+                </a>
             </nav>
             <span class="note promise">"Your data never leaves this browser"</span>
             {children.map(|children| children())}
@@ -30,22 +46,33 @@ pub fn Header(title: String, #[prop(optional)] children: Option<Children>) -> im
 
 #[component]
 pub fn PresentButton() -> impl IntoView {
-    let talk = Talk::get();
-    view! { <button class="present" on:click=move |_| talk.toggle()>{move || if talk.on.get() { "Stop presenting" } else { "Present" }}</button> }
+    let presentation = Presentation::get();
+    view! {
+        <button class="present" on:click=move |_| presentation.toggle()>
+            {move || if presentation.on.get() { "Stop presenting" } else { "Present" }}
+        </button>
+    }
 }
 
 #[component]
 pub fn CopyLink(link: Signal<String>) -> impl IntoView {
     let copied = RwSignal::new(false);
     let copy = move |_| {
-        let (link, clipboard) = (link.get_untracked(), window().navigator().clipboard());
+        let link = link.get_untracked();
+        let clipboard = window().navigator().clipboard();
         busy::spawn(async move {
-            if clipboard.is_undefined() || JsFuture::from(clipboard.write_text(&link)).await.is_err() {
+            if clipboard.is_undefined()
+                || JsFuture::from(clipboard.write_text(&link)).await.is_err()
+            {
                 return drop(window().prompt_with_message_and_default("Copy this link:", &link));
             }
             copied.set(true);
             set_timeout(move || copied.set(false), Duration::from_millis(1500));
         });
     };
-    view! { <button class="primary copy" aria-live="polite" on:click=copy>{move || if copied.get() { "Copied" } else { "Copy link" }}</button> }
+    view! {
+        <button class="primary copy" aria-live="polite" on:click=copy>
+            {move || if copied.get() { "Copied" } else { "Copy link" }}
+        </button>
+    }
 }

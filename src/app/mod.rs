@@ -1,18 +1,25 @@
 //! The page. Controls edit one experiment, workers turn it into results, and views draw those.
 //!
+//! As in the crate's own table, each module uses only those listed before it.
+//!
 //! | Module | Job |
 //! |---|---|
-//! | `host` | The browser: workers, assets, storage, downloads |
-//! | `state` | The address, the experiment, its results and what is in focus |
-//! | `charts`, `controls`, `header`, `notice` | Parts that know nothing of any one view |
+//! | `memo`, `host` | Cached values; the browser's workers, assets, storage and downloads |
+//! | `uploads` | The user's files, and what they were read as |
+//! | `client` | Asking the workers, and knowing whether an answer is current |
+//! | `presentation`, `charts`, `controls` | Parts that know nothing of the lab |
+//! | `state` | The address, the experiment and what is in focus |
+//! | `intake` | From an opened file to an experiment |
+//! | `fields`, `header`, `notice` | Parts that several pages share |
 //! | `classroom` | Links for a class, homework and marking |
 //! | `lab` | The steps on the left and the views on the right |
-//! | `lessons` | The front page, the course and the teaching guide, drawn with the lab's views |
+//! | `lessons` | The front page, the course and the teaching guide |
 
 mod charts;
 mod classroom;
 mod client;
 mod controls;
+mod fields;
 mod header;
 mod host;
 mod intake;
@@ -20,6 +27,7 @@ mod lab;
 mod lessons;
 mod memo;
 mod notice;
+mod presentation;
 mod state;
 mod uploads;
 
@@ -28,10 +36,13 @@ use state::route::{Place, Route};
 use std::pin::pin;
 
 pub fn main() {
+    console_error_panic_hook::set_once();
     wasm_bindgen_futures::spawn_local(async {
-        // A worker that starts now is ready by the time that the page is built. A slow download is not waited for.
+        // A worker that starts now is ready by the time that the page is built. A slow download is
+        // not waited for.
         const PATIENCE_MS: u64 = 100;
-        futures::future::select(pin!(host::pool::start_one()), pin!(host::sleep(PATIENCE_MS))).await;
+        futures::future::select(pin!(host::pool::start_one()), pin!(host::sleep(PATIENCE_MS)))
+            .await;
         mount();
     });
 }
@@ -39,9 +50,10 @@ pub fn main() {
 fn mount() {
     leptos::mount::mount_to_body(|| {
         uploads::Library::provide();
-        let (route, talk) = (Route::provide(), state::Talk::provide());
+        let route = Route::provide();
+        let presentation = presentation::Presentation::provide();
         let page = move || {
-            talk.on.set(false);
+            presentation.on.set(false);
             window().scroll_to_with_x_and_y(0.0, 0.0);
             match route.place.get() {
                 Place::Front => view! { <lessons::FrontPage /> }.into_any(),
@@ -51,6 +63,9 @@ fn mount() {
                 Place::Lab { .. } => view! { <lab::LabPage /> }.into_any(),
             }
         };
-        view! { <notice::Notice /><div class:presenting=talk.on>{page}</div> }
+        view! {
+            <notice::Notice />
+            <div class:presenting=presentation.on>{page}</div>
+        }
     });
 }

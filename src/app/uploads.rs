@@ -7,8 +7,7 @@ use crate::app::host::{self, busy};
 use crate::data::source::Data;
 use crate::refusal::{Refusal, Result};
 use crate::words::quoted;
-use crate::worker::packed::Packed;
-use crate::worker::protocol::{Loaded, Request};
+use crate::worker::protocol::{File, Loaded, Request};
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared};
 use leptos::prelude::*;
@@ -67,12 +66,13 @@ impl Library {
             restored: StoredValue::new_local(None),
         };
         let restore = async move {
-            let stored = storage::all(Store::Uploads).await.into_iter().map(|(name, contents)| Upload {
-                name,
-                contents: contents.unchecked_into(),
-                kept: true,
-                id: library.next_id(),
-            });
+            let stored =
+                storage::all(Store::Uploads).await.into_iter().map(|(name, contents)| Upload {
+                    name,
+                    contents: contents.unchecked_into(),
+                    kept: true,
+                    id: library.next_id(),
+                });
             library.uploads.set(stored.collect());
         };
         let restored = restore.boxed_local().shared();
@@ -113,7 +113,12 @@ impl Library {
     /// Puts `contents`, or nothing, in the place of any upload of that name, in this tab alone.
     pub fn adopt(self, name: String, contents: Option<Blob>) {
         self.uploads.write().retain(|other| other.name != name);
-        self.uploads.write().extend(contents.map(|contents| Upload { name, contents, kept: true, id: self.next_id() }));
+        self.uploads.write().extend(contents.map(|contents| Upload {
+            name,
+            contents,
+            kept: true,
+            id: self.next_id(),
+        }));
     }
 
     pub fn add(self, name: String, contents: Blob) {
@@ -128,10 +133,13 @@ impl Library {
         self.adopt(name.clone(), contents.clone());
         let id = self.counter.get_value();
         busy::spawn(async move {
-            if storage::write(Store::Uploads, &name, contents.as_deref().map(|blob| &**blob)).await {
+            if storage::write(Store::Uploads, &name, contents.as_deref().map(|blob| &**blob)).await
+            {
                 storage::remember(CHANGED_UPLOAD, &(name, js_sys::Date::now()));
             } else if contents.is_some() {
-                self.uploads.write().iter_mut().filter(|upload| upload.id == id).for_each(|upload| upload.kept = false);
+                for upload in self.uploads.write().iter_mut().filter(|upload| upload.id == id) {
+                    upload.kept = false;
+                }
             }
         });
     }
@@ -152,16 +160,28 @@ impl Library {
         if let Some(files) = self.recent.read_value().iter().find(|files| files.serve(&key)) {
             return Ok(Some(files.clone()));
         }
-        let (_busy, progress) = (Busy(self.progress), self.progress);
+        let _busy = Busy(self.progress);
+        let progress = self.progress;
         progress.set(Some(0.0));
-        let (blobs, _) = futures::future::try_join(self.blobs(data), Program::Reader.load()).await?;
+        let (blobs, _) =
+            futures::future::try_join(self.blobs(data), Program::Reader.load()).await?;
         host::mark("reading");
-        let request = Request::new("Read", &blobs, serde_json::json!(key.0).to_string());
+        let count = blobs.len();
+        let request = Request {
+            files: blobs,
+            ..Request::new("Read", &(), serde_json::json!(key.0).to_string())
+        };
         let on_progress: Rc<dyn Fn(f64)> =
             Rc::new(move |share| progress.update(|shown| *shown = shown.and(Some(share))));
         let order = Order::for_reader(request, Some(on_progress));
-        let files = Arc::new(Files { loaded: pool::submit(order).await?.unpack()?, id: self.next_id(), key });
-        blobs.iter().for_each(|_| host::measure("import", "reading"));
+        let files = Arc::new(Files {
+            loaded: Loaded::from_answer(pool::submit(order).await?)?,
+            id: self.next_id(),
+            key,
+        });
+        for _ in 0..count {
+            host::measure("import", "reading");
+        }
         self.recent.update_value(|recent| {
             *recent = [files.clone()]
                 .into_iter()
@@ -171,12 +191,13 @@ impl Library {
         Ok(Some(files))
     }
 
-    async fn blobs(self, data: &Data) -> Result<Vec<Packed>> {
+    async fn blobs(self, data: &Data) -> Result<Vec<File>> {
         let mut blobs = Vec::new();
         for (index, (path, choices)) in data.files().into_iter().enumerate() {
             let missing = || {
                 let message = format!(
-                    "This experiment needs the file {}, which links and experiment files never carry. Open it, or drop it on the page.",
+                    "This experiment needs the file {}, which links and experiment files never \
+                     carry. Open it, or drop it on the page.",
                     quoted(&choices.file)
                 );
                 Refusal::new(message).at(&format!("{path}/file"))
@@ -185,21 +206,26 @@ impl Library {
                 Some(example) => assets::example(example.file).await?,
                 None => self.find(&choices.file).ok_or_else(missing)?.contents,
             };
-            blobs.push(Packed(blob.into()));
+            blobs.push(File(blob));
         }
         Ok(blobs)
     }
 }
 
 impl Files {
-    /// Whether reading with this `key` would give the same. Delays matter only to the columns that are converted.
+    /// Whether reading with this `key` would give the same. Delays matter only to the columns that
+    /// are converted.
     fn serve(&self, (data, versions): &(Data, Vec<u64>)) -> bool {
-        let bare = |data: &Data| Data { carry_forward: 0, published_after: Default::default(), ..data.clone() };
+        let bare = |data: &Data| Data {
+            carry_forward: 0,
+            published_after: Default::default(),
+            ..data.clone()
+        };
         let (own, own_versions) = &self.key;
         let waits_alike = match &self.loaded.outcome {
-            Ok((summary, _)) => {
-                summary.converted().all(|column| own.delay_of(&column.name) == data.delay_of(&column.name))
-            }
+            Ok((summary, _)) => summary
+                .converted()
+                .all(|column| own.delay_of(&column.name) == data.delay_of(&column.name)),
             Err(_) => own.published_after == data.published_after,
         };
         own_versions == versions && bare(own) == bare(data) && waits_alike

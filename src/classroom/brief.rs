@@ -35,25 +35,30 @@ impl Brief {
     }
 
     pub fn decode(text: &str) -> Result<Self> {
-        crate::json::read(&link::unpack(text)?)
-            .map_err(|error| Refusal::new(format!("The task in this link cannot be read: {error}.")))
+        crate::json::read(&link::unpack(text)?).map_err(|error| {
+            Refusal::new(format!("The task in this link cannot be read: {error}."))
+        })
     }
 
     pub fn access(&self, step: usize) -> Access {
         if self.homework && step == 0 { Access::Hidden } else { self.steps[step] }
     }
 
-    /// Refuses a change to what is locked, by whichever way it comes: a control, a drag, a fix or a file.
+    /// Refuses a change to what is locked, by whichever way it comes: a control, a drag, a fix or a
+    /// file.
     pub fn allows(&self, old: &Experiment, new: &Experiment) -> Result<()> {
-        let each_run =
-            |same: fn(&Run, &Run) -> bool| new.runs.iter().all(|run| old.runs.iter().any(|was| same(run, was)));
+        let each_run = |same: fn(&Run, &Run) -> bool| {
+            new.runs.iter().all(|run| old.runs.iter().any(|was| same(run, was)))
+        };
         let kept = [
             old.data == new.data && old.seed == new.seed,
             old.target == new.target && old.features == new.features,
             each_run(|run, was| run.split == was.split),
             each_run(|run, was| run.model == was.model && run.leaks == was.leaks),
         ];
-        if let Some(step) = (0..STEPS.len()).find(|&step| !kept[step] && self.access(step) != Access::Open) {
+        if let Some(step) =
+            (0..STEPS.len()).find(|&step| !kept[step] && self.access(step) != Access::Open)
+        {
             return Err(Refusal::new(format!("This link locks the step “{}”.", STEPS[step])));
         }
         if self.homework && old.target != new.target {
@@ -65,7 +70,8 @@ impl Brief {
         };
         if self.homework && !stays_in_one_world {
             return Err(Refusal::new(
-                "This would draw on other worlds, and in homework you have one history, as in real life.",
+                "This would draw on other worlds, and in homework you have one history, as in \
+                 real life.",
             ));
         }
         Ok(())

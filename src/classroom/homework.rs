@@ -14,7 +14,11 @@ pub const SEALED: usize = 500;
 
 /// `experiment` if it is on a mystery series, and else one that is.
 pub fn setting(experiment: &Experiment) -> Experiment {
-    if matches!(experiment.data.generate, Some(World::Mystery(_))) { experiment.clone() } else { starts::mystery() }
+    if matches!(experiment.data.generate, Some(World::Mystery(_))) {
+        experiment.clone()
+    } else {
+        starts::mystery()
+    }
 }
 
 /// However the ID was typed, it is the same student.
@@ -36,7 +40,10 @@ pub fn of(experiment: &Experiment, title: &str, student: &str) -> Experiment {
 /// Browsers store these numbers, so they must stay the same in every release.
 pub fn configurations(experiment: &Experiment) -> impl Iterator<Item = u64> {
     let shared = (&experiment.features, experiment.trade.position);
-    experiment.runs.iter().map(move |run| Fingerprint::of(&(shared, &run.split, &run.model, &run.leaks)).0)
+    experiment
+        .runs
+        .iter()
+        .map(move |run| Fingerprint::of(&(shared, &run.split, &run.model, &run.leaks)).0)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,16 +62,19 @@ pub struct HandIn {
 impl HandIn {
     /// `None` if the bytes are not meant as one.
     pub fn from_bytes(bytes: &[u8]) -> Option<Result<Self>> {
-        let value = Experiment::json_of(bytes).ok().filter(|value| value.get("homework").is_some())?;
+        let value =
+            Experiment::json_of(bytes).ok().filter(|value| value.get("homework").is_some())?;
         Some(Self::from_value(value))
     }
 
     pub fn expected(bytes: &[u8]) -> Result<Self> {
-        Self::from_bytes(bytes).unwrap_or_else(|| Err(Refusal::new("This is not a homework file, or it is damaged.")))
+        Self::from_bytes(bytes)
+            .unwrap_or_else(|| Err(Refusal::new("This is not a homework file, or it is damaged.")))
     }
 
     fn from_value(value: Value) -> Result<Self> {
         Experiment::from_value(value["experiment"].clone())?;
-        serde_json::from_value(value).map_err(|error| Refusal::new(format!("The homework cannot be read: {error}.")))
+        serde_json::from_value(value)
+            .map_err(|error| Refusal::new(format!("The homework cannot be read: {error}.")))
     }
 }

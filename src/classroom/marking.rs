@@ -1,8 +1,10 @@
-//! The sealed test and the truth behind a handed-in file. Only the count of tries is taken on trust.
+//! The sealed test and the truth behind a handed-in file. Only the count of tries is taken on
+//! trust.
 
 use super::homework::{self, HandIn, SEALED};
 use crate::data::simulate::World;
-use crate::export::Sheet;
+use crate::experiment::Checked;
+use crate::export::{Row, Sheet, row};
 use crate::judge::{self, Finding};
 use crate::refusal::{Refusal, Result};
 use crate::run::Session;
@@ -31,8 +33,8 @@ pub struct Marks {
     pub flags: Vec<String>,
 }
 
-/// The chance that `forecasts` have any skill, if they are the best of so many tries. Like every Sharpe ratio in
-/// homework, it is before costs.
+/// The chance that `forecasts` have any skill, if they are the best of so many tries. Like every
+/// Sharpe ratio in homework, it is before costs.
 pub fn deflated(session: &Session, forecasts: &Forecasts, tried: usize) -> Option<f64> {
     let free = Trade { cost: 0.0, ..session.experiment.trade };
     let account = free.account(forecasts, 0..forecasts.len(), Forecaster::Model, session.scoring());
@@ -41,12 +43,17 @@ pub fn deflated(session: &Session, forecasts: &Forecasts, tried: usize) -> Optio
 
 impl HandIn {
     pub fn mark(&self) -> Result<Marks> {
-        let (Some(World::Mystery(world)), [_]) = (&self.experiment.data.generate, &self.experiment.runs[..]) else {
-            return Err(Refusal::new("Homework holds one run on a mystery series, and this file does not."));
+        let (Some(World::Mystery(world)), [_]) =
+            (&self.experiment.data.generate, &self.experiment.runs[..])
+        else {
+            return Err(Refusal::new(
+                "Homework holds one run on a mystery series, and this file does not.",
+            ));
         };
-        let session = Session::open(self.experiment.clone(), None, None)?;
+        let session = Session::open(Checked::new(self.experiment.clone())?, None, None)?;
         let backtest = session.backtest(0)?;
-        let (marks, claimed) = (backtest.plan()?.marks, backtest.test_all(false)?.claimed);
+        let marks = backtest.plan()?.marks;
+        let claimed = backtest.test_all(false)?.claimed;
         // No label of the sealed test holds a return that the student has seen.
         let unseen = SEALED.saturating_sub(session.recipe().reach.overlap());
         let sealed = session.varied(self.experiment.changed(|new| {
@@ -57,7 +64,8 @@ impl HandIn {
             new.runs[0].leaks.clear();
         })?)?;
         let tested = sealed.backtest(0)?.test_all(true)?;
-        let [claim, outcome, truth] = [&claimed, &tested.claimed, &tested.fresh].map(|all| sealed.scorecard(all).model);
+        let [claim, outcome, truth] =
+            [&claimed, &tested.claimed, &tested.fresh].map(|all| sealed.scorecard(all).model);
         let foreign = self.experiment.seed != homework::seed(&self.homework, &self.student);
         let leaks = marks.into_iter().filter(|mark| mark.leaks).map(|mark| mark.label);
         Ok(Marks {
@@ -68,7 +76,10 @@ impl HandIn {
             sealed_hit_ratio: outcome.get(Metric::HitRatio),
             true_sharpe: truth.get(Metric::Sharpe),
             signal: world.secret(session.seed()),
-            flags: leaks.chain(foreign.then(|| "not this student's series".into())).unique().collect(),
+            flags: leaks
+                .chain(foreign.then(|| "not this student's series".into()))
+                .unique()
+                .collect(),
         })
     }
 }
@@ -76,33 +87,50 @@ impl HandIn {
 /// A file by its name, and what came of it. One that cannot be marked costs only its own row.
 pub type Marked = (String, Result<(HandIn, Marks)>);
 
+row! {
+    #[derive(Default)]
+    struct MarkRow {
+        file: String,
+        homework: String,
+        student: String,
+        tried: Option<usize>,
+        sees_signal: Option<bool>,
+        has_signal: Option<bool>,
+        right: Option<bool>,
+        signal: Option<String>,
+        claimed_sharpe: Option<f64>,
+        deflated_sharpe: Option<f64>,
+        sealed_sharpe: Option<f64>,
+        sealed_hit_ratio: Option<f64>,
+        true_sharpe: Option<f64>,
+        flags: String,
+        finding: String,
+    }
+}
+
 pub fn csv(files: &[Marked]) -> Vec<u8> {
-    let mut sheet = Sheet::new(
-        "file,homework,student,tried,sees_signal,has_signal,right,signal,claimed_sharpe,deflated_sharpe,sealed_sharpe,sealed_hit_ratio,true_sharpe,flags,finding",
-    );
-    for (name, outcome) in files {
-        match outcome {
-            Ok((file, marks)) => sheet.row(&[
-                name,
-                &file.homework,
-                &file.student,
-                &file.tried,
-                &file.sees_signal,
-                &marks.signal.is_some(),
-                &(file.sees_signal == marks.signal.is_some()),
-                &marks.signal,
-                &marks.claimed_sharpe,
-                &marks.deflated_sharpe,
-                &marks.sealed_sharpe,
-                &marks.sealed_hit_ratio,
-                &marks.true_sharpe,
-                &marks.flags.join("; "),
-                &key_of(&marks.finding),
-            ]),
-            Err(refusal) => {
-                sheet.row(&[&[name as _][..], &[&"" as _; 12], &[&refusal.message as _, &"" as _]].concat())
-            }
-        }
+    let mut sheet = Sheet::new(MarkRow::COLUMNS);
+    for (file, outcome) in files.iter().cloned() {
+        sheet.push(&match outcome {
+            Ok((handed_in, marks)) => MarkRow {
+                file,
+                homework: handed_in.homework,
+                student: handed_in.student,
+                tried: Some(handed_in.tried),
+                sees_signal: Some(handed_in.sees_signal),
+                has_signal: Some(marks.signal.is_some()),
+                right: Some(handed_in.sees_signal == marks.signal.is_some()),
+                signal: marks.signal,
+                claimed_sharpe: marks.claimed_sharpe,
+                deflated_sharpe: marks.deflated_sharpe,
+                sealed_sharpe: marks.sealed_sharpe,
+                sealed_hit_ratio: marks.sealed_hit_ratio,
+                true_sharpe: marks.true_sharpe,
+                flags: marks.flags.join("; "),
+                finding: key_of(&marks.finding),
+            },
+            Err(refusal) => MarkRow { file, flags: refusal.message, ..MarkRow::default() },
+        });
     }
     sheet.finish()
 }

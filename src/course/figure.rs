@@ -64,16 +64,24 @@ impl Quantity {
             ["worlds"] => Self::Worlds,
             ["coverage", scheme] => Self::Coverage(from_key(scheme)?),
             ["setting", path] => Self::Setting(path.into()),
-            [kind @ ("ahead" | "truly-ahead"), first, second, ref rest @ ..] => {
-                Self::Ahead { runs: [first.into(), second.into()], by_truth: kind != "ahead", metric: metric(rest)? }
+            [kind @ ("ahead" | "truly-ahead"), first, second, ref rest @ ..] => Self::Ahead {
+                runs: [first.into(), second.into()],
+                by_truth: kind != "ahead",
+                metric: metric(rest)?,
+            },
+            [statistic, run, ref rest @ ..] => {
+                Self::Score(from_key(statistic)?, run.into(), metric(rest)?)
             }
-            [statistic, run, ref rest @ ..] => Self::Score(from_key(statistic)?, run.into(), metric(rest)?),
             _ => return None,
         })
     }
 
     pub fn is_truth(&self) -> bool {
-        matches!(self, Self::Score(Statistic::Truth | Statistic::TypicalTruth, ..) | Self::Ahead { by_truth: true, .. })
+        matches!(
+            self,
+            Self::Score(Statistic::Truth | Statistic::TypicalTruth, ..)
+                | Self::Ahead { by_truth: true, .. }
+        )
     }
 }
 
@@ -83,11 +91,13 @@ impl TryFrom<String> for Figure {
     fn try_from(text: String) -> Result<Self> {
         let words: Vec<&str> = text.split_whitespace().collect();
         let figure = match (&words[..], words.iter().position(|&word| word == "vs")) {
-            (["luck", run, rest @ ..], None) => metric(rest).map(|metric| Self::Luck((*run).into(), metric)),
-            (_, None) => Quantity::parse(&words).map(Self::Number),
-            (_, Some(at)) => {
-                Quantity::parse(&words[..at]).zip(Quantity::parse(&words[at + 1..])).map(|(a, b)| Self::Against(a, b))
+            (["luck", run, rest @ ..], None) => {
+                metric(rest).map(|metric| Self::Luck((*run).into(), metric))
             }
+            (_, None) => Quantity::parse(&words).map(Self::Number),
+            (_, Some(at)) => Quantity::parse(&words[..at])
+                .zip(Quantity::parse(&words[at + 1..]))
+                .map(|(a, b)| Self::Against(a, b)),
         };
         figure.ok_or_else(|| Refusal::new(format!("“{text}” is not a figure.")))
     }

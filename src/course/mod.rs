@@ -1,4 +1,5 @@
-//! The lessons, the front page and the teaching guide: text plus experiments, compiled from `course/` by `build.rs`.
+//! The lessons, the front page and the teaching guide: text plus experiments, compiled from
+//! `course/` by `build.rs`.
 
 mod block;
 mod figure;
@@ -38,7 +39,8 @@ pub struct Step {
 }
 
 pub static COURSE: LazyLock<Course> = LazyLock::new(|| {
-    crate::json::read(include_bytes!(concat!(env!("OUT_DIR"), "/course.json"))).expect("a block in course/ is wrong")
+    crate::json::read(include_bytes!(concat!(env!("OUT_DIR"), "/course.json")))
+        .expect("a block in course/ is wrong")
 });
 
 impl Course {
@@ -52,14 +54,21 @@ impl Page {
     /// One of the page's own, or as `SLUG/NAME` a lesson's.
     pub fn experiment(&self, name: &str) -> Result<Experiment> {
         let found = match name.split_once('/') {
-            Some((slug, name)) => COURSE.lesson(slug).and_then(|(_, lesson)| lesson.experiments.get(name)),
+            Some((slug, name)) => {
+                COURSE.lesson(slug).and_then(|(_, lesson)| lesson.experiments.get(name))
+            }
             None => self.experiments.get(name),
         };
-        Experiment::from_value(found.ok_or_else(|| Refusal::new(format!("There is no experiment {name}.")))?.clone())
+        Experiment::from_value(
+            found.ok_or_else(|| Refusal::new(format!("There is no experiment {name}.")))?.clone(),
+        )
     }
 
     pub fn assigned(&self, assignment: &Assignment) -> Result<Experiment> {
-        assignment.experiment.as_ref().map_or_else(|| Ok(starts::mystery()), |name| self.experiment(name))
+        assignment
+            .experiment
+            .as_ref()
+            .map_or_else(|| Ok(starts::mystery()), |name| self.experiment(name))
     }
 
     /// The experiment that a step starts from, and the run in focus.
@@ -77,9 +86,8 @@ impl Step {
 
     /// With its place among the blocks.
     pub fn guess(&self) -> Option<(usize, &Guess)> {
-        self.blocks
-            .iter()
-            .enumerate()
-            .find_map(|(place, block)| if let Block::Guess(guess) = block { Some((place, guess)) } else { None })
+        self.blocks.iter().enumerate().find_map(|(place, block)| {
+            if let Block::Guess(guess) = block { Some((place, guess)) } else { None }
+        })
     }
 }

@@ -1,4 +1,4 @@
-use crate::ensemble::Anatomy;
+use crate::ensemble::Structure;
 use crate::experiment::{Experiment, Family, Run, Study};
 use serde::Deserialize;
 
@@ -19,7 +19,8 @@ pub enum View {
     Bootstrap,
     Members,
     Losses,
-    Company,
+    #[serde(rename = "company")]
+    MemberErrors,
     Rounds,
     BiasVariance,
     TimeMachine,
@@ -33,10 +34,10 @@ pub enum View {
 impl View {
     /// The one that takes this kind of ensemble apart.
     pub fn of_ensemble(family: &Family) -> Option<Self> {
-        Some(match family.anatomy()? {
-            Anatomy::Copies => Self::Members,
-            Anatomy::Listed => Self::Company,
-            Anatomy::Rounds => Self::Rounds,
+        Some(match family.structure()? {
+            Structure::Copies => Self::Members,
+            Structure::Listed => Self::MemberErrors,
+            Structure::Rounds => Self::Rounds,
         })
     }
 
@@ -46,13 +47,15 @@ impl View {
             Self::Resamples => run.model.bagging().is_some(),
             Self::Bootstrap => matches!(experiment.study, Some(Study::Bootstrap(_))),
             Self::BiasVariance => matches!(experiment.study, Some(Study::BiasVariance(_))),
-            Self::Members | Self::Company | Self::Rounds => Self::of_ensemble(run.model.outermost()) == Some(self),
+            Self::Members | Self::MemberErrors | Self::Rounds => {
+                Self::of_ensemble(run.model.outermost()) == Some(self)
+            }
             Self::Choices | Self::Method => run.model.select().is_some(),
             _ => true,
         }
     }
 
-    /// Those that tell the story of `run`, in order, for a talk or a report.
+    /// Those that tell the story of `run`, in order, for a presentation or a report.
     pub fn tour(experiment: &Experiment, run: &Run) -> Vec<Self> {
         use View::*;
         let all = [
@@ -64,7 +67,7 @@ impl View {
             Resamples,
             Bootstrap,
             Members,
-            Company,
+            MemberErrors,
             Rounds,
             BiasVariance,
             Choices,

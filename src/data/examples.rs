@@ -37,9 +37,10 @@ pub const EXAMPLES: &[Example] = &[
         "fx-panel",
         "fx_panel_monthly.csv",
         "Nine currencies, monthly",
-        "European Central Bank reference rates, changed here into monthly returns, trends and volatility.",
-        "All in percent: ret is the month's log return, mom3 and mom12 its 3- and 12-month sums (momentum), \
-         gap36 the distance from a 36-month mean, and vol3 the yearly volatility.",
+        "European Central Bank reference rates, changed here into monthly returns, trends and \
+         volatility.",
+        "All in percent: ret is the month's log return, mom3 and mom12 its 3- and 12-month sums \
+         (momentum), gap36 the distance from a 36-month mean, and vol3 the yearly volatility.",
         "The returns are spot moves against the euro, so they leave out the interest earned."
     ),
     example!(
@@ -55,25 +56,31 @@ pub const EXAMPLES: &[Example] = &[
         "treasury_panel_monthly.csv",
         "US Treasuries, monthly",
         "Derived from Federal Reserve H.15 and Bureau of Labor Statistics figures. Public domain.",
-        "All in percent: excess_ret is a bond's return over the bill's, spread its yield less the bill's, and real_yield its yield less inflation.",
-        "Yields are monthly averages, so one month's return resembles the next in a way that nobody could trade. \
-         The starting experiment lags its features by a month for that reason."
+        "All in percent: excess_ret is a bond's return over the bill's, spread its yield less the \
+         bill's, and real_yield its yield less inflation.",
+        "Yields are monthly averages, so one month's return resembles the next in a way that \
+         nobody could trade. The starting experiment lags its features by a month for that reason."
     ),
     example!(
         "us-macro",
         "us_macro_monthly.csv",
         "US economy, monthly",
-        "Federal Reserve Board, BLS, BEA and Census, through FRED-MD (McCracken and Ng). Public domain.",
-        "The columns have their FRED codes: output, jobs, prices, housing starts, money and interest rates.",
-        "Each figure is dated by the month it describes and was published later. All are as revised by August 2026."
+        "Federal Reserve Board, BLS, BEA and Census, through FRED-MD (McCracken and Ng). Public \
+         domain.",
+        "The columns have their FRED codes: output, jobs, prices, housing starts, money and \
+         interest rates.",
+        "Each figure is dated by the month it describes and was published later. All are as \
+         revised by August 2026."
     ),
     example!(
         "uk-vintages",
         "uk_vintages_quarterly.csv",
         "UK economy as first reported",
-        "Office for National Statistics (Open Government Licence v3), as held by the Bank of England (© 2026, MIT).",
+        "Office for National Statistics (Open Government Licence v3), as held by the Bank of \
+         England (© 2026, MIT).",
         "Real GDP, unemployment, consumer prices and earnings, by quarter.",
-        "Levels are rebased from one vintage to the next, and each vintage ends a quarter before its date."
+        "Levels are rebased from one vintage to the next, and each vintage ends a quarter before \
+         its date."
     ),
 ];
 

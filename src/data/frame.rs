@@ -3,7 +3,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-/// Which entity and period each row of a history stands for. Rows go by entity, then by period.
+/// Which entity and period each row of a history stands for. Rows go by entity, then by
+/// period.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
     pub calendar: Calendar,
@@ -20,7 +21,8 @@ impl Frame {
     /// A frame with a row for each of the `moments` of each entity, which are in order.
     pub fn new(frequency: Frequency, entities: Vec<String>, moments: &[Vec<Moment>]) -> Self {
         let calendar = Calendar::new(frequency, moments.concat());
-        let (mut starts, mut periods) = (vec![0], Vec::new());
+        let mut starts = vec![0];
+        let mut periods = Vec::new();
         for own in moments {
             if own == calendar.moments() {
                 periods.extend(0..own.len() as u32);
@@ -52,10 +54,16 @@ impl Frame {
 
     /// The entity's row for the period that holds `moment`, or else its next row.
     pub fn row_of(&self, entity: usize, moment: Moment) -> usize {
-        let (rows, period) = (self.rows(entity), self.calendar.period_of(moment));
+        let rows = self.rows(entity);
+        let period = self.calendar.period_of(moment);
         let own = &self.periods[rows.clone()];
         let has_every_period = own.len() == self.calendar.len();
-        rows.start + if has_every_period { period } else { own.partition_point(|&other| (other as Period) < period) }
+        rows.start
+            + if has_every_period {
+                period
+            } else {
+                own.partition_point(|&other| (other as Period) < period)
+            }
     }
 
     pub fn period(&self, row: usize) -> Period {
@@ -73,7 +81,8 @@ impl Frame {
     /// The rows in which the entity with the most `values` has one.
     pub fn fullest_series(&self, values: &[f64]) -> Vec<usize> {
         let present = |entity: usize| self.rows(entity).filter(|&row| !values[row].is_nan());
-        present((0..self.entities.len()).max_by_key(|&entity| present(entity).count()).unwrap_or(0)).collect()
+        present((0..self.entities.len()).max_by_key(|&entity| present(entity).count()).unwrap_or(0))
+            .collect()
     }
 
     pub fn is_panel(&self) -> bool {
@@ -83,7 +92,8 @@ impl Frame {
     /// Each period's mean over the entities that have a value. Missing where none has.
     pub fn mean_by_period(&self, values: &[f64]) -> Vec<f64> {
         let mut totals = vec![(0.0, 0.0); self.calendar.len()];
-        for (&period, value) in self.periods.iter().zip(values).filter(|(_, value)| !value.is_nan()) {
+        for (&period, value) in self.periods.iter().zip(values).filter(|(_, value)| !value.is_nan())
+        {
             let (sum, count) = &mut totals[period as usize];
             *sum += value;
             *count += 1.0;

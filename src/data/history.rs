@@ -7,6 +7,17 @@ use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
 /// Every series with all its vintages. NaN stands for a missing value.
+///
+/// ```
+/// use hindsight::data::simulate::World;
+/// use hindsight::random::Seed;
+///
+/// let history = World::usual("macro").unwrap().draw(Seed::new(1), 0);
+/// let then = history.as_of(history.frame.calendar.end(10)).values("x1")?;
+/// let now = history.latest().values("x1")?;
+/// assert!(then[20].is_nan() && now[20].is_finite());
+/// # Ok::<(), hindsight::refusal::Refusal>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct History {
     pub frame: Frame,
@@ -75,9 +86,9 @@ impl Revisions {
     pub fn new(mut listed: Vec<(Moment, u32, f64)>, row_count: usize) -> Self {
         listed.sort_by_key(|&(release, row, _)| (release, row));
         let mut known = vec![f64::NAN; row_count];
-        let changes = listed
-            .into_iter()
-            .filter(|&(_, row, value)| std::mem::replace(&mut known[row as usize], value).to_bits() != value.to_bits());
+        let changes = listed.into_iter().filter(|&(_, row, value)| {
+            std::mem::replace(&mut known[row as usize], value).to_bits() != value.to_bits()
+        });
         let (releases, rows, values) = changes.multiunzip();
         Self { releases, rows, values }
     }
@@ -112,11 +123,18 @@ impl Column {
 impl History {
     pub fn column(&self, name: &str) -> Result<&Column> {
         let names = self.columns.iter().map(|column| column.name.as_str());
-        self.columns.iter().find(|column| column.name == name).ok_or_else(|| Self::lacks(name, names))
+        self.columns
+            .iter()
+            .find(|column| column.name == name)
+            .ok_or_else(|| Self::lacks(name, names))
     }
 
     pub fn lacks<'a>(name: &str, present: impl Iterator<Item = &'a str>) -> Refusal {
-        Refusal::new(format!("The data has no column {}. Choose one of: {}.", quoted(name), listed(present)))
+        Refusal::new(format!(
+            "The data has no column {}. Choose one of: {}.",
+            quoted(name),
+            listed(present)
+        ))
     }
 
     /// What had been released by `moment`.

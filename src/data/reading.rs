@@ -29,7 +29,8 @@ pub struct Reading {
     pub day_first: Option<bool>,
     pub decimal: Option<Decimal>,
     pub frequency: Option<Frequency>,
-    /// For times of day that have an offset: how many milliseconds the file's clock is ahead of UTC.
+    /// For times of day that have an offset: how many milliseconds the file's clock is ahead of
+    /// UTC.
     pub utc_offset: Option<i64>,
     /// Whether the value columns could be the entities of a panel.
     pub is_wide: bool,
@@ -78,16 +79,28 @@ pub fn check_size(what: &str, bytes: u64) -> Result<()> {
     if bytes <= MOST_BYTES {
         return Ok(());
     }
-    let (size, most) = (bytes.div_ceil(1_000_000), MOST_BYTES / 1_000_000);
-    Err(Refusal::new(format!("{what} has {size} MB, and the limit is {most} MB. Keep fewer rows or columns.")))
+    let size = bytes.div_ceil(1_000_000);
+    let most = MOST_BYTES / 1_000_000;
+    Err(Refusal::new(format!(
+        "{what} has {size} MB, and the limit is {most} MB. Keep fewer rows or columns."
+    )))
 }
 
 /// Refuses a table that is past a limit.
 #[inline]
 pub fn check_shape(rows: usize, columns: usize, cells: u64) -> Result<()> {
-    let sizes =
-        [(rows as u64, MOST_ROWS, "rows"), (columns as u64, MOST_COLUMNS, "columns"), (cells, MOST_CELLS, "cells")];
-    let Some((size, most, what)) = sizes.into_iter().find(|&(size, most, _)| size > most as u64) else { return Ok(()) };
-    let (size, most) = (grouped(size.try_into().unwrap_or(usize::MAX)), grouped(most));
-    Err(Refusal::new(format!("The table has at least {size} {what}, and the limit is {most}. Keep fewer {what}.")))
+    let sizes = [
+        (rows as u64, MOST_ROWS, "rows"),
+        (columns as u64, MOST_COLUMNS, "columns"),
+        (cells, MOST_CELLS, "cells"),
+    ];
+    let Some((size, most, what)) = sizes.into_iter().find(|&(size, most, _)| size > most as u64)
+    else {
+        return Ok(());
+    };
+    let size = grouped(size.try_into().unwrap_or(usize::MAX));
+    let most = grouped(most);
+    Err(Refusal::new(format!(
+        "The table has at least {size} {what}, and the limit is {most}. Keep fewer {what}."
+    )))
 }

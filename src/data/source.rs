@@ -2,9 +2,9 @@
 
 use super::examples::Example;
 use super::simulate::World;
-use super::{Column, Placing};
+use super::{Origin, Placing};
 use crate::refusal::{Refusal, Result};
-use crate::setting::{Setting, is_default};
+use crate::setting::{Setting, field, is_default};
 use crate::time::Frequency;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -66,7 +66,8 @@ pub struct FileChoices {
     /// The file's own frequency.
     #[serde(skip_serializing_if = "is_default")]
     pub spacing: Option<Frequency>,
-    /// Whether a date starts or ends the time that its row covers. Left out, whichever is the more cautious.
+    /// Whether a date starts or ends the time that its row covers. Left out, whichever is the more
+    /// cautious.
     #[serde(skip_serializing_if = "is_default")]
     pub stamps: Option<Stamps>,
     /// Which of two different rows for one date to keep.
@@ -152,7 +153,8 @@ impl FileChoices {
         Self { file, ..Self::default() }
     }
 
-    /// Moves `column` from its `old` role to a `new` one. Of the roles that only one column has, the holder loses it.
+    /// Moves `column` from its `old` role to a `new` one. Of the roles that only one column has,
+    /// the holder loses it.
     pub fn recast(&mut self, column: &str, old: Role, new: Role) {
         self.roles.remove(column);
         self.holder_of(old).and_then(Option::take);
@@ -173,12 +175,20 @@ impl FileChoices {
 }
 
 impl Data {
-    pub const CARRY_FORWARD: Setting = Setting::whole("carry_forward", "Carry over", 0, 1000)
-        .usually_up_to(10.0)
-        .help("How many periods a level may stand in for a missing one, as over a holiday.");
-    pub const PUBLISHED_AFTER: Setting = Setting::whole("published_after", "Known after", 0, 1000)
-        .usually_up_to(6.0)
-        .help("How many of its own periods late the column is published.");
+    pub const CARRY_FORWARD: Setting = field!(
+        Self,
+        carry_forward,
+        Setting::whole("Carry over", 0, 1000)
+            .usually_up_to(10.0)
+            .help("How many periods a level may stand in for a missing one, as over a holiday.")
+    );
+    pub const PUBLISHED_AFTER: Setting = field!(
+        Self,
+        published_after,
+        Setting::whole("Known after", 0, 1000)
+            .usually_up_to(6.0)
+            .help("How many of its own periods late the column is published.")
+    );
     const MOST_FILES: usize = 20;
 
     /// The files of these `names`, joined in that order.
@@ -187,8 +197,8 @@ impl Data {
         Self { first: files.next().unwrap_or_default(), join: files.collect(), ..Self::default() }
     }
 
-    /// With another table of the `index`th file: its `member` of a zip, or its `sheet`. Nothing that was set or
-    /// assumed for the old table's `columns` carries over.
+    /// With another table of the `index`th file: its `member` of a zip, or its `sheet`. Nothing
+    /// that was set or assumed for the old table's `columns` carries over.
     pub fn with_table<'a>(
         mut self,
         index: usize,
@@ -211,25 +221,36 @@ impl Data {
     }
 
     pub fn check(&self) -> Result<()> {
-        let sources = [self.generate.is_some(), self.example.is_some(), !self.first.file.is_empty()];
+        let sources =
+            [self.generate.is_some(), self.example.is_some(), !self.first.file.is_empty()];
         if sources.iter().filter(|&&given| given).count() != 1 {
-            return Err(Refusal::new("“data” needs exactly one of “file”, “example” and “generate”."));
+            return Err(Refusal::new(
+                "“data” needs exactly one of “file”, “example” and “generate”.",
+            ));
         }
-        let reads = self.first != FileChoices::default() || !self.join.is_empty() || self.frequency.is_some();
+        let reads = self.first != FileChoices::default()
+            || !self.join.is_empty()
+            || self.frequency.is_some();
         if self.generate.is_some() && reads {
-            return Err(Refusal::new("Generated data takes no settings for reading or joining files. Remove them."));
+            return Err(Refusal::new(
+                "Generated data takes no settings for reading or joining files. Remove them.",
+            ));
         }
         if self.join.len() >= Self::MOST_FILES {
-            let (given, most) = (self.join.len() + 1, Self::MOST_FILES);
+            let given = self.join.len() + 1;
+            let most = Self::MOST_FILES;
             return Err(Refusal::new(format!("{given} files are joined. The limit is {most}.")));
         }
-        self.published_after.values().try_for_each(|&late| Self::PUBLISHED_AFTER.check(&late.into()))?;
+        self.published_after
+            .values()
+            .try_for_each(|&late| Self::PUBLISHED_AFTER.check(&late.into()))?;
         self.example.iter().try_for_each(|name| Example::named(name).map(drop))
     }
 
     /// Each file's choices, with their path in the experiment. Generated data has none.
     pub fn files(&self) -> Vec<(String, &FileChoices)> {
-        let joined = self.join.iter().enumerate().map(|(index, file)| (format!("/data/join/{index}"), file));
+        let joined =
+            self.join.iter().enumerate().map(|(index, file)| (format!("/data/join/{index}"), file));
         let first = self.generate.is_none().then(|| ("/data".to_owned(), &self.first));
         first.into_iter().chain(joined).collect()
     }
@@ -244,8 +265,8 @@ impl Data {
     }
 
     /// How many of the frame's periods late `column` is. One that was converted has already waited.
-    pub fn lateness(&self, column: &Column) -> usize {
-        if column.origin.placing == Placing::OwnDate { self.delay_of(&column.name) } else { 0 }
+    pub fn lateness(&self, column: &str, origin: &Origin) -> usize {
+        if origin.placing == Placing::OwnDate { self.delay_of(column) } else { 0 }
     }
 
     pub fn delay_of(&self, column: &str) -> usize {

@@ -18,7 +18,8 @@ pub struct Summary {
     /// Such as `Jan 2001 to Oct 2026`.
     pub range: String,
     pub columns: Vec<Profile>,
-    /// The place of the column that the others are set against, to see whether they were computed from it.
+    /// The place of the column that the others are set against, to see whether they were computed
+    /// from it.
     pub main: usize,
 }
 
@@ -64,12 +65,19 @@ pub struct Vintages {
 
 impl Summary {
     pub fn of(history: &History) -> Self {
-        let (frame, counts) = (&history.frame, periods_before(history));
-        let mut columns = history.columns.iter().map(|column| Profile::of(frame, column, &counts)).collect_vec();
-        let fullest = columns.iter().filter(|column| column.origin.file == 0).map(|column| column.values).max();
+        let frame = &history.frame;
+        let counts = periods_before(history);
+        let mut columns =
+            history.columns.iter().map(|column| Profile::of(frame, column, &counts)).collect_vec();
+        let fullest = columns
+            .iter()
+            .filter(|column| column.origin.file == 0)
+            .map(|column| column.values)
+            .max();
         let rank = |column: &Profile| {
-            let is_derived =
-                column.overlap.is_some() || column.is_named_an_outcome() || column.origin.longest_label.is_some();
+            let is_derived = column.overlap.is_some()
+                || column.is_named_an_outcome()
+                || column.origin.longest_label.is_some();
             (column.unfitness(fullest.unwrap_or(0)), is_derived, column.preferences())
         };
         let mut main = columns.iter().map(rank).position_min().unwrap_or(0);
@@ -81,9 +89,11 @@ impl Summary {
         }
         let source = &history.columns[main];
         for (index, (profile, column)) in columns.iter_mut().zip(&history.columns).enumerate() {
-            let is_one_bar =
-                column.origin.bar.is_some() && source.origin.bar.is_some() && column.origin.file == source.origin.file;
-            if index != main && !is_one_bar && !matches!(profile.kind, Kind::Constant | Kind::Clock) {
+            let is_one_bar = column.origin.bar.is_some()
+                && source.origin.bar.is_some()
+                && column.origin.file == source.origin.file;
+            if index != main && !is_one_bar && !matches!(profile.kind, Kind::Constant | Kind::Clock)
+            {
                 let [own, source] = nature::side_by_side(frame, column, source);
                 profile.derivation = Derivation::of(&own, &source);
             }
@@ -111,7 +121,8 @@ impl Summary {
     }
 }
 
-/// Of the columns that quote the same price as the one at `start`, the one that is taken last in each period.
+/// Of the columns that quote the same price as the one at `start`, the one that is taken last in
+/// each period.
 fn latest_quote(history: &History, profiles: &[Profile], start: usize) -> usize {
     const MOST_TRIED: usize = 12;
     let may_be = |&other: &usize| {
@@ -121,25 +132,37 @@ fn latest_quote(history: &History, profiles: &[Profile], start: usize) -> usize 
             && !profiles[other].is_named_an_outcome()
     };
     (start + 1..profiles.len()).take(MOST_TRIED).filter(may_be).fold(start, |latest, other| {
-        let [own, earlier] = nature::side_by_side(&history.frame, &history.columns[other], &history.columns[latest]);
+        let [own, earlier] =
+            nature::side_by_side(&history.frame, &history.columns[other], &history.columns[latest]);
         if nature::is_later_quote(&own, &earlier) { other } else { latest }
     })
 }
 
-/// For each of the frame's periods and for its end: how many of the first file's periods lie before it.
+/// For each of the frame's periods and for its end: how many of the first file's periods lie before
+/// it.
 fn periods_before(History { frame, columns }: &History) -> Vec<usize> {
     let is_joined = columns.iter().any(|column| column.origin.file > 0);
     let mut counted = vec![!is_joined; frame.calendar.len()];
     for column in columns.iter().filter(|column| is_joined && column.origin.file == 0) {
-        column.values.iter().positions(|value| !value.is_nan()).for_each(|row| counted[frame.period(row)] = true);
+        column
+            .values
+            .iter()
+            .positions(|value| !value.is_nan())
+            .for_each(|row| counted[frame.period(row)] = true);
     }
     let mut counts = vec![0];
-    counted.into_iter().for_each(|counted| counts.push(counts[counts.len() - 1] + usize::from(counted)));
+    counted
+        .into_iter()
+        .for_each(|counted| counts.push(counts[counts.len() - 1] + usize::from(counted)));
     counts
 }
 
 fn spoken_range(frame: &Frame, span: &Range<Period>) -> String {
-    format!("{} to {}", frame.calendar.spoken(span.start), frame.calendar.spoken(span.end.saturating_sub(1)))
+    format!(
+        "{} to {}",
+        frame.calendar.spoken(span.start),
+        frame.calendar.spoken(span.end.saturating_sub(1))
+    )
 }
 
 impl Profile {
@@ -148,11 +171,17 @@ impl Profile {
         const STUDIED: usize = 3000;
         const SKETCHED: usize = 120;
         let is_counted = |row: usize| counts[frame.period(row) + 1] > counts[frame.period(row)];
-        let (mut values, mut gaps, mut first, mut end) = (0, 0, Period::MAX, 0);
+        let mut values = 0;
+        let mut gaps = 0;
+        let mut first = Period::MAX;
+        let mut end = 0;
         for entity in 0..frame.entities.len() {
-            let present = || frame.rows(entity).filter(|&row| !column.values[row].is_nan() && is_counted(row));
+            let present = || {
+                frame.rows(entity).filter(|&row| !column.values[row].is_nan() && is_counted(row))
+            };
             let Some((from, to)) = present().next().zip(present().next_back()) else { continue };
-            let (count, own) = (present().count(), frame.period(from)..frame.period(to) + 1);
+            let count = present().count();
+            let own = frame.period(from)..frame.period(to) + 1;
             values += count;
             gaps += counts[own.end] - counts[own.start] - count;
             (first, end) = (first.min(own.start), end.max(own.end));
@@ -161,28 +190,38 @@ impl Profile {
         let rows = frame.fullest_series(&column.values);
         // A slower column repeats each value, which says nothing about how it moves.
         let is_carried = column.origin.placing == Placing::Carried;
-        let fresh = rows.iter().rev().dedup_by(|&&a, &&b| is_carried && column.values[a] == column.values[b]);
+        let fresh = rows
+            .iter()
+            .rev()
+            .dedup_by(|&&a, &&b| is_carried && column.values[a] == column.values[b]);
         let (mut studied, mut moments): (Vec<_>, Vec<_>) =
             fresh.take(STUDIED).map(|&row| (column.values[row], frame.moment(row))).unzip();
         studied.reverse();
         moments.reverse();
-        let kind = if column.origin.bar.is_some() { Kind::Level } else { Kind::of(&studied, &moments) };
+        let kind =
+            if column.origin.bar.is_some() { Kind::Level } else { Kind::of(&studied, &moments) };
         let is_measured = matches!(kind, Kind::Level | Kind::Flow);
         let is_label = names::suggests_a_label(&column.name) && kind != Kind::Level;
         let overlap = match kind {
             Kind::Constant | Kind::Clock => None,
-            _ => Overlap::of(&studied).or_else(|| Overlap::by_memory(&studied).filter(|_| is_label)),
+            _ => {
+                Overlap::of(&studied).or_else(|| Overlap::by_memory(&studied).filter(|_| is_label))
+            }
         };
-        // Monthly averages of a price remember a quarter of their last change, and must not pass for its returns.
+        // Monthly averages of a price remember a quarter of their last change, and must not pass
+        // for its returns.
         let little = 0.6 * nature::LITTLE_MEMORY;
         let like_a_return = match (kind, overlap) {
             (Kind::Sign, _) => true,
             (_, Some(overlap)) => nature::behaves_like_a_return(&studied, overlap.ample, little),
-            (Kind::Level, _) => nature::behaves_like_a_return(&nature::changes(&studied), 1, little),
+            (Kind::Level, _) => {
+                nature::behaves_like_a_return(&nature::changes(&studied), 1, little)
+            }
             _ => nature::behaves_like_a_return(&studied, 1, little),
         };
         let spikes = if kind == Kind::Level { nature::spikes(&studied) } else { Vec::new() };
-        let is_common = |test: fn(&&f64) -> bool| studied.iter().filter(test).count() * 20 > studied.len();
+        let is_common =
+            |test: fn(&&f64) -> bool| studied.iter().filter(test).count() * 20 > studied.len();
         Self {
             name: column.name.clone(),
             unit: column.unit.clone(),
@@ -200,7 +239,10 @@ impl Profile {
             repeats_for: nature::repeats_for(&studied)
                 .filter(|_| is_measured && frame.calendar.frequency() != Frequency::Undated),
             derivation: None,
-            spikes: spikes.into_iter().map(|at| frame.calendar.frequency().spoken(moments[at])).collect(),
+            spikes: spikes
+                .into_iter()
+                .map(|at| frame.calendar.frequency().spoken(moments[at]))
+                .collect(),
             vintages: Vintages::of(frame, column),
             sketch: rows
                 .iter()
@@ -227,7 +269,8 @@ impl Profile {
             || self.origin.longest_label.is_some()
     }
 
-    /// What speaks against it as a target, the gravest first. `fullest` is the most values that a column has.
+    /// What speaks against it as a target, the gravest first. `fullest` is the most values that a
+    /// column has.
     pub fn unfitness(&self, fullest: usize) -> [bool; 5] {
         [
             self.origin.file > 0,
@@ -263,10 +306,13 @@ impl Vintages {
         let frequency = frame.calendar.frequency();
         let mut seen = vec![false; frame.row_count()];
         let changes = revisions.releases.iter().zip(&revisions.rows);
-        let first_releases = changes.filter(|(_, row)| !std::mem::replace(&mut seen[**row as usize], true));
+        let first_releases =
+            changes.filter(|(_, row)| !std::mem::replace(&mut seen[**row as usize], true));
         // Each vintage's newest value shows the delay. Older ones may only be history added later.
         let delays = first_releases
-            .map(|(&release, &row)| (release, frequency.bucket(release) - frequency.bucket(frame.moment(row as usize))))
+            .map(|(&release, &row)| {
+                (release, frequency.bucket(release) - frequency.bucket(frame.moment(row as usize)))
+            })
             .coalesce(|a, b| if a.0 == b.0 { Ok(a.min(b)) } else { Err((a, b)) })
             .map(|(_, delay)| delay as f64)
             .collect_vec();

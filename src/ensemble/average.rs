@@ -1,6 +1,6 @@
 //! Different learners with equal weights.
 
-use super::shape::{Anatomy, Ensemble, Slot, Start, parts};
+use super::shape::{Ensemble, Parts, Slot, Start, Structure, parts};
 use super::{Blend, check_listed};
 use crate::model::{Context, Learner, Lineup, Member, Model, Work};
 use crate::refusal::Result;
@@ -56,8 +56,8 @@ impl<L: Learner> Learner for Average<L> {
 impl<L> Ensemble<L> for Average<L> {
     parts!(models);
 
-    fn anatomy() -> Option<Anatomy> {
-        Some(Anatomy::Listed)
+    fn structure() -> Option<Structure> {
+        Some(Structure::Listed)
     }
 
     fn around(start: Start<L>) -> Self {

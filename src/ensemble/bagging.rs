@@ -1,13 +1,13 @@
 //! The average of one learner fitted on bootstrap resamples of the training window.
 
-use super::shape::{Anatomy, Ensemble, Slot, Start, parts};
+use super::shape::{Ensemble, Parts, Slot, Start, Structure, parts};
 use super::{Blend, MEMBERS};
 use crate::model::{Context, Learner, Lineup, Member, Model, Work};
 use crate::random::Seed;
 use crate::refusal::Result;
 use crate::resample::{Block, Bootstrap, Sampler, counts};
 use crate::sample::Train;
-use crate::setting::Kind;
+use crate::setting::{Kind, field};
 use crate::stats::defined;
 use serde::{Deserialize, Serialize};
 
@@ -34,22 +34,34 @@ impl<L> Bagging<L> {
         label: "Bagging",
         help: "Fits the model on many resamples of the training window and averages them.",
         choices: &[],
-        settings: &[MEMBERS],
+        settings: &[field!(Self, members, MEMBERS)],
     };
 }
 
 pub fn sampler(bootstrap: Bootstrap, train: &Train) -> Sampler {
-    bootstrap.sampler(train.periods().len(), || train.label_series().into_iter().filter_map(defined).collect())
+    bootstrap.sampler(train.periods().len(), || {
+        train.label_series().into_iter().filter_map(defined).collect()
+    })
 }
 
-/// What a member drew, as positions among the training periods. A draw that met only empty periods is repeated.
-pub fn resample<'a>(train: &Train<'a>, sampler: &Sampler, seed: Seed, member: usize) -> (Vec<Block>, Train<'a>) {
-    let attempt = |attempt| {
+/// What one member drew.
+pub struct Draw<'a> {
+    /// As positions among the training periods.
+    pub blocks: Vec<Block>,
+    pub train: Train<'a>,
+}
+
+/// Draws one member's resample. A draw that met only empty periods is repeated.
+pub fn resample<'a>(train: &Train<'a>, sampler: &Sampler, seed: Seed, member: usize) -> Draw<'a> {
+    let mut attempt = 0;
+    loop {
         let blocks: Vec<Block> = sampler.draw(seed.child(member).child(attempt).stream()).collect();
         let drawn = train.reweighted(&counts(blocks.iter().copied(), train.periods().len()));
-        (!drawn.is_empty()).then_some((blocks, drawn))
-    };
-    (0..).find_map(attempt).expect("a Train has a row, which some draw meets")
+        if !drawn.is_empty() {
+            return Draw { blocks, train: drawn };
+        }
+        attempt += 1;
+    }
 }
 
 impl<L: Learner> Learner for Bagging<L> {
@@ -58,9 +70,10 @@ impl<L: Learner> Learner for Bagging<L> {
     }
 
     fn lineup<'a>(&'a self, train: &Train<'a>, context: Context<'a>) -> Result<Option<Lineup<'a>>> {
-        let (sampler, train) = (sampler(self.bootstrap, train), train.clone());
+        let sampler = sampler(self.bootstrap, train);
+        let train = train.clone();
         let member = move |index| {
-            let drawn = resample(&train, &sampler, context.seed, index).1;
+            let drawn = resample(&train, &sampler, context.seed, index).train;
             Member {
                 learner: &*self.model,
                 train: drawn,
@@ -80,7 +93,9 @@ impl<L: Learner> Learner for Bagging<L> {
     }
 
     fn check(&self, largest: Work) -> Result<()> {
-        self.bootstrap.check(largest.periods as usize).map_err(|refusal| refusal.at("/bootstrap"))?;
+        self.bootstrap
+            .check(largest.periods as usize)
+            .map_err(|refusal| refusal.at("/bootstrap"))?;
         self.model.check(largest).map_err(|refusal| refusal.at("/model"))
     }
 }
@@ -88,11 +103,15 @@ impl<L: Learner> Learner for Bagging<L> {
 impl<L> Ensemble<L> for Bagging<L> {
     parts!(model);
 
-    fn anatomy() -> Option<Anatomy> {
-        Some(Anatomy::Copies)
+    fn structure() -> Option<Structure> {
+        Some(Structure::Copies)
     }
 
     fn around(start: Start<L>) -> Self {
-        Self { members: usual_members(), bootstrap: Bootstrap::default(), model: Box::new(start.model) }
+        Self {
+            members: usual_members(),
+            bootstrap: Bootstrap::default(),
+            model: Box::new(start.model),
+        }
     }
 }

@@ -1,12 +1,13 @@
 use crate::model::{Context, Learner, Line, Lineup, Model};
 use crate::refusal::Result;
-use crate::sample::{Rows, Train};
+use crate::sample::{FeatureRows, Train};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// The plain average of its members.
 ///
-/// Forecasts are added up in fixed groups. Workers can each take a group, and the total is the same to the last bit.
+/// Forecasts are added up in fixed groups. Workers can each take a group, and the total is the same
+/// to the last bit.
 pub struct Blend {
     members: Vec<Box<dyn Model>>,
     group: usize,
@@ -21,7 +22,10 @@ impl Blend {
     /// `learner` is one that has a lineup.
     pub fn fit(learner: &dyn Learner, train: &Train, context: Context) -> Result<Box<dyn Model>> {
         let lineup = learner.lineup(train, context)?.expect("every average has a lineup");
-        Ok(Box::new(Self { divisor: lineup.count as f64, ..Self::sum_of(&lineup, 0..lineup.count)? }))
+        Ok(Box::new(Self {
+            divisor: lineup.count as f64,
+            ..Self::sum_of(&lineup, 0..lineup.count)?
+        }))
     }
 
     /// Forecasts the sum of some members, and not their mean.
@@ -40,9 +44,11 @@ fn total(parts: impl Iterator<Item = Vec<f64>>) -> Vec<f64> {
 }
 
 impl Model for Blend {
-    fn forecast(&self, rows: &Rows) -> Vec<f64> {
-        let groups =
-            self.members.chunks(self.group).map(|group| total(group.iter().map(|member| member.forecast(rows))));
+    fn forecast(&self, rows: &FeatureRows) -> Vec<f64> {
+        let groups = self
+            .members
+            .chunks(self.group)
+            .map(|group| total(group.iter().map(|member| member.forecast(rows))));
         total(groups).into_iter().map(|sum| sum / self.divisor).collect()
     }
 

@@ -1,11 +1,11 @@
 //! Copies of one learner on the same rows, which differ only in their random start.
 
-use super::shape::{Anatomy, Ensemble, Slot, Start, parts};
+use super::shape::{Ensemble, Parts, Slot, Start, Structure, parts};
 use super::{Blend, MEMBERS};
 use crate::model::{Context, Learner, Lineup, Member, Model, Work};
 use crate::refusal::Result;
 use crate::sample::Train;
-use crate::setting::Kind;
+use crate::setting::{Kind, field};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,9 +24,10 @@ impl<L> Committee<L> {
     pub const KIND: Kind = Kind {
         name: "committee",
         label: "Committee",
-        help: "Averages copies that start from different random weights. A model with no randomness gains nothing.",
+        help: "Averages copies that start from different random weights. A model with no \
+               randomness gains nothing.",
         choices: &[],
-        settings: &[MEMBERS.usually_up_to(40.0)],
+        settings: &[field!(Self, members, MEMBERS.usually_up_to(40.0))],
     };
 }
 
@@ -62,8 +63,8 @@ impl<L: Learner> Learner for Committee<L> {
 impl<L> Ensemble<L> for Committee<L> {
     parts!(model);
 
-    fn anatomy() -> Option<Anatomy> {
-        Some(Anatomy::Copies)
+    fn structure() -> Option<Structure> {
+        Some(Structure::Copies)
     }
 
     fn around(start: Start<L>) -> Self {

@@ -1,11 +1,11 @@
 //! One learner fitted on each purged fold of the window, or on all but it.
 
-use super::shape::{Anatomy, Ensemble, Slot, Start, parts};
+use super::shape::{Ensemble, Parts, Slot, Start, Structure, parts};
 use super::{Blend, inner_splits};
 use crate::model::{Context, Learner, Lineup, Member, Model, Work};
 use crate::refusal::{Refusal, Result};
 use crate::sample::Train;
-use crate::setting::{Choice, Kind, Setting};
+use crate::setting::{Choice, Kind, Setting, field};
 use crate::split::{KFold, Splitter};
 use serde::{Deserialize, Serialize};
 
@@ -41,7 +41,11 @@ impl<L> FoldEnsemble<L> {
             label: "Train on",
             options: &[(r#""rest""#, "The other folds"), (r#""one-fold""#, "Its own fold")],
         }],
-        settings: &[Setting::whole("folds", "Folds", 2, 200).usually_up_to(20.0).help("There is a member for each.")],
+        settings: &[field!(
+            Self,
+            folds,
+            Setting::whole("Folds", 2, 200).usually_up_to(20.0).help("There is a member for each.")
+        )],
     };
 
     fn splitter(&self) -> Splitter {
@@ -63,14 +67,16 @@ impl<L: Learner> Learner for FoldEnsemble<L> {
     fn lineup<'a>(&'a self, train: &Train<'a>, context: Context<'a>) -> Result<Option<Lineup<'a>>> {
         let overlap = train.reach().overlap();
         let splits = inner_splits(&self.splitter(), train.periods(), overlap, context.root)?;
-        let windows = splits
-            .iter()
-            .map(|split| train.within(if self.train_on == TrainOn::Rest { &split.train } else { &split.test }));
+        let windows = splits.iter().map(|split| {
+            train.within(if self.train_on == TrainOn::Rest { &split.train } else { &split.test })
+        });
         let windows: Vec<Train> = windows.filter(|window| !window.is_empty()).collect();
         if windows.is_empty() {
-            let (folds, periods) = (self.folds, train.periods().len());
+            let folds = self.folds;
+            let periods = train.periods().len();
             let message = format!(
-                "With {folds} folds of {periods} periods, a purge of {overlap} leaves no member a row to train on. Lengthen the training window."
+                "With {folds} folds of {periods} periods, a purge of {overlap} leaves no member a \
+                 row to train on. Lengthen the training window."
             );
             return Err(Refusal::new(message).at("/folds"));
         }
@@ -100,8 +106,8 @@ impl<L: Learner> Learner for FoldEnsemble<L> {
 impl<L> Ensemble<L> for FoldEnsemble<L> {
     parts!(model);
 
-    fn anatomy() -> Option<Anatomy> {
-        Some(Anatomy::Copies)
+    fn structure() -> Option<Structure> {
+        Some(Structure::Copies)
     }
 
     fn around(start: Start<L>) -> Self {

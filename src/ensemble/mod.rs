@@ -1,4 +1,5 @@
-//! Learners made of learners. They can only narrow or reweight their own `Train`, so no nesting reaches a test row.
+//! Learners made of learners. They can only narrow or reweight their own `Train`, so no nesting
+//! reaches a test row.
 
 pub mod average;
 pub mod bagging;
@@ -14,14 +15,15 @@ pub mod stack;
 
 pub use blend::Blend;
 pub use inner::inner_splits;
-pub use shape::{Anatomy, Ensemble, Parts, Slot, Start};
+pub use shape::{Ensemble, Parts, Slot, Start, Structure};
 
 use crate::model::{Learner, Work};
 use crate::refusal::{Refusal, Result};
 use crate::setting::Setting;
 
-const MEMBERS: Setting =
-    Setting::whole("members", "Members", 1, 2000).usually_up_to(200.0).help("How many fitted copies are averaged.");
+const MEMBERS: Setting = Setting::whole("Members", 1, 2000)
+    .usually_up_to(200.0)
+    .help("How many fitted copies are averaged.");
 
 fn check_listed(models: &[impl Learner], largest: Work) -> Result<()> {
     if models.is_empty() {

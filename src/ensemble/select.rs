@@ -1,12 +1,12 @@
 //! Validates each candidate inside the training window, and refits the best.
 
 use super::check_listed;
-use super::inner::{inner_work, sides, splits_of};
-use super::shape::{Ensemble, Slot, Start, parts};
+use super::inner::{InnerWork, Sides, inner_work, sides, splits_of};
+use super::shape::{Ensemble, Parts, Slot, Start, parts};
 use crate::model::{Context, Learner, Model, Work};
 use crate::refusal::{Refusal, Result};
 use crate::sample::{Fingerprint, Forecasts, Train};
-use crate::score::{Metric, Total};
+use crate::score::{Metric, RunningScore};
 use crate::setting::{Kind, is_default};
 use crate::split::{Split, Splits, Splitter};
 use serde::{Deserialize, Serialize};
@@ -27,8 +27,8 @@ pub struct Select<L> {
 pub enum Rule {
     #[default]
     Revalidate,
-    /// By the forecasts that each candidate made in earlier outer splits. The experiment applies it,
-    /// since a learner sees only its own window.
+    /// By the forecasts that each candidate made in earlier outer splits. The experiment applies
+    /// it, since a learner sees only its own window.
     Record,
 }
 
@@ -43,14 +43,25 @@ pub struct Choice {
 impl Choice {
     /// The winners' average validation score.
     pub fn validated(choices: &[(usize, Self)]) -> Option<f64> {
-        crate::stats::mean(&choices.iter().filter_map(|(_, choice)| choice.scores[choice.chosen]).collect::<Vec<_>>())
+        crate::stats::mean(
+            &choices
+                .iter()
+                .filter_map(|(_, choice)| choice.scores[choice.chosen])
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// Ties, and no score at all, go to the first.
     pub fn of(scores: Vec<Option<f64>>, metric: Metric, validations: usize) -> Self {
         const TIE: f64 = 1e-12;
-        let best = scores.iter().flatten().map(|&score| metric.merit(score)).fold(f64::NEG_INFINITY, f64::max);
-        let chosen = scores.iter().position(|score| score.is_some_and(|score| metric.merit(score) >= best - TIE));
+        let best = scores
+            .iter()
+            .flatten()
+            .map(|&score| metric.merit(score))
+            .fold(f64::NEG_INFINITY, f64::max);
+        let chosen = scores
+            .iter()
+            .position(|score| score.is_some_and(|score| metric.merit(score) >= best - TIE));
         Self { chosen: chosen.unwrap_or(0), scores, validations }
     }
 }
@@ -59,13 +70,15 @@ impl<L> Select<L> {
     pub const KIND: Kind = Kind {
         name: "select",
         label: "Choose the best at each date",
-        help: "Validates every candidate on what was known, then refits the winner and tests it on what came next.",
+        help: "Validates every candidate on what was known, then refits the winner and tests it \
+               on what came next.",
         choices: &[],
         settings: &[],
     };
 }
 
-/// Its seed follows from its dates alone, so a validation comes out the same in every window that holds it.
+/// Its seed follows from its dates alone, so a validation comes out the same in every window that
+/// holds it.
 pub fn validation_context<'a>(context: Context<'a>, split: &Split) -> Context<'a> {
     Context { seed: context.root.named("validation").child(split.test.hull().start), ..context }
 }
@@ -78,51 +91,72 @@ impl<L: Learner + Serialize> Select<L> {
                 Err(Refusal::new("“select” needs an inner “split” to validate on.").at("/split"))
             }
             (_, Rule::Record) => {
-                let message =
-                    "The rule “record” needs earlier outer splits, so it works only directly under a walk-forward.";
-                Err(Refusal::new(message).or_fix("Revalidate instead", "", "revalidate").at("/rule"))
+                let message = "The rule “record” needs earlier outer splits, so it works only \
+                               directly under a walk-forward.";
+                Err(Refusal::new(message)
+                    .or_fix("Revalidate instead", "", "revalidate")
+                    .at("/rule"))
             }
         }
     }
 
     /// Each candidate's validations, added up.
-    pub fn validate(&self, train: &Train, context: Context) -> Result<Vec<Total>> {
+    pub fn validate(&self, train: &Train, context: Context) -> Result<Vec<RunningScore>> {
         let splits = self.splits(train, context)?;
         let validate = |(index, model): (usize, &L)| {
-            self.total(model, &splits, train, context).map_err(|refusal| refusal.at(&Slot::Listed(index).pointer()))
+            self.total(model, &splits, train, context)
+                .map_err(|refusal| refusal.at(&Slot::Listed(index).pointer()))
         };
         self.models.iter().enumerate().map(validate).collect()
     }
 
-    /// Walking forward, the total up to each split is filed under the rows that it has seen by then.
-    /// The next date starts from the last total that still holds, and a revision voids only those that saw it.
-    fn total(&self, model: &L, splits: &Splits, train: &Train, context: Context) -> Result<Total> {
+    /// Walking forward, the total up to each split is filed under the rows that it has seen by
+    /// then. The next date starts from the last total that still holds, and a revision voids
+    /// only those that saw it.
+    fn total(
+        &self,
+        model: &L,
+        splits: &Splits,
+        train: &Train,
+        context: Context,
+    ) -> Result<RunningScore> {
         let (train, origin) = (model.view(train)?, train.first_label());
         let own = Fingerprint::of(&(model, context.scoring.position)).and(context.root.bits());
         let running = own.and(Fingerprint::of(&self.split).0);
         let walks = matches!(self.split, Some(Splitter::WalkForward(_)));
         let key = |index: usize| {
-            let seen = if walks { train.within(&(0..splits.get(index).test.hull().end).into()) } else { train.clone() };
+            let seen = if walks {
+                train.within(&(0..splits.get(index).test.hull().end).into())
+            } else {
+                train.clone()
+            };
             Some(running.and(index as u64).and(seen.fingerprint()?.0))
         };
-        let known =
-            (0..splits.count()).rev().find_map(|index| Some((index + 1, context.memo.recall(key(index), index + 1)?)));
-        let (done, mut total) = known.map_or((0, Total::default()), |(done, terms)| (done, Total::from_terms(&terms)));
+        let known = (0..splits.count())
+            .rev()
+            .find_map(|index| Some((index + 1, context.memo.recall(key(index), index + 1)?)));
+        let (done, mut total) = known.map_or((0, RunningScore::default()), |(done, terms)| {
+            (done, RunningScore::from_terms(&terms))
+        });
         for index in done..splits.count() {
             let split = splits.get(index);
-            if let Some((earlier, later)) = sides(&train, &split) {
-                let (holdout, mut forecasts) = (later.holdout(), Forecasts::default());
-                let key = earlier
+            if let Some(Sides { training, validation }) = sides(&train, &split) {
+                let holdout = validation.holdout();
+                let mut forecasts = Forecasts::default();
+                let key = training
                     .fingerprint()
-                    .zip(later.fingerprint())
-                    .map(|(earlier, later)| own.and(earlier.0).and(later.0));
+                    .zip(validation.fingerprint())
+                    .map(|(training, validation)| own.and(training.0).and(validation.0));
                 let predicted = context.memo.remember(key, || {
-                    Ok(model.fit(&earlier, validation_context(context, &split))?.forecast(holdout.rows()))
+                    Ok(model
+                        .fit(&training, validation_context(context, &split))?
+                        .forecast(holdout.rows()))
                 })?;
-                holdout.settle(predicted, earlier.mean_label(), index, &mut forecasts);
+                holdout.record(predicted, training.mean_label(), index, &mut forecasts);
                 total.add(&forecasts, origin, context.scoring);
             }
-            // The totals of the last few splits are those that a later date or a revision falls back on.
+            // The totals of the last few splits are those that a later date or a revision falls
+            // back on.
             if index + 24 >= splits.count() {
                 context.memo.keep(key(index), &total.terms());
             }
@@ -130,7 +164,7 @@ impl<L: Learner + Serialize> Select<L> {
         Ok(total)
     }
 
-    pub fn choice(&self, totals: &[Total], context: Context) -> Choice {
+    pub fn choice(&self, totals: &[RunningScore], context: Context) -> Choice {
         let scores = totals.iter().map(|total| total.score(self.metric, context.scoring)).collect();
         Choice::of(scores, self.metric, totals.first().map_or(0, |total| total.splits))
     }
@@ -139,7 +173,9 @@ impl<L: Learner + Serialize> Select<L> {
 impl<L: Learner + Serialize> Learner for Select<L> {
     fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>> {
         let chosen = self.choice(&self.validate(train, context)?, context).chosen;
-        self.models[chosen].fit(train, context).map_err(|refusal| refusal.at(&Slot::Listed(chosen).pointer()))
+        self.models[chosen]
+            .fit(train, context)
+            .map_err(|refusal| refusal.at(&Slot::Listed(chosen).pointer()))
     }
 
     fn size(&self, work: Work) -> f64 {
@@ -148,16 +184,21 @@ impl<L: Learner + Serialize> Learner for Select<L> {
 
     fn cost(&self, work: Work) -> f64 {
         let validations = |splitter: &Splitter| {
-            let (count, each) = inner_work(splitter, work);
+            let InnerWork { count, each } = inner_work(splitter, work);
             // Anchored windows repeat from one date to the next.
             let is_reused = matches!(splitter, Splitter::WalkForward(_));
             (if is_reused { (count * work.new_rows / work.rows).max(1.0) } else { count }, each)
         };
-        let (count, each) =
-            self.split.as_ref().filter(|_| self.rule == Rule::Revalidate).map_or((1.0, work), validations);
+        let (count, each) = self
+            .split
+            .as_ref()
+            .filter(|_| self.rule == Rule::Revalidate)
+            .map_or((1.0, work), validations);
         self.models
             .iter()
-            .map(|model| count * (2000.0 + model.cost(each)) + model.cost(work) / self.models.len() as f64)
+            .map(|model| {
+                count * (2000.0 + model.cost(each)) + model.cost(work) / self.models.len() as f64
+            })
             .sum()
     }
 
@@ -171,9 +212,17 @@ impl<L> Ensemble<L> for Select<L> {
 
     fn around(start: Start<L>) -> Self {
         let Start { model, mean, room, .. } = start;
-        let (metric, test) =
-            if room.calls_signs_across { (Metric::HitRatioByDate, 1) } else { (Metric::Rmse, room.periods / 8) };
-        Self { models: vec![model, mean], metric, rule: Rule::Revalidate, split: Some(room.inner_walk(test)) }
+        let (metric, test) = if room.is_signed_panel {
+            (Metric::HitRatioByDate, 1)
+        } else {
+            (Metric::Rmse, room.periods / 8)
+        };
+        Self {
+            models: vec![model, mean],
+            metric,
+            rule: Rule::Revalidate,
+            split: Some(room.inner_walk(test)),
+        }
     }
 
     fn inner_splitter(&self) -> Option<Splitter> {

@@ -3,7 +3,8 @@
 use crate::split::Splitter;
 use crate::split::suggest::Room;
 
-/// The side of an ensemble that has nothing to do with fitting. `L` is the type of the models inside it.
+/// The side of an ensemble that has nothing to do with fitting. `L` is the type of the models
+/// inside it.
 pub trait Ensemble<L> {
     /// Written by [`parts!`].
     fn parts(&self) -> Parts<&L, &Vec<L>, &Splitter>;
@@ -16,7 +17,7 @@ pub trait Ensemble<L> {
     }
 
     /// `None` if it only chooses, and combines no forecasts.
-    fn anatomy() -> Option<Anatomy>
+    fn structure() -> Option<Structure>
     where
         Self: Sized,
     {
@@ -39,7 +40,7 @@ pub trait Ensemble<L> {
 
 /// How an ensemble is taken apart in the page.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Anatomy {
+pub enum Structure {
     /// Copies of one model, averaged.
     Copies,
     /// Different models, combined.
@@ -104,7 +105,12 @@ impl<One, Many, Split> Default for Parts<One, Many, Split> {
 
 impl<One, Many: IntoIterator<Item = One>, Split> Parts<One, Many, Split> {
     pub fn children(self) -> impl Iterator<Item = (Slot, One)> {
-        let listed = self.models.into_iter().flatten().enumerate().map(|(index, model)| (Slot::Listed(index), model));
+        let listed = self
+            .models
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .map(|(index, model)| (Slot::Listed(index), model));
         listed
             .chain(self.model.map(|model| (Slot::Model, model)))
             .chain(self.combiner.map(|model| (Slot::Combiner, model)))
@@ -161,12 +167,14 @@ impl<T> Holds<T> for Option<Box<T>> {
 /// Names the fields of an ensemble that are [`Parts`].
 macro_rules! parts {
     ($($field:ident),*) => {
-        fn parts(&self) -> super::shape::Parts<&L, &Vec<L>, &crate::split::Splitter> {
-            super::shape::Parts { $($field: super::shape::Holds::held(&self.$field),)* ..Default::default() }
+        fn parts(&self) -> Parts<&L, &Vec<L>, &crate::split::Splitter> {
+            use super::shape::Holds;
+            Parts { $($field: self.$field.held(),)* ..Default::default() }
         }
 
-        fn parts_mut(&mut self) -> super::shape::Parts<&mut L, &mut Vec<L>, &mut crate::split::Splitter> {
-            super::shape::Parts { $($field: super::shape::Holds::held_mut(&mut self.$field),)* ..Default::default() }
+        fn parts_mut(&mut self) -> Parts<&mut L, &mut Vec<L>, &mut crate::split::Splitter> {
+            use super::shape::Holds;
+            Parts { $($field: self.$field.held_mut(),)* ..Default::default() }
         }
     };
 }

@@ -17,7 +17,11 @@ fn start(model: ModelSpec, room: Room) -> Start<ModelSpec> {
         Family::Knn(Knn { k: (room.periods / 4).clamp(1, 10) }),
         Family::Tree(Tree { depth: 3, ..Tree::default() }),
     ];
-    let others = unlike.into_iter().filter(|other| other.kind() != model.family.kind()).take(2).map(ModelSpec::from);
+    let others = unlike
+        .into_iter()
+        .filter(|other| other.kind() != model.family.kind())
+        .take(2)
+        .map(ModelSpec::from);
     Start {
         others: others.collect(),
         is_tree: matches!(model.family, Family::Tree(_)),
@@ -34,7 +38,7 @@ pub fn wrapped(ensemble: &EnsembleKind, model: ModelSpec, room: Room) -> ModelSp
 
 /// The kinds of ensemble that combine forecasts, and do not only choose.
 pub fn combining() -> impl Iterator<Item = &'static EnsembleKind> {
-    Family::ENSEMBLES.iter().filter(|ensemble| (ensemble.anatomy)().is_some())
+    Family::ENSEMBLES.iter().filter(|ensemble| (ensemble.structure)().is_some())
 }
 
 /// `run`'s innermost model alone, and in each kind of ensemble, on the same splits.
@@ -88,10 +92,9 @@ pub fn names(models: &[ModelSpec]) -> Vec<String> {
         let kind = model.family.kind();
         let alike = || values.iter().filter(|other| other["kind"] == own["kind"]);
         let differs = |key: &str| alike().any(|other| other[key] != own[key]);
-        let settings =
-            kind.settings.iter().filter(|setting| differs(setting.key)).map(|setting| {
-                format!("{} {}", setting.label.to_lowercase(), own[setting.key].as_f64().unwrap_or(0.0))
-            });
+        let settings = kind.settings.iter().filter(|setting| differs(setting.key)).map(|setting| {
+            format!("{} {}", setting.label.to_lowercase(), own[setting.key].as_f64().unwrap_or(0.0))
+        });
         let features = model
             .features
             .as_ref()

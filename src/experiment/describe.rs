@@ -10,31 +10,48 @@ use serde_json::Value;
 fn phrases(experiment: &Experiment, value: &Value, run: usize) -> Vec<(String, String)> {
     let mut phrases = Vec::new();
     for node in settings::run_nodes(value, run).unwrap_or_default() {
-        let (place, own) =
-            (node.path.splitn(4, '/').last().unwrap_or_default(), value.pointer(&node.path).unwrap_or(&Value::Null));
+        let place = node.path.splitn(4, '/').last().unwrap_or_default();
+        let own = value.pointer(&node.path).unwrap_or(&Value::Null);
         let kind = format!("{place} {}", node.kind.name);
-        phrases.push((place.to_owned(), node.kind.label.split(" (").next().unwrap_or_default().to_lowercase()));
+        phrases.push((
+            place.to_owned(),
+            node.kind.label.split(" (").next().unwrap_or_default().to_lowercase(),
+        ));
         for setting in node.kind.settings {
-            let number = own[setting.key].as_f64().map_or("automatic".into(), |number| number.to_string());
+            let number =
+                own[setting.key].as_f64().map_or("automatic".into(), |number| number.to_string());
             phrases.push((kind.clone(), format!("{} {number}", setting.label.to_lowercase())));
         }
-        phrases.extend(own["models"].as_array().map(|models| (kind.clone(), counted(models.len(), "model"))));
+        phrases.extend(
+            own["models"].as_array().map(|models| (kind.clone(), counted(models.len(), "model"))),
+        );
         if node.kind.name == "walk-forward" {
-            phrases.push((kind.clone(), if own["anchored"] == true { "anchored" } else { "rolling" }.into()));
+            phrases.push((
+                kind.clone(),
+                if own["anchored"] == true { "anchored" } else { "rolling" }.into(),
+            ));
         }
         let is_choice = |key: &str| {
-            key != "kind" && key != "anchored" && !node.kind.settings.iter().any(|setting| setting.key == key)
+            key != "kind"
+                && key != "anchored"
+                && !node.kind.settings.iter().any(|setting| setting.key == key)
         };
-        for (key, choice) in own.as_object().into_iter().flatten().filter(|(key, _)| is_choice(key)) {
-            let plain =
-                |item: &Value| item.as_str().map(String::from).or(item.as_u64().map(|number| number.to_string()));
-            let words = choice
-                .as_array()
-                .map_or(plain(choice), |items| items.iter().map(plain).collect::<Option<Vec<_>>>().map(listed));
-            phrases.extend(words.map(|words| (kind.clone(), format!("{} {words}", key.replace('_', " ")))));
+        for (key, choice) in own.as_object().into_iter().flatten().filter(|(key, _)| is_choice(key))
+        {
+            let plain = |item: &Value| {
+                item.as_str().map(String::from).or(item.as_u64().map(|number| number.to_string()))
+            };
+            let words = choice.as_array().map_or(plain(choice), |items| {
+                items.iter().map(plain).collect::<Option<Vec<_>>>().map(listed)
+            });
+            phrases.extend(
+                words.map(|words| (kind.clone(), format!("{} {words}", key.replace('_', " ")))),
+            );
         }
     }
-    phrases.extend(experiment.runs[run].leaks.iter().map(|leak| ("leaks".into(), leak.label().to_lowercase())));
+    phrases.extend(
+        experiment.runs[run].leaks.iter().map(|leak| ("leaks".into(), leak.label().to_lowercase())),
+    );
     phrases
 }
 
@@ -45,14 +62,18 @@ pub fn differences(experiment: &Experiment) -> Vec<String> {
     let describe = |own: &Vec<(String, String)>| {
         // A setting only needs saying against a run that has the same kind of part.
         let differs = |phrase: &&(String, String)| {
-            let comparable =
-                |other: &Vec<(String, String)>| phrase.0 == "leaks" || other.iter().any(|theirs| theirs.0 == phrase.0);
+            let comparable = |other: &Vec<(String, String)>| {
+                phrase.0 == "leaks" || other.iter().any(|theirs| theirs.0 == phrase.0)
+            };
             all.iter().any(|other| !other.contains(phrase) && comparable(other))
         };
         let mut words = own.iter().filter(differs).map(|(_, words)| words).unique().join(", ");
         if words.is_empty() {
-            words =
-                own.iter().filter(|(place, _)| place == "split" || place == "model").map(|(_, words)| words).join(", ");
+            words = own
+                .iter()
+                .filter(|(place, _)| place == "split" || place == "model")
+                .map(|(_, words)| words)
+                .join(", ");
         }
         words
     };
@@ -78,13 +99,16 @@ pub fn shared(experiment: &Experiment) -> Vec<(String, String)> {
         }
     }
     let value = experiment.to_value();
-    let parts =
-        ["data", "seed", "target", "features", "trade", "study"].into_iter().filter(|key| !value[key].is_null());
+    let parts = ["data", "seed", "target", "features", "trade", "study"]
+        .into_iter()
+        .filter(|key| !value[key].is_null());
     let words = |key: &str| match key {
         "features" => experiment
             .features
             .iter()
-            .map(|feature| [feature.name().to_owned(), feature.description()].iter().dedup().join(" = "))
+            .map(|feature| {
+                [feature.name().to_owned(), feature.description()].iter().dedup().join(" = ")
+            })
             .join(", "),
         _ => plain(value[key].get("generate").unwrap_or(&value[key])),
     };

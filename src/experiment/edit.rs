@@ -15,8 +15,12 @@ impl Experiment {
         self.followed_by(new)
     }
 
-    /// Sets the value at each JSON pointer, as a slider, a sweep, a lesson or a fix does. `null` removes a setting.
-    pub fn edited<P: AsRef<str>>(&self, changes: impl IntoIterator<Item = (P, Value)>) -> Result<Self> {
+    /// Sets the value at each JSON pointer, as a slider, a sweep, a lesson or a fix does. `null`
+    /// removes a setting.
+    pub fn edited<P: AsRef<str>>(
+        &self,
+        changes: impl IntoIterator<Item = (P, Value)>,
+    ) -> Result<Self> {
         let mut value = self.to_value();
         for (pointer, new) in changes {
             settings::set(&mut value, pointer.as_ref(), new);
@@ -29,7 +33,9 @@ impl Experiment {
         self.follow_horizon(&mut new);
         self.follow_features(&mut new);
         settings::check(&new.to_value())?;
-        if new.study == self.study && new.check().is_err_and(|refusal| refusal.path.starts_with("/study")) {
+        if new.study == self.study
+            && new.check().is_err_and(|refusal| refusal.path.starts_with("/study"))
+        {
             new.study = None;
         }
         new.check().map(|()| new)
@@ -38,14 +44,19 @@ impl Experiment {
     /// An as-is target's own past must wait for its horizon, so those lags move with it.
     fn follow_horizon(&self, new: &mut Self) {
         let (Some(before), Some(after)) = (self.target.horizon, new.target.horizon) else { return };
-        if new.target.column == self.target.column && [new.target.form, self.target.form] == [Form::AsIs; 2] {
-            for feature in new.features.iter_mut().filter(|feature| feature.column == self.target.column) {
+        if new.target.column == self.target.column
+            && [new.target.form, self.target.form] == [Form::AsIs; 2]
+        {
+            for feature in
+                new.features.iter_mut().filter(|feature| feature.column == self.target.column)
+            {
                 feature.lag = (feature.lag + after).saturating_sub(before);
             }
         }
     }
 
-    /// Keeps a feature that is named after its settings named so, and the models' lists of features in step.
+    /// Keeps a feature that is named after its settings named so, and the models' lists of features
+    /// in step.
     fn follow_features(&self, new: &mut Self) {
         let in_place = new.features.len() == self.features.len();
         for (index, old) in self.features.iter().enumerate() {
@@ -55,7 +66,9 @@ impl Experiment {
             }
             if !new.features.iter().any(|feature| feature.name() == old.name()) {
                 let name = in_place.then(|| new.features[index].name());
-                new.runs.iter_mut().for_each(|run| rename(&mut run.model, old.name(), name));
+                for run in &mut new.runs {
+                    rename(&mut run.model, old.name(), name);
+                }
             }
         }
     }
@@ -64,7 +77,11 @@ impl Experiment {
 /// Replaces or removes a name in every list of features inside `model`.
 fn rename(model: &mut ModelSpec, old: &str, new: Option<&str>) {
     if let Some(names) = &mut model.features {
-        *names = names.iter().filter_map(|name| if name == old { new } else { Some(name) }).map(String::from).collect();
+        *names = names
+            .iter()
+            .filter_map(|name| if name == old { new } else { Some(name) })
+            .map(String::from)
+            .collect();
     }
     for (_, child) in model.parts_mut().children() {
         rename(child, old, new);

@@ -36,11 +36,20 @@ impl Leak {
     /// What an experiment must have for this leak to change anything.
     pub fn needs(self) -> &'static str {
         match self {
-            Self::ScreenOnAll => "It takes a model with feature screening, and more features than it keeps.",
-            Self::ScaleOnAll => "It takes a model that depends on scale, such as ridge or nearest neighbours.",
+            Self::ScreenOnAll => {
+                "It takes a model with feature screening, and more features than it keeps."
+            }
+            Self::ScaleOnAll => {
+                "It takes a model that depends on scale, such as ridge or nearest neighbours."
+            }
             Self::CentredMean => "It takes a feature that is a mean, sum or gap over a window.",
-            Self::PurgeOneSide => "It takes a k-fold or combinatorial split, and labels that overlap.",
-            Self::SelectOnTest => "It takes a model that chooses among candidates, and a test that changes the winner.",
+            Self::PurgeOneSide => {
+                "It takes a k-fold or combinatorial split, and labels that overlap."
+            }
+            Self::SelectOnTest => {
+                "It takes a model that chooses among candidates, and a test that changes the \
+                 winner."
+            }
             Self::StackInSample => "It takes a stack.",
             Self::RevisedData => "It takes data with vintages, and a split that walks forward.",
         }
@@ -48,17 +57,29 @@ impl Leak {
 
     fn words(self) -> (&'static str, &'static str) {
         match self {
-            Self::ScreenOnAll => ("Screen on all rows", "Features are chosen with the test rows in view."),
-            Self::ScaleOnAll => ("Scale on all rows", "Features are standardised with the test rows in view."),
-            Self::CentredMean => {
-                ("Centred windows", "Rolling means and sums are centred, so half of each window lies in the future.")
+            Self::ScreenOnAll => {
+                ("Screen on all rows", "Features are chosen with the test rows in view.")
             }
-            Self::PurgeOneSide => ("Purge one side only", "The training rows just after a test block are kept."),
-            Self::SelectOnTest => ("Select on the test", "The period that is tested also helps to choose the model."),
-            Self::StackInSample => {
-                ("Stack in sample", "A stack weighs its models by how well they fit the rows that they trained on.")
+            Self::ScaleOnAll => {
+                ("Scale on all rows", "Features are standardised with the test rows in view.")
             }
-            Self::RevisedData => ("Revised data", "Today's figures stand in for those that were known at the time."),
+            Self::CentredMean => (
+                "Centred windows",
+                "Rolling means and sums are centred, so half of each window lies in the future.",
+            ),
+            Self::PurgeOneSide => {
+                ("Purge one side only", "The training rows just after a test block are kept.")
+            }
+            Self::SelectOnTest => {
+                ("Select on the test", "The period that is tested also helps to choose the model.")
+            }
+            Self::StackInSample => (
+                "Stack in sample",
+                "A stack weighs its models by how well they fit the rows that they trained on.",
+            ),
+            Self::RevisedData => {
+                ("Revised data", "Today's figures stand in for those that were known at the time.")
+            }
         }
     }
 }

@@ -24,9 +24,16 @@ pub fn unpack(text: &str) -> Result<Vec<u8>> {
     let packed = URL_SAFE_NO_PAD.decode(text).unwrap_or_default();
     decompress_to_vec_with_limit(&packed, Experiment::MOST_BYTES).map_err(|error| {
         Refusal::new(if error.status == TINFLStatus::HasMoreOutput {
-            format!("This link unpacks to more than the limit of {}.", counted(Experiment::MOST_BYTES, "byte"))
+            format!(
+                "This link unpacks to more than the limit of {}.",
+                counted(Experiment::MOST_BYTES, "byte")
+            )
         } else {
-            format!("This link is broken: its {} do not unpack to an experiment. It may have been cut short, so copy all of it again.", counted(text.len(), "character"))
+            format!(
+                "This link is broken: its {} do not unpack to an experiment. It may have been cut \
+                 short, so copy all of it again.",
+                counted(text.len(), "character")
+            )
         })
     })
 }

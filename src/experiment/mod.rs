@@ -1,5 +1,6 @@
 //! What is saved: the experiment, its settings and limits, and links. It runs nothing.
 
+mod checked;
 pub mod compose;
 pub mod describe;
 mod edit;
@@ -13,6 +14,7 @@ mod spec;
 pub mod starts;
 mod study;
 
+pub use checked::Checked;
 pub use leak::Leak;
 pub use model_spec::{EnsembleKind, Family, ModelSpec};
 pub use path::{ModelPath, SplitPath};

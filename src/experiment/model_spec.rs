@@ -3,8 +3,8 @@
 use crate::ensemble::bagging::Bagging;
 use crate::ensemble::boosting::Boosting;
 use crate::ensemble::select::Select;
-use crate::ensemble::{self, Anatomy, Ensemble, Parts, Start};
-use crate::model::{self, Context, Learner, Lineup, Model, Network, Tree, Work};
+use crate::ensemble::{self, Ensemble, Parts, Start, Structure};
+use crate::model::{self, Context, Fitted, Learner, Lineup, Model, Network, Tree, Work};
 use crate::refusal::Result;
 use crate::sample::Train;
 use crate::setting::{Kind, is_default, kinds};
@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 /// A kind of ensemble, with the ways to make one.
 pub struct EnsembleKind {
     pub kind: &'static Kind,
-    pub anatomy: fn() -> Option<Anatomy>,
+    pub structure: fn() -> Option<Structure>,
     pub around: fn(Start<ModelSpec>) -> Family,
     pub to_compare: fn(Start<ModelSpec>) -> Family,
 }
@@ -36,7 +36,7 @@ macro_rules! families {
         impl Family {
             pub const ENSEMBLES: &[EnsembleKind] = &[$(EnsembleKind {
                 kind: &<ensemble::$file::$ensemble<ModelSpec>>::KIND,
-                anatomy: <ensemble::$file::$ensemble<ModelSpec>>::anatomy,
+                structure: <ensemble::$file::$ensemble<ModelSpec>>::structure,
                 around: |start| Self::$ensemble(Ensemble::around(start)),
                 to_compare: |start| Self::$ensemble(Ensemble::to_compare(start)),
             }),*];
@@ -83,13 +83,15 @@ families! {
 }
 
 impl Family {
-    /// The kinds that can stand alone, each with its usual settings. Boosting can, with trees of its own.
+    /// The kinds that can stand alone, each with its usual settings. Boosting can, with trees of
+    /// its own.
     pub fn standalone() -> impl Iterator<Item = Self> {
         Self::KINDS.iter().filter_map(|kind| Self::usual(kind.name))
     }
 
-    pub fn anatomy(&self) -> Option<Anatomy> {
-        (Self::ENSEMBLES.iter().find(|ensemble| ensemble.kind.name == self.kind().name)?.anatomy)()
+    pub fn structure(&self) -> Option<Structure> {
+        (Self::ENSEMBLES.iter().find(|ensemble| ensemble.kind.name == self.kind().name)?.structure)(
+        )
     }
 
     pub fn reads_features(&self) -> bool {
@@ -115,7 +117,10 @@ pub struct ModelSpec {
 
 impl ModelSpec {
     fn narrowed(&self, work: Work) -> Work {
-        Work { features: self.features.as_ref().map_or(work.features, |names| names.len() as f64), ..work }
+        Work {
+            features: self.features.as_ref().map_or(work.features, |names| names.len() as f64),
+            ..work
+        }
     }
 
     /// The models and the splitter directly inside it. A single model has none.
@@ -131,7 +136,9 @@ impl ModelSpec {
     pub fn walk(&self) -> Vec<(String, &Self)> {
         let mut all = vec![(String::new(), self)];
         for (slot, child) in self.parts().children() {
-            all.extend(child.walk().into_iter().map(|(pointer, model)| (slot.pointer() + &pointer, model)));
+            all.extend(
+                child.walk().into_iter().map(|(pointer, model)| (slot.pointer() + &pointer, model)),
+            );
         }
         all
     }
@@ -150,7 +157,9 @@ impl ModelSpec {
     pub fn innermost(&self) -> Self {
         match (self.parts().members().next(), &self.family) {
             (Some(member), _) => member.innermost(),
-            (None, Family::Boosting(_)) => Self { family: Family::Tree(Tree::default()), ..self.clone() },
+            (None, Family::Boosting(_)) => {
+                Self { family: Family::Tree(Tree::default()), ..self.clone() }
+            }
             (None, _) => self.clone(),
         }
     }
@@ -162,13 +171,17 @@ impl ModelSpec {
 
     /// What is fitted on the whole training window, once any screening is done.
     pub fn outermost(&self) -> &Family {
-        if let Family::Screen(screen) = &self.family { screen.model.outermost() } else { &self.family }
+        if let Family::Screen(screen) = &self.family {
+            screen.model.outermost()
+        } else {
+            &self.family
+        }
     }
 
     /// The different models whose forecasts it combines, if it does.
     pub fn listed_members(&self) -> Option<&Vec<Self>> {
         let family = self.outermost();
-        family.ensemble()?.parts().models.filter(|_| family.anatomy() == Some(Anatomy::Listed))
+        family.ensemble()?.parts().models.filter(|_| family.structure() == Some(Structure::Listed))
     }
 
     pub fn bagging(&self) -> Option<&Bagging<Self>> {
@@ -181,9 +194,8 @@ impl ModelSpec {
 
     pub fn early_stopping(&self) -> f64 {
         match self.outermost() {
-            Family::Boosting(Boosting { early_stopping, .. }) | Family::Network(Network { early_stopping, .. }) => {
-                *early_stopping
-            }
+            Family::Boosting(Boosting { early_stopping, .. })
+            | Family::Network(Network { early_stopping, .. }) => *early_stopping,
             _ => 0.0,
         }
     }
@@ -194,8 +206,8 @@ impl Learner for ModelSpec {
         self.family.fit(&self.view(train)?, context)
     }
 
-    fn fit_and_recall(&self, train: &Train, context: Context) -> Result<(Box<dyn Model>, Vec<f64>)> {
-        self.family.fit_and_recall(&self.view(train)?, context)
+    fn fit_with_fitted_values(&self, train: &Train, context: Context) -> Result<Fitted> {
+        self.family.fit_with_fitted_values(&self.view(train)?, context)
     }
 
     fn size(&self, work: Work) -> f64 {

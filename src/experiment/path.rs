@@ -32,7 +32,9 @@ impl ModelPath {
 
     /// As refusals, sweeps and lessons name it.
     pub fn pointer(&self) -> String {
-        self.slots.iter().fold(format!("/runs/{}/model", self.run), |pointer, slot| pointer + &slot.pointer())
+        self.slots
+            .iter()
+            .fold(format!("/runs/{}/model", self.run), |pointer, slot| pointer + &slot.pointer())
     }
 }
 

@@ -30,13 +30,22 @@ impl Run {
 
     /// The same run without `leak`.
     #[must_use]
-    pub fn twin(&self, leak: Leak) -> Self {
-        Self { leaks: self.leaks.iter().copied().filter(|&other| other != leak).collect(), ..self.clone() }
+    pub fn without(&self, leak: Leak) -> Self {
+        Self {
+            leaks: self.leaks.iter().copied().filter(|&other| other != leak).collect(),
+            ..self.clone()
+        }
     }
 
     /// The run's splits over the usable `span`.
-    pub(crate) fn splits(&self, span: std::ops::Range<usize>, overlap: usize, seed: Seed) -> Result<Splits> {
-        let splits = Splits::new(&self.split, span.into(), overlap, seed).map_err(|refusal| refusal.at("/split"))?;
+    pub(crate) fn splits(
+        &self,
+        span: std::ops::Range<usize>,
+        overlap: usize,
+        seed: Seed,
+    ) -> Result<Splits> {
+        let splits = Splits::new(&self.split, span.into(), overlap, seed)
+            .map_err(|refusal| refusal.at("/split"))?;
         Ok(if self.has(Leak::PurgeOneSide) { splits.purged_on_one_side() } else { splits })
     }
 }
@@ -44,7 +53,8 @@ impl Run {
 impl Run {
     /// How its model cuts a training window, if it does.
     pub fn inner_splitter(&self) -> Option<Splitter> {
-        let in_sample = self.has(Leak::StackInSample) && matches!(self.model.outermost(), Family::Stack(_));
+        let in_sample =
+            self.has(Leak::StackInSample) && matches!(self.model.outermost(), Family::Stack(_));
         self.model.inner_splitter().filter(|_| !in_sample)
     }
 }

@@ -29,10 +29,15 @@ impl Node {
     fn at(experiment: &Value, path: String, kinds: &[&'static Kind]) -> Result<Self> {
         let name = experiment.pointer(&path).map_or(&Value::Null, |node| &node["kind"]);
         let Some(kind) = kinds.iter().find(|kind| name == kind.name) else {
-            let problem =
-                if name.is_null() { "needs a “kind”".into() } else { format!("has the unknown kind {name}") };
+            let problem = if name.is_null() {
+                "needs a “kind”".into()
+            } else {
+                format!("has the unknown kind {name}")
+            };
             let known = kinds.iter().map(|kind| kind.name).collect::<Vec<_>>().join(", ");
-            return Err(Refusal::new(format!("{path} {problem}. Choose one of: {known}.")).at(&path));
+            return Err(
+                Refusal::new(format!("{path} {problem}. Choose one of: {known}.")).at(&path)
+            );
         };
         Ok(Self { path, kind })
     }
@@ -45,7 +50,8 @@ fn length(experiment: &Value, path: &str) -> usize {
 /// The paths of the models directly inside the one at `path`, before it is known to be one.
 fn members(experiment: &Value, path: &str) -> Vec<String> {
     let listed = (0..length(experiment, &format!("{path}{}", Slot::LIST))).map(Slot::Listed);
-    let all = listed.chain([Slot::Model, Slot::Combiner]).map(|slot| format!("{path}{}", slot.pointer()));
+    let all =
+        listed.chain([Slot::Model, Slot::Combiner]).map(|slot| format!("{path}{}", slot.pointer()));
     all.filter(|path| is_set(experiment, path)).collect()
 }
 
@@ -58,19 +64,22 @@ pub fn run_nodes(experiment: &Value, run: usize) -> Result<Vec<Node>> {
     let mut nodes = vec![Node::at(experiment, format!("/runs/{run}/split"), Splitter::KINDS)?];
     let mut waiting = vec![(format!("/runs/{run}/model"), 1, 1.0)];
     while let Some((path, depth, fits)) = waiting.pop() {
-        let copies = |key| experiment.pointer(&format!("{path}/{key}")).and_then(Value::as_f64).unwrap_or(1.0);
+        let copies = |key| {
+            experiment.pointer(&format!("{path}/{key}")).and_then(Value::as_f64).unwrap_or(1.0)
+        };
         if depth > DEEPEST || nodes.len() > MOST_MODELS || fits > MOST_FITS {
-            let (models, fits) = (grouped(MOST_MODELS), grouped(MOST_FITS as usize));
+            let models = grouped(MOST_MODELS);
+            let fits = grouped(MOST_FITS as usize);
             let message = format!(
-                "The model is too large. The limits are {DEEPEST} levels, {models} parts and {fits} members in all."
+                "The model is too large. The limits are {DEEPEST} levels, {models} parts and \
+                 {fits} members in all."
             );
             return Err(Refusal::new(message).at(&format!("/runs/{run}/model")));
         }
         let node = Node::at(experiment, path.clone(), Family::KINDS)?;
-        node.kind
-            .settings
-            .iter()
-            .try_for_each(|setting| check_at(experiment, &format!("{path}/{}", setting.key), setting))?;
+        node.kind.settings.iter().try_for_each(|setting| {
+            check_at(experiment, &format!("{path}/{}", setting.key), setting)
+        })?;
         nodes.push(node);
         for (key, kinds) in [("split", Splitter::KINDS), ("bootstrap", Scheme::KINDS)] {
             let inner = format!("{path}/{key}");
@@ -79,7 +88,9 @@ pub fn run_nodes(experiment: &Value, run: usize) -> Result<Vec<Node>> {
             }
         }
         let fits = fits * copies("members") * copies("folds") * copies("rounds");
-        waiting.extend(members(experiment, &path).into_iter().rev().map(|path| (path, depth + 1, fits)));
+        waiting.extend(
+            members(experiment, &path).into_iter().rev().map(|path| (path, depth + 1, fits)),
+        );
     }
     Ok(nodes)
 }
@@ -111,7 +122,9 @@ pub fn numeric(experiment: &Value) -> Result<Vec<Placed>> {
             nodes.push(Node::at(experiment, path.into(), kinds)?);
         }
     }
-    nodes.iter().for_each(|node| place(&node.path, node.kind.label, node.kind.settings));
+    for node in &nodes {
+        place(&node.path, node.kind.label, node.kind.settings);
+    }
     place("/target", "Target", &[Target::HORIZON, Target::DELAY]);
     place("/trade", "Trade", &[crate::score::Trade::COST]);
     place("/data", "Data", &[Data::CARRY_FORWARD]);
@@ -125,13 +138,19 @@ pub fn numeric(experiment: &Value) -> Result<Vec<Placed>> {
 
 /// Holds every number to its limits, before any of them sizes anything.
 pub(crate) fn check(experiment: &Value) -> Result<()> {
-    const SEED: Setting = Setting::whole("seed", "Seed", 0, u32::MAX);
+    const SEED: Setting = Setting { key: "seed", ..Setting::whole("Seed", 0, u32::MAX) };
     check_at(experiment, "/seed", &SEED)?;
-    numeric(experiment)?.iter().try_for_each(|placed| check_at(experiment, &placed.path, &placed.setting))
+    numeric(experiment)?
+        .iter()
+        .try_for_each(|placed| check_at(experiment, &placed.path, &placed.setting))
 }
 
 fn check_at(experiment: &Value, path: &str, setting: &Setting) -> Result<()> {
-    experiment.pointer(path).into_iter().try_for_each(|value| setting.check(value)).map_err(|refusal| refusal.at(path))
+    experiment
+        .pointer(path)
+        .into_iter()
+        .try_for_each(|value| setting.check(value))
+        .map_err(|refusal| refusal.at(path))
 }
 
 /// The numeric setting at `path`, or a refusal that lists the ones there are.
@@ -164,5 +183,21 @@ pub fn set(root: &mut Value, path: &str, new: Value) {
             list.splice(index..(index + 1).min(list.len()), Some(new).filter(|new| !new.is_null()));
         }
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_pointer_sets_adds_and_removes() {
+        let mut value = json!({ "list": [1, 2], "old": true });
+        set(&mut value, "/new/a~1b", json!(3));
+        set(&mut value, "/list/2", json!(4));
+        set(&mut value, "/list/0", Value::Null);
+        set(&mut value, "/old", Value::Null);
+        assert_eq!(value, json!({ "list": [2, 4], "new": { "a/b": 3 } }));
     }
 }

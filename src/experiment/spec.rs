@@ -55,8 +55,11 @@ impl Experiment {
 
     pub fn json_of(bytes: &[u8]) -> Result<Value> {
         if bytes.len() > Self::MOST_BYTES {
-            let (size, most) = (grouped(bytes.len()), grouped(Self::MOST_BYTES));
-            return Err(Refusal::new(format!("The experiment has {size} bytes, and the limit is {most}.")));
+            let size = grouped(bytes.len());
+            let most = grouped(Self::MOST_BYTES);
+            return Err(Refusal::new(format!(
+                "The experiment has {size} bytes, and the limit is {most}."
+            )));
         }
         let text = String::from_utf8_lossy(bytes);
         serde_json::from_slice(text.trim_start_matches('\u{feff}').as_bytes())
@@ -77,13 +80,15 @@ impl Experiment {
                     Self::VERSION
                 ),
                 other => format!(
-                    "The experiment has version {other}, and this Hindsight reads version {}. Open it in a newer one.",
+                    "The experiment has version {other}, and this Hindsight reads version {}. \
+                     Open it in a newer one.",
                     Self::VERSION
                 ),
             }));
         }
         settings::check(&value)?;
-        serde_json::from_value(value).map_err(|error| Refusal::new(format!("The experiment cannot be read: {error}.")))
+        serde_json::from_value(value)
+            .map_err(|error| Refusal::new(format!("The experiment cannot be read: {error}.")))
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -93,14 +98,20 @@ impl Experiment {
             .iter()
             .try_for_each(|world| world.check().map_err(|refusal| refusal.at("/data/generate")))?;
         if !(1..=Self::MOST_RUNS).contains(&self.runs.len()) {
-            let message =
-                format!("The experiment has {} runs. It needs from 1 to {}.", self.runs.len(), Self::MOST_RUNS);
+            let message = format!(
+                "The experiment has {} runs. It needs from 1 to {}.",
+                self.runs.len(),
+                Self::MOST_RUNS
+            );
             return Err(Refusal::new(message).at("/runs"));
         }
         if let Some(name) = self.runs.iter().map(|run| &run.name).duplicates().next() {
-            return Err(Refusal::new(format!("Two runs are called {}. Rename one.", quoted(name))).at("/runs"));
+            return Err(Refusal::new(format!("Two runs are called {}. Rename one.", quoted(name)))
+                .at("/runs"));
         }
-        self.study.iter().try_for_each(|study| self.check_study(study).map_err(|refusal| refusal.at("/study")))
+        self.study
+            .iter()
+            .try_for_each(|study| self.check_study(study).map_err(|refusal| refusal.at("/study")))
     }
 
     fn check_study(&self, study: &Study) -> Result<()> {
@@ -113,27 +124,33 @@ impl Experiment {
             Study::Bootstrap(_) => false,
         };
         if needs_generated_data && self.data.generate.is_none() {
-            return Err(Refusal::new("Real data has only one history. This study needs generated data."));
+            return Err(Refusal::new(
+                "Real data has only one history. This study needs generated data.",
+            ));
         }
         let adds_returns = matches!(
             (self.target.column.as_str(), self.target.form, self.target.across),
             ("ret", Form::Sum | Form::Level, None) | ("price", Form::LogChange, None)
         );
         if matches!(study, Study::BiasVariance(_)) && !adds_returns {
-            return Err(Refusal::new("The noise is known only for returns. Forecast the sum of “ret”."));
+            return Err(Refusal::new(
+                "The noise is known only for returns. Forecast the sum of “ret”.",
+            ));
         }
         Ok(())
     }
 
     fn check_sweep(&self, sweep: &Sweep) -> Result<()> {
-        let setting =
-            settings::find(&self.to_value(), &sweep.setting).map_err(|refusal| refusal.at("/setting"))?.setting;
+        let setting = settings::find(&self.to_value(), &sweep.setting)
+            .map_err(|refusal| refusal.at("/setting"))?
+            .setting;
         for &value in &sweep.values {
             setting.check(&setting.json(value)).map_err(|refusal| refusal.at("/values"))?;
         }
         let trials = sweep.values.len() * sweep.worlds as usize;
         if !(1..=MOST_TRIALS).contains(&trials) {
-            let message = format!("The sweep has {trials} trials. It needs from 1 to {MOST_TRIALS}.");
+            let message =
+                format!("The sweep has {trials} trials. It needs from 1 to {MOST_TRIALS}.");
             return Err(Refusal::new(message).at("/values"));
         }
         Ok(())
@@ -156,11 +173,20 @@ impl Experiment {
 
     /// Whether the target, a feature or the study reads `column`.
     pub fn uses(&self, column: &str) -> bool {
-        self.columns().any(|name| name == column) || self.features.iter().any(|feature| feature.reads(column))
+        self.columns().any(|name| name == column)
+            || self.features.iter().any(|feature| feature.reads(column))
     }
 
     pub fn columns(&self) -> impl Iterator<Item = &String> {
-        let studied = if let Some(Study::Bootstrap(study)) = &self.study { Some(&study.column) } else { None };
-        self.features.iter().map(|feature| &feature.column).chain([&self.target.column]).chain(studied)
+        let studied = if let Some(Study::Bootstrap(study)) = &self.study {
+            Some(&study.column)
+        } else {
+            None
+        };
+        self.features
+            .iter()
+            .map(|feature| &feature.column)
+            .chain([&self.target.column])
+            .chain(studied)
     }
 }

@@ -8,7 +8,8 @@ const STARTS: &str = include_str!("starts.json");
 
 /// `name` is a world's kind or an example's name.
 pub fn start(name: &str, seed: u32) -> Result<Experiment> {
-    let mut all: Value = serde_json::from_slice(STARTS.as_bytes()).map_err(|error| Refusal::new(error.to_string()))?;
+    let mut all: Value = serde_json::from_slice(STARTS.as_bytes())
+        .map_err(|error| Refusal::new(error.to_string()))?;
     let mut start = all[name].take();
     (start["version"], start["seed"]) = (json!(Experiment::VERSION), json!(seed));
     Experiment::from_value(start)

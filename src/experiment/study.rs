@@ -2,7 +2,7 @@
 
 use crate::resample::statistic::Statistic;
 use crate::resample::{BLOCK, Scheme};
-use crate::setting::{Kind, Scale, Setting, is_default, kinds};
+use crate::setting::{Kind, Scale, Setting, field, is_default, kinds};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -37,9 +37,13 @@ impl Worlds {
         label: "Many worlds",
         help: "Repeats the experiment with other seeds.",
         choices: &[],
-        settings: &[Setting::whole("count", "Worlds", 1, MOST_TRIALS as u32)
-            .usually_up_to(400.0)
-            .help("How many seeds are tried.")],
+        settings: &[field!(
+            Self,
+            count,
+            Setting::whole("Worlds", 1, MOST_TRIALS as u32)
+                .usually_up_to(400.0)
+                .help("How many seeds are tried.")
+        )],
     };
 }
 
@@ -59,7 +63,12 @@ fn one_world() -> u32 {
 
 impl Sweep {
     /// Nine or so values that show what `setting` does, on data with so many `periods`.
-    pub fn usual_values(setting: &Setting, current: Option<f64>, periods: usize, overlap: usize) -> Vec<f64> {
+    pub fn usual_values(
+        setting: &Setting,
+        current: Option<f64>,
+        periods: usize,
+        overlap: usize,
+    ) -> Vec<f64> {
         const STEPS: u32 = 8;
         let most = match (setting.key, current) {
             ("purge", _) => (overlap + overlap / 4).max(4) as f64,
@@ -69,8 +78,11 @@ impl Sweep {
             }
             _ => setting.usual_most,
         };
-        let least =
-            if matches!(setting.key, "train" | "periods") { setting.least.max(most / 9.0) } else { setting.least };
+        let least = if matches!(setting.key, "train" | "periods") {
+            setting.least.max(most / 9.0)
+        } else {
+            setting.least
+        };
         let value = |step| {
             let share = f64::from(step) / f64::from(STEPS);
             let rounded = |value: f64| format!("{value:.1e}").parse().unwrap_or(value);
@@ -95,9 +107,13 @@ impl Sweep {
         label: "Sweep",
         help: "Repeats the experiment with other values of one setting.",
         choices: &[],
-        settings: &[Setting::whole("worlds", "Worlds", 1, 1000)
-            .usually_up_to(40.0)
-            .help("How many seeds each value is tried with.")],
+        settings: &[field!(
+            Self,
+            worlds,
+            Setting::whole("Worlds", 1, 1000)
+                .usually_up_to(40.0)
+                .help("How many seeds each value is tried with.")
+        )],
     };
 }
 
@@ -128,10 +144,14 @@ impl BootstrapStudy {
         help: "Resamples one column to see how sure a statistic is.",
         choices: &[],
         settings: &[
-            BLOCK,
-            Setting::whole("resamples", "Resamples", 1, 200_000)
-                .usually_up_to(10_000.0)
-                .help("How many times the series is redrawn."),
+            field!(Self, block, BLOCK),
+            field!(
+                Self,
+                resamples,
+                Setting::whole("Resamples", 1, 200_000)
+                    .usually_up_to(10_000.0)
+                    .help("How many times the series is redrawn.")
+            ),
         ],
     };
 
@@ -159,8 +179,12 @@ impl BiasVariance {
         label: "Bias and variance",
         help: "Fits the last split's model on many draws of its training window.",
         choices: &[],
-        settings: &[Setting::whole("draws", "Draws", 2, 500)
-            .usually_up_to(100.0)
-            .help("How many training sets are drawn.")],
+        settings: &[field!(
+            Self,
+            draws,
+            Setting::whole("Draws", 2, 500)
+                .usually_up_to(100.0)
+                .help("How many training sets are drawn.")
+        )],
     };
 }

@@ -1,6 +1,7 @@
 //! Result tables as CSV, and runs as scripts.
 
-mod runs;
+mod fits;
+mod forecasts;
 pub mod script;
 mod script_input;
 mod selection;
@@ -9,7 +10,7 @@ mod source;
 mod studies;
 mod table;
 
-pub use script_input::{Kit, script_input};
-pub(crate) use sheet::Sheet;
+pub use script_input::{ScriptInput, script_input};
 pub use sheet::values_csv;
+pub(crate) use sheet::{Field, Row, Sheet, row};
 pub use table::{Table, table};

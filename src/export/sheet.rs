@@ -2,8 +2,9 @@
 
 use crate::data::History;
 use crate::refusal::{Refusal, Result};
+use crate::score::Metric;
 use crate::time::Moment;
-use crate::words::grouped;
+use crate::words::{grouped, key_of};
 use std::fmt::Write;
 
 pub(crate) struct Sheet {
@@ -40,6 +41,12 @@ impl Field for f64 {
     }
 }
 
+impl Field for Metric {
+    fn write(&self, into: &mut String) {
+        into.push_str(&key_of(self));
+    }
+}
+
 impl Field for usize {
     fn write(&self, into: &mut String) {
         let _ = write!(into, "{self}");
@@ -54,17 +61,51 @@ impl Field for bool {
 
 impl<T: Field> Field for Option<T> {
     fn write(&self, into: &mut String) {
-        self.iter().for_each(|value| value.write(into));
+        if let Some(value) = self {
+            value.write(into);
+        }
     }
 }
 
+/// One row of a table. Its fields are the table's columns.
+pub(crate) trait Row {
+    const COLUMNS: &[&str];
+
+    fn fields(&self) -> Vec<&dyn Field>;
+}
+
+/// Defines a struct that is a [`Row`].
+macro_rules! row {
+    ($(#[$meta:meta])* struct $name:ident $(<$life:lifetime>)? { $($column:ident: $type:ty,)* }) => {
+        $(#[$meta])*
+        pub(crate) struct $name $(<$life>)? { $($column: $type,)* }
+
+        impl $(<$life>)? $crate::export::Row for $name $(<$life>)? {
+            const COLUMNS: &'static [&'static str] = &[$(stringify!($column)),*];
+
+            fn fields(&self) -> Vec<&dyn $crate::export::Field> {
+                vec![$(&self.$column),*]
+            }
+        }
+    };
+}
+pub(crate) use row;
+
 impl Sheet {
-    /// `header` is the comma-separated column names.
-    pub fn new(header: &str) -> Self {
-        Self { writer: csv::Writer::from_writer(format!("{header}\n").into_bytes()), field: String::new(), rows: 0 }
+    pub fn new(columns: &[&str]) -> Self {
+        let header = format!("{}\n", columns.join(","));
+        Self {
+            writer: csv::Writer::from_writer(header.into_bytes()),
+            field: String::new(),
+            rows: 0,
+        }
     }
 
-    pub fn row(&mut self, fields: &[&dyn Field]) {
+    pub fn push(&mut self, row: &impl Row) {
+        self.push_fields(row.fields());
+    }
+
+    pub fn push_fields<'a>(&mut self, fields: impl IntoIterator<Item = &'a dyn Field>) {
         for field in fields {
             self.field.clear();
             field.write(&mut self.field);
@@ -74,7 +115,8 @@ impl Sheet {
         self.rows += 1;
     }
 
-    /// Refuses, before the work is done, a table that would grow by so many `rows` to more than anyone can open.
+    /// Refuses, before the work is done, a table that would grow by so many `rows` to more than
+    /// anyone can open.
     pub fn make_room(&self, rows: impl Iterator<Item = usize>) -> Result<()> {
         const MOST_ROWS: usize = 5_000_000;
         let rows = rows.fold(self.rows, usize::saturating_add);
@@ -93,21 +135,40 @@ impl Sheet {
     }
 }
 
-/// Every value that is present. With `as_of`, those released by then; or for data without vintages, dated by then.
+row! {
+    struct ValueRow<'a> {
+        date: &'a str,
+        entity: &'a str,
+        column: &'a str,
+        value: f64,
+    }
+}
+
+/// Lists every value that is present. With `as_of`, those released by then; or for data without
+/// vintages, dated by then.
 pub fn values_csv(history: &History, as_of: Option<Moment>) -> Vec<u8> {
-    let (frame, mut sheet) = (&history.frame, Sheet::new("date,entity,column,value"));
-    let dates: Vec<String> = (0..frame.calendar.len()).map(|period| frame.calendar.iso(period)).collect();
+    let frame = &history.frame;
+    let mut sheet = Sheet::new(ValueRow::COLUMNS);
+    let dates: Vec<String> =
+        (0..frame.calendar.len()).map(|period| frame.calendar.iso(period)).collect();
     for column in &history.columns {
-        let released =
-            column.revisions.as_ref().zip(as_of).map(|(revisions, moment)| revisions.as_of(moment, frame.row_count()));
+        let released = column
+            .revisions
+            .as_ref()
+            .zip(as_of)
+            .map(|(revisions, moment)| revisions.as_of(moment, frame.row_count()));
         let values = released.as_ref().unwrap_or(&column.values);
         let dated_by = as_of.filter(|_| released.is_none());
         for (entity, name) in frame.entities.iter().enumerate() {
-            for row in frame
-                .rows(entity)
-                .filter(|&row| !values[row].is_nan() && dated_by.is_none_or(|moment| frame.moment(row) <= moment))
-            {
-                sheet.row(&[&dates[frame.period(row)], name, &column.name, &values[row]]);
+            for row in frame.rows(entity).filter(|&row| {
+                !values[row].is_nan() && dated_by.is_none_or(|moment| frame.moment(row) <= moment)
+            }) {
+                sheet.push(&ValueRow {
+                    date: &dates[frame.period(row)],
+                    entity: name,
+                    column: &column.name,
+                    value: values[row],
+                });
             }
         }
     }

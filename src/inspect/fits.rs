@@ -33,13 +33,14 @@ pub fn slopes(backtest: &Backtest, splits: &[usize]) -> Result<Vec<(usize, Vec<T
 pub fn resample(backtest: &Backtest, split: usize, member: usize) -> Result<Option<Resample>> {
     let Some(window) = backtest.window(split)? else { return Ok(None) };
     let bagging = backtest.learner.bagging();
-    let (train, bootstrap) = (window.train(), bagging.map(|bagging| bagging.bootstrap).unwrap_or_default());
+    let train = window.train();
+    let bootstrap = bagging.map(|bagging| bagging.bootstrap).unwrap_or_default();
     let sampler = bagging::sampler(bootstrap, &train);
     Ok(Some(Resample {
         split,
         bootstrap,
         block: sampler.block(),
-        blocks: bagging::resample(&train, &sampler, backtest.context(&window).seed, member).0,
+        blocks: bagging::resample(&train, &sampler, backtest.context(&window).seed, member).blocks,
         labels: train.label_series(),
     }))
 }

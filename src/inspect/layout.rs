@@ -39,11 +39,20 @@ pub struct Layout {
 impl Layout {
     /// `None` if the run's windows do not fit these rows.
     pub fn splits(&self, experiment: &Experiment, run: usize) -> Option<Splits> {
-        experiment.runs.get(run)?.splits(self.span.clone(), self.reach.overlap(), Seed::new(experiment.seed)).ok()
+        experiment
+            .runs
+            .get(run)?
+            .splits(self.span.clone(), self.reach.overlap(), Seed::new(experiment.seed))
+            .ok()
     }
 
     /// How the run's model cuts the training window of `split`, if it does.
-    pub fn inner_splits(&self, experiment: &Experiment, run: usize, split: &Split) -> Option<Splits> {
+    pub fn inner_splits(
+        &self,
+        experiment: &Experiment,
+        run: usize,
+        split: &Split,
+    ) -> Option<Splits> {
         inner_splits(
             &experiment.runs.get(run)?.inner_splitter()?,
             &split.train,
@@ -60,7 +69,8 @@ impl Layout {
 
 pub fn layout(session: &Session) -> Result<Layout> {
     const MOST_PATHS: usize = 12;
-    let (history, recipe) = (session.history(), session.recipe());
+    let history = session.history();
+    let recipe = session.recipe();
     let cumulative = recipe.target.form == Form::Sum && !session.scoring().is_level;
     Ok(Layout {
         calendar: recipe.calendar().clone(),
@@ -72,7 +82,11 @@ pub fn layout(session: &Session) -> Result<Layout> {
         features: recipe.features.clone(),
         has_vintages: !recipe.releases.is_empty(),
         paths: recipe.paths(history.latest(), cumulative, MOST_PATHS)?.concat(),
-        path_name: format!("{}{}", recipe.target.column, if cumulative { ", added up" } else { "" }),
+        path_name: format!(
+            "{}{}",
+            recipe.target.column,
+            if cumulative { ", added up" } else { "" }
+        ),
         summary: session.experiment.data.generate.is_some().then(|| Summary::of(history)),
     })
 }

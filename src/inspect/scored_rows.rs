@@ -17,10 +17,11 @@ pub(crate) struct ScoredRows<'a> {
 
 impl<'a> ScoredRows<'a> {
     pub(crate) fn new(holdouts: impl IntoIterator<Item = Holdout<'a>>, baseline: f64) -> Self {
-        let (holdouts, mut outcomes) = (Vec::from_iter(holdouts), Forecasts::default());
-        holdouts
-            .iter()
-            .for_each(|holdout| holdout.settle(vec![baseline; holdout.rows().len()], baseline, 0, &mut outcomes));
+        let holdouts = Vec::from_iter(holdouts);
+        let mut outcomes = Forecasts::default();
+        for holdout in &holdouts {
+            holdout.record(vec![baseline; holdout.rows().len()], baseline, 0, &mut outcomes);
+        }
         Self { holdouts, outcomes }
     }
 
@@ -38,7 +39,9 @@ impl<'a> ScoredRows<'a> {
     }
 
     pub(crate) fn errors(&self, forecasts: &[f64]) -> Vec<f64> {
-        izip!(forecasts, &self.outcomes.actual).map(|(forecast, actual)| forecast - actual).collect()
+        izip!(forecasts, &self.outcomes.actual)
+            .map(|(forecast, actual)| forecast - actual)
+            .collect()
     }
 
     pub(crate) fn mean_squared_error(&self, forecasts: &[f64]) -> f64 {

@@ -5,9 +5,9 @@ use crate::experiment::ModelSpec;
 use crate::model::Learner;
 use crate::model::report::Report;
 use crate::refusal::Result;
-use crate::run::{Backtest, Fit, Window};
+use crate::run::{Backtest, Fit, Fitting, Window};
 use crate::sample::{Forecasts, Holdout};
-use crate::score::{Account, Forecaster, Ledger, Scores};
+use crate::score::{Account, DateSums, Forecaster, Scores};
 use crate::split::Split;
 use crate::time::Period;
 use itertools::Itertools;
@@ -62,8 +62,13 @@ fn validation_window(
     }))
 }
 
-fn validation_fit(backtest: &Backtest, select: &Select<ModelSpec>, inner: Window, candidate: usize) -> Result<Fit> {
-    let (learner, train, path) = backtest.entrant(&inner, Some(candidate))?;
+fn validation_fit(
+    backtest: &Backtest,
+    select: &Select<ModelSpec>,
+    inner: Window,
+    candidate: usize,
+) -> Result<Fit> {
+    let Fitting { learner, train, path } = backtest.learner_for(&inner, Some(candidate))?;
     let context = if backtest.keeps_records(select) {
         backtest.context(&inner)
     } else {
@@ -74,11 +79,16 @@ fn validation_fit(backtest: &Backtest, select: &Select<ModelSpec>, inner: Window
 }
 
 /// The validations that the choice in `split` rests on, at the `wanted` places among them.
-pub fn validations(backtest: &Backtest, split: usize, wanted: Range<usize>) -> Result<Vec<Validation>> {
+pub fn validations(
+    backtest: &Backtest,
+    split: usize,
+    wanted: Range<usize>,
+) -> Result<Vec<Validation>> {
     let (Some(select), Some(window)) = (backtest.learner.select(), backtest.window(split)?) else {
         return Ok(Vec::new());
     };
-    let records = backtest.keeps_records(select).then(|| backtest.records_at(select, &window)).transpose()?;
+    let records =
+        backtest.keeps_records(select).then(|| backtest.records_at(select, &window)).transpose()?;
     let used = match &records {
         Some(records) => records[0].split.iter().dedup().map(|&index| index as usize).collect_vec(),
         None => {
@@ -92,17 +102,20 @@ pub fn validations(backtest: &Backtest, split: usize, wanted: Range<usize>) -> R
         let mut forecasts = vec![Forecasts::default(); select.models.len()];
         for (candidate, into) in forecasts.iter_mut().enumerate() {
             match &records {
-                Some(records) => into.extend(&records[candidate], records[candidate].rows_of(index)),
+                Some(records) => {
+                    into.extend(&records[candidate], records[candidate].rows_of(index))
+                }
                 None => validation_fit(backtest, select, inner.clone(), candidate)?
                     .forecast(&Holdout::new(&inner.sample, &inner.split.test), into),
             }
         }
         let scores = forecasts
             .iter()
-            .map(|own| Ledger::new(own, backtest.session.scoring()).scores().get(select.metric))
+            .map(|own| DateSums::new(own, backtest.session.scoring()).scores().get(select.metric))
             .collect();
-        let (train, test, train_rows) =
-            (inner.split.train.hull(), inner.split.test.hull(), inner.sample.row_count(&inner.split.train));
+        let train = inner.split.train.hull();
+        let test = inner.split.test.hull();
+        let train_rows = inner.sample.row_count(&inner.split.train);
         validations.push(Validation { index, train, test, train_rows, forecasts, scores });
     }
     Ok(validations)
@@ -115,17 +128,23 @@ pub fn validation_report(
     index: usize,
     candidate: usize,
 ) -> Result<Option<Arc<Report>>> {
-    let (Some(select), Some(window)) = (backtest.learner.select(), backtest.window(split)?) else { return Ok(None) };
+    let (Some(select), Some(window)) = (backtest.learner.select(), backtest.window(split)?) else {
+        return Ok(None);
+    };
     validation_window(backtest, select, &window, index)?
         .map(|inner| Ok(validation_fit(backtest, select, inner, candidate)?.report().into()))
         .transpose()
 }
 
 pub fn track(backtest: &Backtest, candidate: usize) -> Result<Track> {
-    let (mut forecasts, scoring) = (Forecasts::default(), backtest.session.scoring());
-    backtest
-        .windows(0..backtest.splits.count())
-        .try_for_each(|window| backtest.forecast(&window?, Some(candidate), None, &mut forecasts))?;
+    let mut forecasts = Forecasts::default();
+    let scoring = backtest.session.scoring();
+    backtest.windows(0..backtest.splits.count()).try_for_each(|window| {
+        backtest.forecast(&window?, Some(candidate), None, &mut forecasts)
+    })?;
     let account = backtest.session.account(&forecasts, 0..forecasts.len(), Forecaster::Model);
-    Ok(Track { scores: Ledger::new(&forecasts, scoring).scores(), account: Account { curve: Vec::new(), ..account } })
+    Ok(Track {
+        scores: DateSums::new(&forecasts, scoring).scores(),
+        account: Account { curve: Vec::new(), ..account },
+    })
 }

@@ -1,11 +1,12 @@
-//! Judges a run: whether its score is a leak, luck, too good to be true, behind a baseline, or skill.
+//! Judges a run: whether its score is a leak, luck, too good to be true, behind a baseline, or
+//! skill.
 
 use super::suspect::{Suspect, suspects_of_run};
 use crate::format::{self, lower_first, rounded};
 use crate::refusal::{Fix, Result};
 use crate::run::{Backtest, Session};
 use crate::sample::Forecasts;
-use crate::score::{Forecaster, Ledger, Metric, Paired};
+use crate::score::{DateSums, Forecaster, Metric, Paired};
 use crate::stats::Interval;
 use crate::words::{counted, quoted};
 use itertools::Itertools;
@@ -53,14 +54,19 @@ struct Rival {
 }
 
 /// Judges the run's `forecasts` by `metric`, or by the experiment's own.
-pub fn verdict(backtest: &Backtest, forecasts: &Forecasts, metric: Option<Metric>) -> Result<Verdict> {
+pub fn verdict(
+    backtest: &Backtest,
+    forecasts: &Forecasts,
+    metric: Option<Metric>,
+) -> Result<Verdict> {
     let session = backtest.session;
     let metric = session.scoring().or_lead(metric.or(session.experiment.metric));
-    let ledger = backtest.ledger(forecasts);
-    let score = ledger.scores().get(metric);
+    let date_sums = backtest.date_sums(forecasts);
+    let score = date_sums.scores().get(metric);
     let rival = rival(session, forecasts, metric);
-    let standing = standing(session, &ledger, forecasts, metric, rival);
-    let unbeaten = rival.filter(|rival| score.is_some_and(|score| !metric.beats(score, rival.score)));
+    let standing = standing(session, &date_sums, forecasts, metric, rival);
+    let unbeaten =
+        rival.filter(|rival| score.is_some_and(|score| !metric.beats(score, rival.score)));
     let several_runs = session.experiment.runs.len() > 1;
     let claim = claim(several_runs.then_some(&backtest.run.name), metric, score);
     let verdict = |finding, phrase: &str, ending: String| Verdict {
@@ -79,11 +85,20 @@ pub fn verdict(backtest: &Backtest, forecasts: &Forecasts, metric: Option<Metric
     };
 
     if backtest.marks().iter().any(|mark| mark.leaks) {
-        let phrase = if standing == Standing::Beyond { "beyond luck, but the test leaks" } else { phrase };
-        return Ok(verdict(Finding::Leak, phrase, ", but it leaks, so that is no evidence of skill".into()));
+        let phrase =
+            if standing == Standing::Beyond { "beyond luck, but the test leaks" } else { phrase };
+        return Ok(verdict(
+            Finding::Leak,
+            phrase,
+            ", but it leaks, so that is no evidence of skill".into(),
+        ));
     }
     if standing == Standing::Unknown {
-        return Ok(verdict(Finding::TooFew, phrase, ", on too few independent labels to tell it from luck".into()));
+        return Ok(verdict(
+            Finding::TooFew,
+            phrase,
+            ", on too few independent labels to tell it from luck".into(),
+        ));
     }
     if standing != Standing::Beyond {
         // A score that looks good needs a word on why it is not.
@@ -91,20 +106,28 @@ pub fn verdict(backtest: &Backtest, forecasts: &Forecasts, metric: Option<Metric
             Metric::R2 | Metric::R2NoChange => score > 0.02,
             _ => metric.is_share() && score >= 0.55,
         });
-        let reason = unbeaten.filter(|_| looks_good).map(|rival| format!(": {}", rival.described(metric)));
+        let reason =
+            unbeaten.filter(|_| looks_good).map(|rival| format!(": {}", rival.described(metric)));
         let ending = score.map(|_| format!(", {phrase}{}", reason.unwrap_or_default()));
         return Ok(verdict(Finding::Luck, phrase, ending.unwrap_or_default()));
     }
     if let Some(suspect) = suspects_of_run(backtest)?.first() {
         let wait = counted(suspect.lead, session.recipe().calendar().frequency().noun());
-        let ending = format!(", which is too good to be true: {}", doubt(backtest, suspect, metric, &wait));
-        return Ok(Verdict { fixes: suspect.fixes(&wait), ..verdict(Finding::Suspect, "too good to be true", ending) });
+        let ending =
+            format!(", which is too good to be true: {}", doubt(backtest, suspect, metric, &wait));
+        return Ok(Verdict {
+            fixes: suspect.fixes(&wait),
+            ..verdict(Finding::Suspect, "too good to be true", ending)
+        });
     }
     Ok(match unbeaten {
         Some(rival) => {
             let phrase = format!("beyond luck, but no better than {}", name(rival.who));
             let ending = match reference(metric) {
-                Some(_) => format!(". Its forecasts know something, but {} does at least as well", name(rival.who)),
+                Some(_) => format!(
+                    ". Its forecasts know something, but {} does at least as well",
+                    name(rival.who)
+                ),
                 None => format!(", but {}", rival.described(metric)),
             };
             Verdict { rival: Some(rival.who), ..verdict(Finding::Behind, &phrase, ending) }
@@ -118,42 +141,46 @@ fn doubt(backtest: &Backtest, suspect: &Suspect, metric: Metric, wait: &str) -> 
     let score_later = || {
         let later = backtest.session.varied(suspect.delayed(&backtest.session.experiment)).ok()?;
         let forecasts = later.backtest(backtest.index).ok()?.test_all(false).ok()?.claimed;
-        Ledger::new(&forecasts, later.scoring()).scores().get(metric)
+        DateSums::new(&forecasts, later.scoring()).scores().get(metric)
     };
 
-    let later = score_later().map(|score| format!(". With it {wait} later, the score is {}", rounded(metric, score)));
+    let later = score_later()
+        .map(|score| format!(". With it {wait} later, the score is {}", rounded(metric, score)));
     format!("{} {}{}", quoted(&suspect.column), suspect.reason, later.unwrap_or_default())
 }
 
-fn baseline(session: &Session, forecasts: &Forecasts, who: Forecaster) -> Ledger {
-    Ledger::of_rows(forecasts, 0..forecasts.len(), who, session.scoring())
+fn baseline(session: &Session, forecasts: &Forecasts, who: Forecaster) -> DateSums {
+    DateSums::of_rows(forecasts, 0..forecasts.len(), who, session.scoring())
 }
 
 fn rival(session: &Session, forecasts: &Forecasts, metric: Metric) -> Option<Rival> {
-    let scored = |who| Some(Rival { who, score: baseline(session, forecasts, who).scores().get(metric)? });
+    let scored =
+        |who| Some(Rival { who, score: baseline(session, forecasts, who).scores().get(metric)? });
     let rivals = session.scoring().baselines(metric).filter_map(scored);
     rivals.reduce(|best, next| if metric.beats(next.score, best.score) { next } else { best })
 }
 
 fn standing(
     session: &Session,
-    ledger: &Ledger,
+    date_sums: &DateSums,
     forecasts: &Forecasts,
     metric: Metric,
     rival: Option<Rival>,
 ) -> Standing {
-    if !ledger.is_long_enough() {
+    if !date_sums.is_long_enough() {
         return Standing::Unknown;
     }
-    let Some(score) = ledger.scores().get(metric) else { return Standing::Within };
+    let Some(score) = date_sums.scores().get(metric) else { return Standing::Within };
     // A score with no band is beyond luck if all of its lead over the rival is above zero.
-    let band = ledger.luck().get(metric).or_else(|| {
-        let lead = lead_over(session, ledger, forecasts, metric, rival)?;
+    let band = date_sums.luck().get(metric).or_else(|| {
+        let lead = lead_over(session, date_sums, forecasts, metric, rival)?;
         Some(Interval { lower: score - lead.upper, upper: score - lead.lower })
     });
     match band {
         Some(band) if metric.is_beyond(score, band) => Standing::Beyond,
-        Some(band) if metric.beats(band.lower, score) && metric.beats(band.upper, score) => Standing::Worse,
+        Some(band) if metric.beats(band.lower, score) && metric.beats(band.upper, score) => {
+            Standing::Worse
+        }
         _ => Standing::Within,
     }
 }
@@ -161,7 +188,7 @@ fn standing(
 /// The interval of a score's difference from the rival's.
 fn lead_over(
     session: &Session,
-    ledger: &Ledger,
+    date_sums: &DateSums,
     forecasts: &Forecasts,
     metric: Metric,
     rival: Option<Rival>,
@@ -171,9 +198,15 @@ fn lead_over(
     match rival.filter(|rival| metric != Metric::Correlation || rival.score > 0.0) {
         Some(rival) => {
             let dates = forecasts.period.iter().unique().count();
-            Paired::of([ledger, &baseline(session, forecasts, rival.who)], dates, seed).interval.get(metric)
+            Paired::of([date_sums, &baseline(session, forecasts, rival.who)], dates, seed)
+                .interval
+                .get(metric)
         }
-        None => ledger.uncertainty(seed).interval.get(metric).filter(|_| metric == Metric::Correlation),
+        None => date_sums
+            .uncertainty(seed)
+            .interval
+            .get(metric)
+            .filter(|_| metric == Metric::Correlation),
     }
 }
 
@@ -208,13 +241,26 @@ impl Rival {
 /// What a run scores, as the start of a sentence. `run` is its name, if it is one of several.
 pub fn claim(run: Option<&String>, metric: Metric, score: Option<f64>) -> String {
     let subject = run.map_or("This backtest".into(), |name| format!("Run {name}"));
-    let Some(score) = score else { return format!("{subject} has no {}", lower_first(metric.label())) };
+    let Some(score) = score else {
+        return format!("{subject} has no {}", lower_first(metric.label()));
+    };
     match reference(metric).map(name) {
         Some(rival) if score <= -1.0 => {
-            format!("{subject} has {} times the squared error of {rival}", format::number(1.0 - score))
+            format!(
+                "{subject} has {} times the squared error of {rival}",
+                format::number(1.0 - score)
+            )
         }
-        Some(rival) => format!("{subject} has {} squared error than {rival}", format::error_gain(score)),
-        None if metric == Metric::HitRatio => format!("{subject} calls {} of moves", rounded(metric, score)),
-        None => format!("{subject} scores {} on {}", rounded(metric, score), lower_first(metric.label())),
+        Some(rival) => {
+            format!("{subject} has {} squared error than {rival}", format::error_gain(score))
+        }
+        None if metric == Metric::HitRatio => {
+            format!("{subject} calls {} of moves", rounded(metric, score))
+        }
+        None => format!(
+            "{subject} scores {} on {}",
+            rounded(metric, score),
+            lower_first(metric.label())
+        ),
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{Context, Learner, Model, Work};
 use crate::refusal::{Refusal, Result};
-use crate::sample::{Rows, Scale, Train};
-use crate::setting::{Kind, Setting};
+use crate::sample::{FeatureRows, Scale, Train};
+use crate::setting::{Kind, Setting, field};
 use crate::words::{counted, grouped};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -29,9 +29,13 @@ impl Knn {
         label: "Nearest neighbours",
         help: "Finds the most similar training rows and repeats what followed them.",
         choices: &[],
-        settings: &[Setting::whole("k", "Neighbours", 1, 100_000)
-            .usually_up_to(50.0)
-            .help("How many similar rows are averaged.")],
+        settings: &[field!(
+            Self,
+            k,
+            Setting::whole("Neighbours", 1, 100_000)
+                .usually_up_to(50.0)
+                .help("How many similar rows are averaged.")
+        )],
     };
 }
 
@@ -42,7 +46,8 @@ const BOX: usize = 8 * LANES;
 
 impl Learner for Knn {
     fn fit(&self, train: &Train, _: Context) -> Result<Box<dyn Model>> {
-        let (scales, mut design) = (train.scales(), train.design());
+        let scales = train.scales();
+        let mut design = train.design();
         design.standardise(&scales);
         let features = (0..scales.len()).map(|position| design.feature(position)).collect_vec();
         let tree = Node::new(&features, &mut (0..design.labels.len() as u32).collect_vec());
@@ -105,13 +110,20 @@ impl Node {
     fn new(features: &[&[f64]], rows: &mut [u32]) -> Self {
         let extent = |feature: &&[f64]| {
             let values = rows.iter().map(|&row| feature[row as usize]);
-            let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+            let (low, high) = values
+                .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
             high - low
         };
-        let widest = if rows.len() > BOX { features.iter().map(extent).position_max_by(f64::total_cmp) } else { None };
+        let widest = if rows.len() > BOX {
+            features.iter().map(extent).position_max_by(f64::total_cmp)
+        } else {
+            None
+        };
         let Some(feature) = widest else {
             let vector = |group: &[u32], feature: &[f64]| {
-                f64x4::from_array(std::array::from_fn(|lane| feature[group[lane.min(group.len() - 1)] as usize]))
+                f64x4::from_array(std::array::from_fn(|lane| {
+                    feature[group[lane.min(group.len() - 1)] as usize]
+                }))
             };
             let points = rows
                 .chunks(LANES)
@@ -119,10 +131,15 @@ impl Node {
                 .collect();
             return Self::Box { rows: rows.to_vec(), points };
         };
-        let (middle, value) = ((rows.len() / 2).next_multiple_of(LANES), |row: &u32| features[feature][*row as usize]);
+        let middle = (rows.len() / 2).next_multiple_of(LANES);
+        let value = |row: &u32| features[feature][*row as usize];
         let at = value(rows.select_nth_unstable_by(middle, |a, b| value(a).total_cmp(&value(b))).1);
         let (below, above) = rows.split_at_mut(middle);
-        Self::Cut { feature, at, sides: Box::new([Self::new(features, below), Self::new(features, above)]) }
+        Self::Cut {
+            feature,
+            at,
+            sides: Box::new([Self::new(features, below), Self::new(features, above)]),
+        }
     }
 
     fn search(&self, point: &[f64], nearest: &mut Nearest) {
@@ -160,11 +177,14 @@ impl Nearest {
         let candidate = (distance.to_bits(), row);
         if self.found.len() < self.k {
             self.found.push(candidate);
-        } else if let Some(mut farthest) = self.found.peek_mut().filter(|farthest| candidate < **farthest) {
+        } else if let Some(mut farthest) =
+            self.found.peek_mut().filter(|farthest| candidate < **farthest)
+        {
             *farthest = candidate;
         }
         if self.found.len() == self.k {
-            self.radius = self.found.peek().map_or(f64::INFINITY, |&(bits, _)| f64::from_bits(bits));
+            self.radius =
+                self.found.peek().map_or(f64::INFINITY, |&(bits, _)| f64::from_bits(bits));
         }
     }
 }
@@ -179,18 +199,29 @@ struct Neighbours {
 }
 
 impl Model for Neighbours {
-    fn forecast(&self, rows: &Rows) -> Vec<f64> {
-        let (mut point, mut room) = (Vec::new(), Vec::new());
+    fn forecast(&self, rows: &FeatureRows) -> Vec<f64> {
+        let mut point = Vec::new();
+        let mut room = Vec::new();
         let forecast = |row: &[f64]| {
             point.clear();
-            point.extend(self.columns.iter().zip(&self.scales).map(|(&column, scale)| scale.apply(row[column])));
+            point.extend(
+                self.columns
+                    .iter()
+                    .zip(&self.scales)
+                    .map(|(&column, scale)| scale.apply(row[column])),
+            );
             room.clear();
-            let mut nearest = Nearest { k: self.k, found: std::mem::take(&mut room).into(), radius: f64::INFINITY };
+            let mut nearest = Nearest {
+                k: self.k,
+                found: std::mem::take(&mut room).into(),
+                radius: f64::INFINITY,
+            };
             self.tree.search(&point, &mut nearest);
             room = nearest.found.into_vec();
             room.sort_unstable();
             // A row that a resample drew twice counts as two neighbours.
-            let (mut sum, mut count) = (0.0, 0.0);
+            let mut sum = 0.0;
+            let mut count = 0.0;
             for &(_, neighbour) in &room {
                 let copies = self.weights[neighbour as usize].min(self.k as f64 - count);
                 sum += copies * self.labels[neighbour as usize];

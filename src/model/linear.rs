@@ -3,8 +3,8 @@
 use super::factor::Factor;
 use super::{Context, Learner, Line, Model, Work};
 use crate::refusal::Result;
-use crate::sample::{Moments, Rows, Train};
-use crate::setting::{Choice, Kind, Scale, Setting};
+use crate::sample::{FeatureRows, Moments, Train};
+use crate::setting::{Choice, Kind, Scale, Setting, field};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
@@ -27,7 +27,11 @@ impl Ols {
         name: "ols",
         label: "Linear regression",
         help: "The straight line with the least squared error.",
-        choices: &[Choice { key: "intercept", label: "Intercept", options: &[("true", "Fitted"), ("false", "None")] }],
+        choices: &[Choice {
+            key: "intercept",
+            label: "Intercept",
+            options: &[("true", "Fitted"), ("false", "None")],
+        }],
         settings: &[],
     };
 }
@@ -35,7 +39,8 @@ impl Ols {
 impl Learner for Ols {
     fn fit(&self, train: &Train, _: Context) -> Result<Box<dyn Model>> {
         let moments = train.moments();
-        let (model, factor) = Linear::solve(train, &if self.intercept { moments } else { moments.about_zero() }, 0.0);
+        let (model, factor) =
+            Linear::solve(train, &if self.intercept { moments } else { moments.about_zero() }, 0.0);
         Ok(Box::new(Linear { factor: self.intercept.then_some(factor), ..model }))
     }
 
@@ -63,9 +68,13 @@ impl Ridge {
         label: "Ridge regression",
         help: "A regression whose slopes are pulled towards zero.",
         choices: &[],
-        settings: &[Setting::new("alpha", "Penalty", 0.0, 1e12, Scale::Ratio(0.01))
-            .usually_up_to(1e5)
-            .help("How hard the slopes are pulled.")],
+        settings: &[field!(
+            Self,
+            alpha,
+            Setting::new("Penalty", 0.0, 1e12, Scale::Ratio(0.01))
+                .usually_up_to(1e5)
+                .help("How hard the slopes are pulled.")
+        )],
     };
 }
 
@@ -92,17 +101,32 @@ pub struct Linear {
 
 impl Linear {
     /// `slopes` are by position among the features in view.
-    pub(super) fn new(train: &Train, moments: &Moments, slopes: impl Iterator<Item = (usize, f64)>) -> Self {
-        let (columns, means) = (train.columns().clone(), moments.means());
-        let slopes =
-            slopes.map(|(position, slope)| Slope { column: columns[position], mean: means[position], slope }).collect();
+    pub(super) fn new(
+        train: &Train,
+        moments: &Moments,
+        slopes: impl Iterator<Item = (usize, f64)>,
+    ) -> Self {
+        let columns = train.columns().clone();
+        let means = moments.means();
+        let slopes = slopes
+            .map(|(position, slope)| Slope {
+                column: columns[position],
+                mean: means[position],
+                slope,
+            })
+            .collect();
         Self { mean_label: means[columns.len()], slopes, columns, factor: None, converged: None }
     }
 
     fn solve(train: &Train, moments: &Moments, alpha: f64) -> (Self, Factor) {
-        // Penalising standardised slopes is the same as weighing each penalty by its feature's variance.
+        // Penalising standardised slopes is the same as weighing each penalty by its feature's
+        // variance.
         let penalty = |position| {
-            if alpha > 0.0 { alpha * train.scale(position, moments.spread(position)).sd.powi(2) } else { 0.0 }
+            if alpha > 0.0 {
+                alpha * train.scale(position, moments.spread(position)).sd.powi(2)
+            } else {
+                0.0
+            }
         };
         let penalties = (0..train.columns().len()).map(penalty).collect_vec();
         let factor = Factor::from_moments(moments, &penalties)
@@ -118,18 +142,25 @@ pub(super) struct Slope {
 }
 
 impl Model for Linear {
-    fn forecast(&self, rows: &Rows) -> Vec<f64> {
+    fn forecast(&self, rows: &FeatureRows) -> Vec<f64> {
         let forecast = |row: &[f64]| {
-            self.slopes.iter().fold(self.mean_label, |sum, term| sum + term.slope * (row[term.column] - term.mean))
+            self.slopes.iter().fold(self.mean_label, |sum, term| {
+                sum + term.slope * (row[term.column] - term.mean)
+            })
         };
         rows.map(forecast)
     }
 
     fn line(&self) -> Option<Line> {
         let mut kept = self.slopes.iter().peekable();
-        let slope = |&column: &usize| (column, kept.next_if(|term| term.column == column).map(|term| term.slope));
+        let slope = |&column: &usize| {
+            (column, kept.next_if(|term| term.column == column).map(|term| term.slope))
+        };
         Some(Line {
-            intercept: self.slopes.iter().fold(self.mean_label, |sum, term| sum - term.slope * term.mean),
+            intercept: self
+                .slopes
+                .iter()
+                .fold(self.mean_label, |sum, term| sum - term.slope * term.mean),
             slopes: self.columns.iter().map(slope).collect(),
         })
     }

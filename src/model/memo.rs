@@ -68,7 +68,11 @@ impl Memo {
     }
 
     /// The result of one fit. Without a `key` it is always computed.
-    pub fn remember(&self, key: Option<Fingerprint>, compute: impl FnOnce() -> Result<Vec<f64>>) -> Result<Vec<f64>> {
+    pub fn remember(
+        &self,
+        key: Option<Fingerprint>,
+        compute: impl FnOnce() -> Result<Vec<f64>>,
+    ) -> Result<Vec<f64>> {
         if let Some(known) = self.recall(key, 1) {
             return Ok(known.to_vec());
         }

@@ -22,25 +22,27 @@ pub use tree::Tree;
 
 use crate::random::Seed;
 use crate::refusal::Result;
-use crate::sample::{Rows, Train};
+use crate::sample::{FeatureRows, Train};
 use crate::score::Scoring;
 use memo::Memo;
 
-/// Settings that can be fitted. Whatever a model learns comes from its `Train`, which is never empty.
+/// Settings that can be fitted. Whatever a model learns comes from its `Train`, which is never
+/// empty.
 pub trait Learner {
     fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>>;
 
-    /// The model, with its forecasts for the rows of [`Train::each_once`]. Those of rows with no weight may be anything.
-    fn fit_and_recall(&self, train: &Train, context: Context) -> Result<(Box<dyn Model>, Vec<f64>)> {
+    /// Fits, and also forecasts the training rows, which some learners can do at no cost.
+    fn fit_with_fitted_values(&self, train: &Train, context: Context) -> Result<Fitted> {
         let model = self.fit(train, context)?;
-        let fitted = model.forecast(train.each_once().rows());
-        Ok((model, fitted))
+        let values = model.forecast(train.each_once().rows());
+        Ok(Fitted { model, values })
     }
 
-    /// Roughly how many nanoseconds a fit and its forecasts take. It sizes tasks and warns of long waits.
+    /// Estimates how many nanoseconds a fit and its forecasts take. It sizes tasks and warns of
+    /// long waits.
     fn cost(&self, work: Work) -> f64;
 
-    /// Roughly how many bytes the fitted model holds.
+    /// Estimates how many bytes the fitted model holds.
     fn size(&self, work: Work) -> f64 {
         200.0 + 8.0 * (work.features + 4.0).powi(2)
     }
@@ -50,15 +52,23 @@ pub trait Learner {
         Ok(())
     }
 
-    /// The part of `train` that it will look at.
+    /// Narrows `train` to the features that this learner uses.
     fn view<'a>(&self, train: &Train<'a>) -> Result<Train<'a>> {
         Ok(train.clone())
     }
 
-    /// Its members, if it is their plain average. They can then be fitted apart, on any worker.
+    /// Lists its members, if it is their plain average. They can then be fitted apart, on any
+    /// worker.
     fn lineup<'a>(&'a self, _: &Train<'a>, _: Context<'a>) -> Result<Option<Lineup<'a>>> {
         Ok(None)
     }
+}
+
+/// A model with its fitted values.
+pub struct Fitted {
+    pub model: Box<dyn Model>,
+    /// For the rows of [`Train::each_once`]. Those of rows with no weight may be anything.
+    pub values: Vec<f64>,
 }
 
 /// All that a fit gets apart from its data.
@@ -81,6 +91,7 @@ impl Context<'_> {
     }
 }
 
+/// The members of an average, each made on demand.
 pub struct Lineup<'a> {
     pub count: usize,
     pub member: Box<dyn Fn(usize) -> Member<'a> + 'a>,
@@ -115,12 +126,17 @@ impl Work {
     /// On this share of the rows, with nothing to reuse.
     #[must_use]
     pub fn afresh(self, share: f64) -> Self {
-        Self { rows: self.rows * share, periods: self.periods * share, new_rows: self.rows * share, ..self }
+        Self {
+            rows: self.rows * share,
+            periods: self.periods * share,
+            new_rows: self.rows * share,
+            ..self
+        }
     }
 }
 
 pub trait Model {
-    fn forecast(&self, rows: &Rows) -> Vec<f64>;
+    fn forecast(&self, rows: &FeatureRows) -> Vec<f64>;
 
     /// The model as an intercept and slopes, if it is linear.
     fn line(&self) -> Option<Line> {

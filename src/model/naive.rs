@@ -2,7 +2,7 @@
 
 use super::{Context, Learner, Model, Ols, Work};
 use crate::refusal::Result;
-use crate::sample::{Rows, Train};
+use crate::sample::{FeatureRows, Train};
 use crate::setting::Kind;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -62,7 +62,9 @@ struct LastLabels {
 }
 
 impl Model for LastLabels {
-    fn forecast(&self, rows: &Rows) -> Vec<f64> {
-        rows.entities().map(|entity| self.by_entity.get(&entity).copied().unwrap_or(self.mean)).collect()
+    fn forecast(&self, rows: &FeatureRows) -> Vec<f64> {
+        rows.entities()
+            .map(|entity| self.by_entity.get(&entity).copied().unwrap_or(self.mean))
+            .collect()
     }
 }

@@ -23,18 +23,26 @@ impl NonNegative {
 }
 
 impl Learner for NonNegative {
-    /// Lawson and Hanson's method: admit the column that would help most, and drop any that then turn negative.
+    /// Lawson and Hanson's method: admit the column that would help most, and drop any that then
+    /// turn negative.
     fn fit(&self, train: &Train, _: Context) -> Result<Box<dyn Model>> {
-        let (moments, count) = (train.moments().about_zero(), train.columns().len());
+        let moments = train.moments().about_zero();
+        let count = train.columns().len();
         let product = |a: usize, b: usize| moments.product(a, b);
-        let (mut weights, mut active, mut useless) = (vec![0.0; count], Vec::new(), Vec::new());
+        let mut weights = vec![0.0; count];
+        let mut active = Vec::new();
+        let mut useless = Vec::new();
         for _ in 0..4 * count {
             let gain = |column| {
                 (product(column, count)
-                    - active.iter().map(|&other| product(column, other) * weights[other]).sum::<f64>())
+                    - active
+                        .iter()
+                        .map(|&other| product(column, other) * weights[other])
+                        .sum::<f64>())
                     / product(column, column).sqrt()
             };
-            let idle = (0..count).filter(|column| !active.contains(column) && !useless.contains(column));
+            let idle =
+                (0..count).filter(|column| !active.contains(column) && !useless.contains(column));
             let best = idle
                 .map(|column| (gain(column), column))
                 .filter(|(gain, _)| *gain > 1e-12 * product(count, count).sqrt())
@@ -53,7 +61,8 @@ impl Learner for NonNegative {
     }
 }
 
-/// Moves the weights to the best fit on the `active` columns. `None` if the newest only repeats the others.
+/// Moves the weights to the best fit on the `active` columns. `None` if the newest only repeats the
+/// others.
 fn settle(moments: &Moments, active: &mut Vec<usize>, weights: &mut [f64]) -> Option<()> {
     loop {
         let variables = active.iter().copied().chain([weights.len()]).collect_vec();
@@ -67,7 +76,10 @@ fn settle(moments: &Moments, active: &mut Vec<usize>, weights: &mut [f64]) -> Op
             .map(|(&column, goal)| (weights[column] / (weights[column] - goal), column));
         let blocked = until_zero.min_by(|a, b| a.0.total_cmp(&b.0));
         let share = blocked.map_or(1.0, |(share, _)| share);
-        active.iter().zip(&goal).for_each(|(&column, goal)| weights[column] += share * (goal - weights[column]));
+        active
+            .iter()
+            .zip(&goal)
+            .for_each(|(&column, goal)| weights[column] += share * (goal - weights[column]));
         let Some((_, dropped)) = blocked else { return Some(()) };
         weights[dropped] = 0.0;
         active.retain(|&column| column != dropped);

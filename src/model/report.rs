@@ -54,18 +54,22 @@ pub struct FitSummary {
 
 impl Report {
     pub fn of(model: &dyn Model, train: &Train, split: usize) -> Self {
-        let (own, mut rows) = (train.holdout(), Forecasts::default());
-        own.settle(model.forecast(own.rows()), train.mean_label(), split, &mut rows);
+        let own = train.holdout();
+        let mut rows = Forecasts::default();
+        own.record(model.forecast(own.rows()), train.mean_label(), split, &mut rows);
         let summary = FitSummary::of(model, &rows, train.reach().horizon);
         let mut terms = estimates(model, train);
-        if let Some((linear, factor)) = model.least_squares().and_then(|linear| Some((linear, linear.factor.as_ref()?)))
+        if let Some((linear, factor)) =
+            model.least_squares().and_then(|linear| Some((linear, linear.factor.as_ref()?)))
         {
             let errors = Errors::of(linear, factor, own.rows(), &rows, train.reach().horizon);
             let freedom = rows.len() as f64 - errors.classical.len() as f64;
             let robust_freedom = freedom.min(rows.period.iter().dedup().count() as f64 - 1.0);
-            for (term, classical, robust) in
-                izip!(terms.iter_mut().filter(|term| term.estimate.is_some()), errors.classical, errors.robust)
-            {
+            for (term, classical, robust) in izip!(
+                terms.iter_mut().filter(|term| term.estimate.is_some()),
+                errors.classical,
+                errors.robust
+            ) {
                 term.classical = Inference::new(term.estimate, classical, freedom);
                 term.robust = Inference::new(term.estimate, robust, robust_freedom);
             }
@@ -76,7 +80,8 @@ impl Report {
 
 /// The terms without their errors, which cost a pass over the rows.
 pub fn estimates(model: &dyn Model, train: &Train) -> Vec<Term> {
-    let term = |name: &str, estimate| Term { name: name.into(), estimate, classical: None, robust: None };
+    let term =
+        |name: &str, estimate| Term { name: name.into(), estimate, classical: None, robust: None };
     let Some(line) = model.line() else { return Vec::new() };
     let slopes = line.slopes.iter().map(|&(column, slope)| term(train.name(column), slope));
     [term("intercept", Some(line.intercept))].into_iter().chain(slopes).collect()
@@ -85,7 +90,11 @@ pub fn estimates(model: &dyn Model, train: &Train) -> Vec<Term> {
 impl Inference {
     fn new(estimate: Option<f64>, std_error: f64, freedom: f64) -> Option<Self> {
         let statistic = defined(estimate? / defined(std_error)?)?;
-        Some(Self { std_error, statistic, p_value: 2.0 * StudentsT::new(0.0, 1.0, freedom).ok()?.sf(statistic.abs()) })
+        Some(Self {
+            std_error,
+            statistic,
+            p_value: 2.0 * StudentsT::new(0.0, 1.0, freedom).ok()?.sf(statistic.abs()),
+        })
     }
 }
 
@@ -94,8 +103,11 @@ impl FitSummary {
         let less = |forecasts: &[f64]| {
             izip!(&rows.actual, forecasts).map(|(actual, forecast)| actual - forecast).collect_vec()
         };
-        let (residuals, deviations) = (less(&rows.predicted), less(&rows.baseline));
-        let (n, error, total) = (rows.len() as f64, dot(&residuals, &residuals), dot(&deviations, &deviations));
+        let residuals = less(&rows.predicted);
+        let deviations = less(&rows.baseline);
+        let n = rows.len() as f64;
+        let error = dot(&residuals, &residuals);
+        let total = dot(&deviations, &deviations);
         let dates = izip!(&rows.period, &residuals).chunk_by(|&(period, _)| period);
         let by_date = dates
             .into_iter()
@@ -112,19 +124,26 @@ impl FitSummary {
             converged: model.converged(),
             ..Self::default()
         };
-        let Some(slopes) = model.least_squares().map(|linear| linear.slopes.len() as f64) else { return general };
+        let Some(slopes) = model.least_squares().map(|linear| linear.slopes.len() as f64) else {
+            return general;
+        };
         let freedom = n - slopes - 1.0;
-        let f_statistic = defined((total - error).max(0.0) / slopes / (error / freedom)).filter(|_| freedom > 0.0);
+        let f_statistic = defined((total - error).max(0.0) / slopes / (error / freedom))
+            .filter(|_| freedom > 0.0);
         // As in R, σ counts as a parameter.
         let criterion = |price: f64| {
-            defined(n * (libm::log(std::f64::consts::TAU * error / n) + 1.0) + price * (slopes + 2.0))
-                .filter(|_| freedom > 0.0)
+            defined(
+                n * (libm::log(std::f64::consts::TAU * error / n) + 1.0) + price * (slopes + 2.0),
+            )
+            .filter(|_| freedom > 0.0)
         };
         Self {
             adjusted_r2: defined(1.0 - error / freedom / (total / (n - 1.0))),
             sigma: defined((error / freedom).sqrt()),
             f_statistic,
-            f_p_value: f_statistic.and_then(|statistic| Some(FisherSnedecor::new(slopes, freedom).ok()?.sf(statistic))),
+            f_p_value: f_statistic.and_then(|statistic| {
+                Some(FisherSnedecor::new(slopes, freedom).ok()?.sf(statistic))
+            }),
             aic: criterion(2.0),
             bic: criterion(libm::log(n)),
             ..general
@@ -138,6 +157,10 @@ fn ljung_box(series: &[f64]) -> Option<(f64, f64)> {
     let correlations = autocorrelations(series, (series.len() / 5).min(10));
     let statistic = n
         * (n + 2.0)
-        * correlations.iter().zip(1..).map(|(value, lag)| value * value / (n - f64::from(lag))).sum::<f64>();
+        * correlations
+            .iter()
+            .zip(1..)
+            .map(|(value, lag)| value * value / (n - f64::from(lag)))
+            .sum::<f64>();
     Some((statistic, ChiSquared::new(correlations.len() as f64).ok()?.sf(statistic)))
 }

@@ -2,7 +2,7 @@
 
 use super::Linear;
 use super::factor::Factor;
-use crate::sample::{Forecasts, Rows};
+use crate::sample::{FeatureRows, Forecasts};
 use crate::stats::{dot, lagged_product};
 use itertools::{Itertools, izip};
 
@@ -14,23 +14,41 @@ pub struct Errors {
 
 impl Errors {
     /// `fitted` holds the model's forecasts of its own training `rows`.
-    pub fn of(model: &Linear, factor: &Factor, rows: &Rows, fitted: &Forecasts, horizon: usize) -> Self {
-        let (count, width) = (fitted.len() as f64, model.slopes.len());
-        let residuals = izip!(&fitted.actual, &fitted.predicted).map(|(actual, fitted)| actual - fitted).collect_vec();
+    pub fn of(
+        model: &Linear,
+        factor: &Factor,
+        rows: &FeatureRows,
+        fitted: &Forecasts,
+        horizon: usize,
+    ) -> Self {
+        let count = fitted.len() as f64;
+        let width = model.slopes.len();
+        let residuals = izip!(&fitted.actual, &fitted.predicted)
+            .map(|(actual, fitted)| actual - fitted)
+            .collect_vec();
         let variance = dot(&residuals, &residuals) / (count - width as f64 - 1.0);
         let means = model.slopes.iter().map(|term| term.mean).collect_vec();
         let length = |vector: Vec<f64>| dot(&vector, &vector);
         let of_intercept = 1.0 / count + length(factor.forward(means.iter().copied()));
-        let of_slope = |index| length(factor.forward((0..width).map(|other| f64::from(other == index))));
-        let classical =
-            [of_intercept].into_iter().chain((0..width).map(of_slope)).map(|share| (variance * share).sqrt()).collect();
+        let of_slope =
+            |index| length(factor.forward((0..width).map(|other| f64::from(other == index))));
+        let classical = [of_intercept]
+            .into_iter()
+            .chain((0..width).map(of_slope))
+            .map(|share| (variance * share).sqrt())
+            .collect();
 
-        // How far each date pulls each estimate. Summing a date's rows first allows for shocks that they share.
-        let (first, last) = (fitted.period[0], fitted.period[fitted.len() - 1]);
+        // How far each date pulls each estimate. Summing a date's rows first allows for shocks that
+        // they share.
+        let first = fitted.period[0];
+        let last = fitted.period[fitted.len() - 1];
         let mut pulls = vec![vec![0.0; (last - first) as usize + 1]; width + 1];
         let mut dates = 0.0;
-        for (&period, date) in &izip!(&fitted.period, rows.features(), &residuals).chunk_by(|&(period, _, _)| period) {
-            let (mut level, mut products) = (0.0, vec![0.0; width]);
+        for (&period, date) in
+            &izip!(&fitted.period, rows.features(), &residuals).chunk_by(|&(period, _, _)| period)
+        {
+            let mut level = 0.0;
+            let mut products = vec![0.0; width];
             for (_, row, residual) in date {
                 level += residual / count;
                 izip!(&mut products, &model.slopes)
@@ -43,7 +61,10 @@ impl Errors {
             dates += 1.0;
         }
         let lags = (2 * horizon).max((4.0 * libm::pow(dates / 100.0, 2.0 / 9.0)) as usize);
-        Self { classical, robust: pulls.iter().map(|series| bartlett_sum(series, lags).sqrt()).collect() }
+        Self {
+            classical,
+            robust: pulls.iter().map(|series| bartlett_sum(series, lags).sqrt()).collect(),
+        }
     }
 }
 

@@ -1,10 +1,10 @@
 //! Which columns a model starts with, and in what form.
 
 use super::target::movement;
+use crate::data::BarPart;
 use crate::data::nature::Kind;
 use crate::data::source::Data;
 use crate::data::summary::{Profile, Summary};
-use crate::data::{BarPart, Placing};
 use crate::experiment::Experiment;
 use crate::sample::{Feature, Form, Target, Transform};
 use crate::time::Frequency;
@@ -14,8 +14,7 @@ use itertools::Itertools;
 pub fn least_lag(column: &Profile, data: &Data) -> usize {
     match &column.vintages {
         Some(vintages) => vintages.usual_delay,
-        None if column.origin.placing == Placing::OwnDate => data.delay_of(&column.name),
-        None => 0,
+        None => data.lateness(&column.name, &column.origin),
     }
 }
 
@@ -23,7 +22,8 @@ pub fn least_lag(column: &Profile, data: &Data) -> usize {
 pub fn feature(summary: &Summary, column: &Profile, data: &Data) -> Feature {
     let is_slower = column.frequency > summary.frequency || column.repeats_for.is_some();
     let window = windows(summary.frequency)[if is_slower { 2 } else { 1 }];
-    // A series that swings around zero, such as a spread or a trend, already says something as it stands.
+    // A series that swings around zero, such as a spread or a trend, already says something as it
+    // stands.
     match movement(column).filter(|_| !column.swings) {
         Some(transform) => Feature::new(&column.name, transform, window, least_lag(column, data)),
         None => Feature::new(&column.name, Transform::Level, 1, least_lag(column, data)),
@@ -45,7 +45,13 @@ pub fn can_inform(column: &Profile) -> bool {
 }
 
 /// A window over the target's own past, at the least lag that does not give its label away.
-fn own_past(column: &Profile, target: &Target, data: &Data, window: usize, otherwise: Transform) -> Feature {
+fn own_past(
+    column: &Profile,
+    target: &Target,
+    data: &Data,
+    window: usize,
+    otherwise: Transform,
+) -> Feature {
     let lag = match target.form {
         Form::AsIs => target.horizon.unwrap_or(1) + target.delay.unwrap_or(least_lag(column, data)),
         _ => least_lag(column, data),
@@ -54,49 +60,73 @@ fn own_past(column: &Profile, target: &Target, data: &Data, window: usize, other
 }
 
 /// The target's own past, and a few well-filled other columns.
-pub fn proposed(summary: &Summary, outcome: &Profile, target: &Target, data: &Data) -> Vec<Feature> {
+pub fn proposed(
+    summary: &Summary,
+    outcome: &Profile,
+    target: &Target,
+    data: &Data,
+) -> Vec<Feature> {
     const MOST_OTHERS: usize = 5;
     let room = (outcome.values / summary.entities).max(outcome.span.len() / 2) / 8;
-    // The rest of a bar repeats its close, and a copy of the target's price or latest move repeats its own past.
+    // The rest of a bar repeats its close, and a copy of the target's price or latest move repeats
+    // its own past.
     let is_copy = |column: &Profile| column.derivation.is_some_and(|made| made.periods() == 1);
     let main = &summary.columns[summary.main];
     let is_main = |column: &Profile| {
-        column.name == main.name || column.derivation.is_some_and(|made| made.last == 0 && made.periods() == 1)
+        column.name == main.name
+            || column.derivation.is_some_and(|made| made.last == 0 && made.periods() == 1)
     };
     let repeats = |column: &Profile| {
         column.origin.bar.is_some_and(|part| part != BarPart::Close)
             || (is_main(outcome) && (is_copy(column) || is_main(column)))
     };
     let is_useful = |column: &&Profile| {
-        column.name != outcome.name && can_inform(column) && !repeats(column) && column.values >= column.gaps
+        column.name != outcome.name
+            && can_inform(column)
+            && !repeats(column)
+            && column.values >= column.gaps
     };
     let rank = |column: &&Profile| {
-        (!matches!(column.kind, Kind::Level | Kind::Flow), column.origin.file == outcome.origin.file)
+        (
+            !matches!(column.kind, Kind::Level | Kind::Flow),
+            column.origin.file == outcome.origin.file,
+        )
     };
-    let (mut others, mut span) = (Vec::new(), outcome.span.clone());
+    let mut others = Vec::new();
+    let mut span = outcome.span.clone();
     for column in summary.columns.iter().filter(is_useful).sorted_by_key(rank) {
         let shared = span.start.max(column.span.start)..span.end.min(column.span.end);
         // Whoever joins a file wants it used, even at the cost of most of the dates.
         let tenths = if column.origin.file == outcome.origin.file { 8 } else { 2 };
         let feature = feature(summary, column, data);
-        let covers = shared.len() * 10 >= span.len() * tenths && shared.len() * 5 >= outcome.span.len();
-        if covers && feature.window <= room.max(1).min(shared.len() / 2) && others.len() < MOST_OTHERS.min(room / 2) {
+        let covers =
+            shared.len() * 10 >= span.len() * tenths && shared.len() * 5 >= outcome.span.len();
+        if covers
+            && feature.window <= room.max(1).min(shared.len() / 2)
+            && others.len() < MOST_OTHERS.min(room / 2)
+        {
             others.push(feature);
             span = shared;
         }
     }
     // The longer windows would only repeat what a file with features of its own already has.
-    let mut fitting = windows(summary.frequency).into_iter().filter(|&window| window <= room).collect_vec();
+    let mut fitting =
+        windows(summary.frequency).into_iter().filter(|&window| window <= room).collect_vec();
     fitting.resize(fitting.len().clamp(1, if others.len() > 2 { 1 } else { 3 }), 1);
-    let own = fitting.into_iter().map(|window| own_past(outcome, target, data, window, Transform::Sum));
+    let own =
+        fitting.into_iter().map(|window| own_past(outcome, target, data, window, Transform::Sum));
     own.chain(others).unique_by(|feature| feature.name().to_owned()).collect()
 }
 
-/// A feature to add: a column that is not in use yet, or else another window over the target's own past.
+/// A feature to add: a column that is not in use yet, or else another window over the target's own
+/// past.
 pub fn next_feature(experiment: &Experiment, summary: &Summary) -> Option<Feature> {
     let Experiment { target, data, features, .. } = experiment;
     let outcome = summary.column(&target.column)?;
-    let unused = summary.columns.iter().filter(|column| !experiment.uses(&column.name) && can_inform(column));
+    let unused = summary
+        .columns
+        .iter()
+        .filter(|column| !experiment.uses(&column.name) && can_inform(column));
     let own = (1..).map(|step| own_past(outcome, target, data, 5 * step, Transform::Mean));
     let mut candidates = unused.map(|column| feature(summary, column, data)).chain(own);
     candidates.find(|new| features.iter().all(|old| old.name() != new.name()))

@@ -1,6 +1,7 @@
 //! An experiment that fits whatever data was just opened.
 //!
-//! [`draft`] chooses from a summary of the columns. [`Session::proposal`] then looks at the draft's own rows.
+//! [`draft`] chooses from a summary of the columns. [`Session::proposal`] then looks at the draft's
+//! own rows.
 
 use super::delays::{self, assumed, with_data};
 use super::features;
@@ -32,7 +33,10 @@ pub fn draft(data: Data, summary: &Summary, seed: u32) -> Proposal {
     let column = target::likeliest(summary);
     let mut data = assumed(data, summary, column, None);
     let several_series = summary.entities > 1 || summary.columns.len() > 1;
-    if summary.frequency == Frequency::Daily && several_series && summary.columns.iter().any(|column| column.gaps > 0) {
+    if summary.frequency == Frequency::Daily
+        && several_series
+        && summary.columns.iter().any(|column| column.gaps > 0)
+    {
         data.carry_forward = 5;
     }
     let target = target(column);
@@ -55,15 +59,24 @@ pub fn draft(data: Data, summary: &Summary, seed: u32) -> Proposal {
 
 fn notes(experiment: &Experiment, summary: &Summary, target: &Profile) -> Vec<String> {
     let mut notes = Vec::new();
-    let (outcomes, others): (Vec<_>, Vec<_>) =
-        summary.columns.iter().filter(|column| !experiment.uses(&column.name)).partition(|column| column.is_outcome());
+    let (outcomes, others): (Vec<_>, Vec<_>) = summary
+        .columns
+        .iter()
+        .filter(|column| !experiment.uses(&column.name))
+        .partition(|column| column.is_outcome());
     if !outcomes.is_empty() {
         let names = listed(outcomes.iter().map(|column| quoted(&column.name)));
         notes.push(format!("Left out {names}, for holding values that come later."));
     }
-    let spare = others.iter().filter(|column| features::can_inform(column) && column.origin.bar.is_none()).count();
+    let spare = others
+        .iter()
+        .filter(|column| features::can_inform(column) && column.origin.bar.is_none())
+        .count();
     if spare > 1 {
-        notes.push(format!("{} are not used, and can be added as features.", counted(spare, "more column")));
+        notes.push(format!(
+            "{} are not used, and can be added as features.",
+            counted(spare, "more column")
+        ));
     }
     if !target.spikes.is_empty() {
         notes.push(format!(
@@ -74,29 +87,48 @@ fn notes(experiment: &Experiment, summary: &Summary, target: &Profile) -> Vec<St
     notes
 }
 
-/// This session's draft without the features that are too good to be true, and with windows that fit its rows.
+/// This session's draft without the features that are too good to be true, and with windows that
+/// fit its rows.
 pub fn vetted(session: &Session) -> Result<Proposal> {
-    let (mut experiment, mut notes) = (session.experiment.clone(), Vec::new());
+    let mut experiment = Experiment::clone(&session.experiment);
+    let mut notes = Vec::new();
     for suspect in judge::suspects(session, |_| true)? {
         experiment.features.retain(|feature| feature.column != suspect.column);
-        notes.push(format!("Left out {} as too good to be true: it {}.", quoted(&suspect.column), suspect.reason));
+        notes.push(format!(
+            "Left out {} as too good to be true: it {}.",
+            quoted(&suspect.column),
+            suspect.reason
+        ));
     }
-    experiment.runs[0].split = Splitter::WalkForward(fitting_walk(&session.varied(experiment.clone())?));
+    experiment.runs[0].split =
+        Splitter::WalkForward(fitting_walk(&session.varied(experiment.clone())?));
     Ok(Proposal { experiment, notes })
 }
 
-/// `experiment` forecasting `column` instead. The old target's own history gives way to the new one's, and
-/// delays that were only assumed are assumed again.
-pub fn retargeted(experiment: &Experiment, summary: &Summary, column: &Profile) -> Result<Experiment> {
+/// `experiment` forecasting `column` instead. The old target's own history gives way to the new
+/// one's, and delays that were only assumed are assumed again.
+pub fn retargeted(
+    experiment: &Experiment,
+    summary: &Summary,
+    column: &Profile,
+) -> Result<Experiment> {
     let data = delays::reassumed(experiment, summary, column);
     let changed = with_data(experiment, data, summary)?;
     let fresh = target(column);
-    let keeps_horizon = fresh.form != Form::AsIs && fresh.horizon == Some(1) && experiment.target.form != Form::AsIs;
-    let target = Target { horizon: if keeps_horizon { experiment.target.horizon } else { fresh.horizon }, ..fresh };
-    let own =
-        features::proposed(summary, column, &target, &changed.data).into_iter().filter(|own| own.column == column.name);
-    let others =
-        changed.features.iter().filter(|other| other.column != experiment.target.column && other.column != column.name);
+    let keeps_horizon = fresh.form != Form::AsIs
+        && fresh.horizon == Some(1)
+        && experiment.target.form != Form::AsIs;
+    let target = Target {
+        horizon: if keeps_horizon { experiment.target.horizon } else { fresh.horizon },
+        ..fresh
+    };
+    let own = features::proposed(summary, column, &target, &changed.data)
+        .into_iter()
+        .filter(|own| own.column == column.name);
+    let others = changed
+        .features
+        .iter()
+        .filter(|other| other.column != experiment.target.column && other.column != column.name);
     let features = own.chain(others.cloned()).collect_vec();
     changed.changed(|new| {
         new.target = target;
@@ -106,10 +138,16 @@ pub fn retargeted(experiment: &Experiment, summary: &Summary, column: &Profile) 
 
 /// With vintages, it stands on every date from the first release on.
 pub(super) fn fitting_walk(session: &Session) -> WalkForward {
-    let (recipe, span) = (session.recipe(), &session.prepared.span);
+    let recipe = session.recipe();
+    let span = &session.prepared.span;
     let walk = suggest::walk_forward(span.len(), recipe.reach.overlap());
     let target = session.history().column(&recipe.target.column).ok();
     let Some(vintages) = target.and_then(|column| column.vintages()) else { return walk };
     let before_first = recipe.calendar().period_of(vintages.releases[0]).saturating_sub(span.start);
-    WalkForward { train: walk.train.max(before_first.min(span.len() * 4 / 5)), test: 1, anchored: true, ..walk }
+    WalkForward {
+        train: walk.train.max(before_first.min(span.len() * 4 / 5)),
+        test: 1,
+        anchored: true,
+        ..walk
+    }
 }

@@ -19,7 +19,8 @@ pub enum Topic {
     Model,
 }
 
-/// The sentence in parts. `features` are the experiment's, with patterns spelled out and delays applied.
+/// The sentence in parts. `features` are the experiment's, with patterns spelled out and delays
+/// applied.
 pub fn parts(
     experiment: &Experiment,
     run: &Run,
@@ -27,23 +28,36 @@ pub fn parts(
     summary: &Summary,
 ) -> Vec<(String, Option<Topic>)> {
     let plain = |text: &str| (text.to_owned(), None);
-    let mut parts = vec![plain("Forecasting "), (target(experiment, summary.frequency), Some(Topic::Target))];
+    let mut parts =
+        vec![plain("Forecasting "), (target(experiment, summary.frequency), Some(Topic::Target))];
     let is_used = |feature: &&Feature| {
-        run.model.features.as_ref().is_none_or(|names| names.iter().any(|name| name == feature.name()))
+        run.model
+            .features
+            .as_ref()
+            .is_none_or(|names| names.iter().any(|name| name == feature.name()))
     };
     let used = features.iter().filter(is_used).collect_vec();
     let mut sources = Vec::new();
     if used.iter().any(|feature| feature.column == experiment.target.column) {
         sources.push(vec![("its past".to_owned(), Some(Topic::Features))]);
     }
-    let others = used.iter().map(|feature| &feature.column).unique().filter(|name| **name != experiment.target.column);
+    let others = used
+        .iter()
+        .map(|feature| &feature.column)
+        .unique()
+        .filter(|name| **name != experiment.target.column);
     let timed = others.filter_map(|name| summary.column(name)).map(|column| {
-        let lag = used.iter().filter(|feature| feature.column == column.name).map(|feature| feature.lag).min();
+        let lag = used
+            .iter()
+            .filter(|feature| feature.column == column.name)
+            .map(|feature| feature.lag)
+            .min();
         (wait(column, lag.unwrap_or(0), experiment, summary.frequency), &column.name)
     });
     let timed = timed.collect_vec();
     for wait in timed.iter().map(|(wait, _)| wait).unique() {
-        let names = timed.iter().filter(|(own, _)| own == wait).map(|(_, name)| *name).collect_vec();
+        let names =
+            timed.iter().filter(|(own, _)| own == wait).map(|(_, name)| *name).collect_vec();
         let subject = if names.len() > 1 { "each is" } else { "it is" };
         let when = (wait.replace("{}", subject), Some(Topic::Delay(names[0].clone())));
         sources.push(vec![(and_last(&names), Some(Topic::Features)), plain(" "), when]);
@@ -73,13 +87,20 @@ fn periods(count: usize, frequency: Frequency) -> String {
 }
 
 fn target(experiment: &Experiment, frequency: Frequency) -> String {
-    let (column, horizon) = (&experiment.target.column, experiment.target.horizon.unwrap_or(1));
-    let next = if frequency == Frequency::Daily { "tomorrow's".into() } else { format!("next {}'s", frequency.noun()) };
+    let column = &experiment.target.column;
+    let horizon = experiment.target.horizon.unwrap_or(1);
+    let next = if frequency == Frequency::Daily {
+        "tomorrow's".into()
+    } else {
+        format!("next {}'s", frequency.noun())
+    };
     let ahead = periods(horizon, frequency);
     match (experiment.target.form, horizon) {
         (Form::AsIs, _) => format!("{column}, taken to look {ahead} ahead,"),
         (Form::Change | Form::LogChange, 1) => format!("{next} change in {column}"),
-        (Form::Change | Form::LogChange, _) => format!("the change in {column} over the next {ahead}"),
+        (Form::Change | Form::LogChange, _) => {
+            format!("the change in {column} over the next {ahead}")
+        }
         (Form::Sum | Form::Level, 1) => format!("{next} {column}"),
         (Form::Sum, _) => format!("the sum of {column} over the next {ahead}"),
         (Form::Level, _) => format!("{column} in {ahead}"),
@@ -94,7 +115,11 @@ fn wait(column: &Profile, lag: usize, experiment: &Experiment, frequency: Freque
         Placing::OwnDate if lag == 0 => "as soon as {} dated".into(),
         Placing::OwnDate => format!("{} after {{}} dated", periods(lag, frequency)),
         _ if delay == 0 => format!("once its {} is over", column.frequency.noun()),
-        _ => format!("{} after its {} is over", periods(delay, column.frequency), column.frequency.noun()),
+        _ => format!(
+            "{} after its {} is over",
+            periods(delay, column.frequency),
+            column.frequency.noun()
+        ),
     }
 }
 

@@ -10,7 +10,8 @@ pub fn likeliest(summary: &Summary) -> &Profile {
     let rank = |column: &&Profile| {
         let is_label = column.is_named_an_outcome() && !column.is_level();
         let has_end_dates = column.origin.longest_label.is_some();
-        // A sum that nothing explains was passed over as the main series only because it may have been made from it.
+        // A sum that nothing explains was passed over as the main series only because it may have
+        // been made from it.
         let is_rival = column.overlap.is_some() && column.derivation.is_none() && !main.is_level();
         (
             column.unfitness(main.values),
@@ -25,8 +26,13 @@ pub fn likeliest(summary: &Summary) -> &Profile {
 
 /// How a level is turned into moves. A price is never forecast or used as it stands.
 pub fn movement(column: &Profile) -> Option<Transform> {
-    let is_rate = column.unit == "%" || (column.origin.bar.is_none() && names::suggests_a_rate(&column.name));
-    column.is_level().then_some(if column.positive && !is_rate { Transform::LogChange } else { Transform::Change })
+    let is_rate =
+        column.unit == "%" || (column.origin.bar.is_none() && names::suggests_a_rate(&column.name));
+    column.is_level().then_some(if column.positive && !is_rate {
+        Transform::LogChange
+    } else {
+        Transform::Change
+    })
 }
 
 pub fn target(column: &Profile) -> Target {
@@ -35,7 +41,8 @@ pub fn target(column: &Profile) -> Target {
         (Some(longest), _) => (Form::AsIs, longest),
         (_, Some(made)) if made.last > 0 => (Form::AsIs, made.periods().max(made.last as usize)),
         _ if column.is_named_an_outcome() => (Form::AsIs, overlap.unwrap_or(1)),
-        // A sum of the past is mostly known a period ahead, so it is forecast for when none of it is.
+        // A sum of the past is mostly known a period ahead, so it is forecast for when none of it
+        // is.
         (_, Some(made)) if made.periods() > 1 => (Form::Level, made.periods()),
         _ => match (overlap, movement(column)) {
             (Some(periods), _) => (Form::AsIs, periods),

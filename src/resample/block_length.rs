@@ -15,7 +15,8 @@ impl BlockLengths {
         let deviations = centred(series);
         let bandwidth = bandwidth(&deviations);
         // Flat-top estimates of the long-run variance, and of how far out in lags it lies.
-        let (mut variance, mut spread) = (lagged_product(&deviations, 0), 0.0);
+        let mut variance = lagged_product(&deviations, 0);
+        let mut spread = 0.0;
         for lag in 1..=bandwidth {
             let weight = (2.0 * (1.0 - lag as f64 / bandwidth as f64)).min(1.0);
             let term = 2.0 * weight * lagged_product(&deviations, lag);
@@ -39,8 +40,10 @@ fn bandwidth(deviations: &[f64]) -> usize {
     let threshold = 2.0 * (libm::log10(n) / n).sqrt();
     let is_small = |lag: usize| {
         let kept = deviations.len().saturating_sub(lag + 1);
-        let (early, late) = (&deviations[..kept], &deviations[deviations.len() - kept..]);
-        lagged_product(deviations, lag).abs() < threshold * (lagged_product(early, 0) * lagged_product(late, 0)).sqrt()
+        let early = &deviations[..kept];
+        let late = &deviations[deviations.len() - kept..];
+        lagged_product(deviations, lag).abs()
+            < threshold * (lagged_product(early, 0) * lagged_product(late, 0)).sqrt()
     };
     let mut quiet = 0;
     let run_ends = (0..widest).find(|&lag| {

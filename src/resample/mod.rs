@@ -8,7 +8,7 @@ pub use block_length::BlockLengths;
 pub use sampler::Sampler;
 
 use crate::refusal::{Refusal, Result};
-use crate::setting::{Kind, Setting, is_default};
+use crate::setting::{Kind, Setting, field, is_default};
 use crate::words::{counted, grouped};
 use serde::{Deserialize, Serialize};
 
@@ -31,9 +31,13 @@ pub struct Bootstrap {
     pub block: Option<usize>,
 }
 
-pub const BLOCK: Setting = Setting::whole("block", "Block", 1, 1_000_000)
-    .usually_up_to(100.0)
-    .help("Neighbouring periods that are drawn together.");
+pub const BLOCK: Setting = field!(
+    Bootstrap,
+    block,
+    Setting::whole("Block", 1, 1_000_000)
+        .usually_up_to(100.0)
+        .help("Neighbouring periods that are drawn together.")
+);
 
 impl Scheme {
     pub const ALL: [Self; 4] = [Self::Iid, Self::Moving, Self::Circular, Self::Stationary];
@@ -78,7 +82,9 @@ impl Bootstrap {
     pub fn check(self, periods: usize) -> Result<()> {
         let Some(block) = self.block else { return Ok(()) };
         let message = match self.kind {
-            Scheme::Iid => "An iid bootstrap draws single periods. Remove “block”, or choose another kind.".to_owned(),
+            Scheme::Iid => "An iid bootstrap draws single periods. Remove “block”, or choose \
+                            another kind."
+                .to_owned(),
             _ if block <= periods => return Ok(()),
             _ => format!(
                 "A block of {} is longer than the {} it is drawn from. Shorten it.",
@@ -89,7 +95,8 @@ impl Bootstrap {
         Err(Refusal::new(message).or_fix("Use the automatic length", "", ()).at("/block"))
     }
 
-    /// A sampler over `periods`. `series` is asked for only if the block length has to be estimated.
+    /// A sampler over `periods`. `series` is asked for only if the block length has to be
+    /// estimated.
     pub fn sampler(self, periods: usize, series: impl FnOnce() -> Vec<f64>) -> Sampler {
         let block = match (self.kind, self.block) {
             (Scheme::Iid, _) => 1,
@@ -109,8 +116,12 @@ pub struct Block {
 }
 
 /// The positions that `blocks` draw among `periods`, laid end to end.
-pub fn positions(blocks: impl IntoIterator<Item = Block>, periods: usize) -> impl Iterator<Item = usize> {
-    let wrapped = move |position: usize| if position < periods { position } else { position - periods };
+pub fn positions(
+    blocks: impl IntoIterator<Item = Block>,
+    periods: usize,
+) -> impl Iterator<Item = usize> {
+    let wrapped =
+        move |position: usize| if position < periods { position } else { position - periods };
     blocks.into_iter().flat_map(move |block| (block.start..block.start + block.length).map(wrapped))
 }
 
@@ -137,7 +148,8 @@ impl<const N: usize> BlockSums<N> {
 
     #[inline(always)]
     pub fn add(&self, block: Block, total: &mut [f64; N]) {
-        let (before, through) = (&self.0[block.start], &self.0[block.start + block.length]);
+        let before = &self.0[block.start];
+        let through = &self.0[block.start + block.length];
         (0..N).for_each(|index| total[index] += through[index] - before[index]);
     }
 }

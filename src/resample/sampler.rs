@@ -17,7 +17,8 @@ impl Sampler {
     pub fn new(scheme: Scheme, periods: usize, block: usize) -> Self {
         let block = block.min(periods).max(1);
         let starts = if scheme == Scheme::Moving { periods + 1 - block } else { periods };
-        let lengths = (scheme == Scheme::Stationary && block > 1).then(|| Geometric::new(block, periods));
+        let lengths =
+            (scheme == Scheme::Stationary && block > 1).then(|| Geometric::new(block, periods));
         Self { periods, block, starts: starts as u32, lengths }
     }
 
@@ -71,9 +72,13 @@ impl Geometric {
         let exact = Self { per_log: 1.0 / libm::log1p(-1.0 / mean as f64), slices: Vec::new() };
         // A power of two, so that scaling a chance to its slice is exact.
         let count = periods.next_power_of_two().min(MOST_SLICES);
-        let edges: Vec<usize> = (0..=count).map(|edge| exact.at(edge as f64 / count as f64)).collect();
+        let edges: Vec<usize> =
+            (0..=count).map(|edge| exact.at(edge as f64 / count as f64)).collect();
         Self {
-            slices: edges.windows(2).map(|ends| if ends[0] == ends[1] { ends[0] as u32 } else { 0 }).collect(),
+            slices: edges
+                .windows(2)
+                .map(|ends| if ends[0] == ends[1] { ends[0] as u32 } else { 0 })
+                .collect(),
             ..exact
         }
     }

@@ -40,7 +40,8 @@ impl Resampled {
     pub fn new(series: &[f64]) -> Self {
         let deviations = centred(series);
         let next = deviations.iter().cycle().skip(1);
-        let terms: Vec<_> = deviations.iter().zip(next).map(|(&x, next)| [x, x * x, x * next]).collect();
+        let terms: Vec<_> =
+            deviations.iter().zip(next).map(|(&x, next)| [x, x * x, x * next]).collect();
         Self { centre: mean(series).unwrap_or(0.0), sums: BlockSums::new(&terms), deviations }
     }
 
@@ -53,28 +54,38 @@ impl Resampled {
     #[inline(never)]
     pub fn of(&self, statistic: Statistic, blocks: impl Iterator<Item = Block>) -> Option<f64> {
         let count = self.deviations.len();
-        let at = |position: usize| self.deviations[if position < count { position } else { position - count }];
-        let (mut totals, mut first, mut last, mut joins) = ([0.0; 3], None, 0.0, 0.0);
+        let at = |position: usize| {
+            self.deviations[if position < count { position } else { position - count }]
+        };
+        let mut totals = [0.0; 3];
+        let mut first = None;
+        let mut last = 0.0;
+        let mut joins = 0.0;
         for block in blocks {
             self.sums.add(block, &mut totals);
             if statistic == Statistic::Autocorrelation {
                 // A block's last value is followed by the next block, not by its own neighbour.
-                let (opening, end) = (at(block.start), block.start + block.length);
+                let opening = at(block.start);
+                let end = block.start + block.length;
                 first.get_or_insert(opening);
                 joins += last * opening;
                 last = at(end - 1);
                 joins -= last * at(end);
             }
         }
-        let (n, [sum, squares, products]) = (count as f64, totals);
+        let n = count as f64;
+        let [sum, squares, products] = totals;
         let shift = sum / n;
         let variation = squares - sum * shift;
         defined(match statistic {
             Statistic::Mean => self.centre + shift,
             _ if variation <= 1e-12 * squares => f64::NAN,
-            Statistic::Sharpe => (self.centre + shift) / (variation / (n - 1.0)).sqrt(),
+            Statistic::Sharpe => {
+                crate::stats::sharpe_ratio(self.centre + shift, variation / (n - 1.0))
+            }
             Statistic::Autocorrelation => {
-                (products + joins - shift * (2.0 * sum - first? - last) + (n - 1.0) * shift * shift) / variation
+                (products + joins - shift * (2.0 * sum - first? - last) + (n - 1.0) * shift * shift)
+                    / variation
             }
         })
     }

@@ -1,7 +1,7 @@
 //! One run: a fit and its forecasts for each split.
 
 use super::session::{Session, Source};
-use crate::ensemble::Blend;
+use crate::ensemble::{Blend, Slot};
 use crate::experiment::{Family, Leak, ModelSpec, Run};
 use crate::model::report::Report;
 use crate::model::{Context, Learner, Model};
@@ -13,6 +13,19 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+/// One run of an experiment, with its splits cut.
+///
+/// ```
+/// use hindsight::experiment::{Checked, starts};
+/// use hindsight::run::Session;
+///
+/// let session = Session::open(Checked::new(starts::opening())?, None, None)?;
+/// let fit = session.backtest(0)?.fit(0)?.expect("the first split has rows");
+/// let split = &fit.window.split;
+/// assert!(split.train.hull().end <= split.test.hull().start);
+/// assert_eq!(fit.report().summary.n, split.train.len());
+/// # Ok::<(), hindsight::refusal::Refusal>(())
+/// ```
 pub struct Backtest<'a> {
     pub(crate) session: &'a Session,
     pub(crate) index: usize,
@@ -23,9 +36,9 @@ pub struct Backtest<'a> {
     pub(crate) point_in_time: bool,
     /// The rows that are forecast.
     pub(crate) tests: Rc<Sample>,
-    pub(crate) records: Records,
+    pub(crate) records: RefCell<Records>,
     /// Of the learner, and then of each of its candidates.
-    prints: Vec<Fingerprint>,
+    fingerprints: Vec<Fingerprint>,
     fit_seed: Seed,
 }
 
@@ -37,6 +50,15 @@ pub struct Window {
     pub(crate) sample: Rc<Sample>,
 }
 
+/// What is about to be fitted.
+pub(crate) struct Fitting<'l, 'w> {
+    pub learner: &'l ModelSpec,
+    pub train: Train<'w>,
+    /// Where the learner's settings lie in the run.
+    pub path: String,
+}
+
+/// One split's fitted model.
 pub struct Fit {
     pub window: Window,
     pub model: Box<dyn Model>,
@@ -55,17 +77,21 @@ impl Fit {
 
     pub(crate) fn forecast(&self, holdout: &Holdout, into: &mut Forecasts) {
         let baseline = self.window.train().mean_label();
-        holdout.settle(self.model.forecast(holdout.rows()), baseline, self.window.index, into);
+        holdout.record(self.model.forecast(holdout.rows()), baseline, self.window.index, into);
     }
 }
 
 impl Session {
     pub fn backtest(&self, index: usize) -> Result<Backtest<'_>> {
-        let run =
-            self.experiment.runs.get(index).ok_or_else(|| Refusal::new(format!("There is no run {}.", index + 1)))?;
+        let run = self
+            .experiment
+            .runs
+            .get(index)
+            .ok_or_else(|| Refusal::new(format!("There is no run {}.", index + 1)))?;
         let here = |refusal: Refusal| refusal.at(&format!("/runs/{index}"));
-        let splits =
-            run.splits(self.prepared.span.clone(), self.recipe().reach.overlap(), self.seed()).map_err(here)?;
+        let splits = run
+            .splits(self.prepared.span.clone(), self.recipe().reach.overlap(), self.seed())
+            .map_err(here)?;
         let has_vintages = !self.recipe().releases.is_empty();
         let point_in_time = has_vintages && !run.uses_latest_figures();
         let source = match (has_vintages, point_in_time) {
@@ -73,16 +99,17 @@ impl Session {
             (true, false) => Source::Revised,
             (true, true) => Source::RealTime,
         };
-        let latest = self.sample(Source::Latest, run.flaws())?;
-        let learner =
-            run.learner(&Train::new(&latest, latest.everything())).map_err(|refusal| here(refusal.at("/model")))?;
+        let latest = self.sample(Source::Latest, run.sample_leaks())?;
+        let learner = run
+            .learner(&Train::new(&latest, latest.everything()))
+            .map_err(|refusal| here(refusal.at("/model")))?;
         let candidates = learner.select().into_iter().flat_map(|select| &select.models);
-        let prints = [&learner]
+        let fingerprints = [&learner]
             .into_iter()
             .chain(candidates)
             .map(|model| Fingerprint::of(&(model, self.experiment.trade.position)))
             .collect();
-        let tests = self.sample(source, run.flaws())?;
+        let tests = self.sample(source, run.sample_leaks())?;
         Ok(Backtest {
             session: self,
             index,
@@ -91,8 +118,8 @@ impl Session {
             learner,
             point_in_time,
             tests,
-            records: Records::default(),
-            prints,
+            records: RefCell::default(),
+            fingerprints,
             fit_seed: self.seed().named("fit"),
         })
     }
@@ -103,21 +130,32 @@ impl Backtest<'_> {
         refusal.at(&format!("/runs/{}{part}", self.index))
     }
 
-    /// `None` if the split has no training row or no test row, and so is skipped, or if it does not exist.
+    /// `None` if the split has no training row or no test row, and so is skipped, or if it does not
+    /// exist.
     #[inline(never)]
     pub fn window(&self, index: usize) -> Result<Option<Window>> {
         let split = (index < self.splits.count()).then(|| self.splits.get(index));
-        let Some(split) = split.filter(|split| self.tests.row_count(&split.test) > 0) else { return Ok(None) };
-        let source = if self.point_in_time { self.session.known_in(split.test.hull().start) } else { Source::Latest };
-        let sample = self.session.sample(source, self.run.flaws())?;
+        let Some(split) = split.filter(|split| self.tests.row_count(&split.test) > 0) else {
+            return Ok(None);
+        };
+        let source = if self.point_in_time {
+            self.session.known_in(split.test.hull().start)
+        } else {
+            Source::Latest
+        };
+        let sample = self.session.sample(source, self.run.sample_leaks())?;
         Ok((sample.row_count(&split.train) > 0).then_some(Window { index, split, sample }))
     }
 
-    pub(crate) fn windows(&self, splits: impl Iterator<Item = usize>) -> impl Iterator<Item = Result<Window>> {
+    pub(crate) fn windows(
+        &self,
+        splits: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = Result<Window>> {
         splits.filter_map(|index| self.window(index).transpose())
     }
 
-    /// Its seed leaves the run out, so that runs which differ in one thing make the same random draws.
+    /// Its seed leaves the run out, so that runs which differ in one thing make the same random
+    /// draws.
     pub(crate) fn context(&self, window: &Window) -> Context<'_> {
         let root = self.session.seed();
         Context {
@@ -129,38 +167,43 @@ impl Backtest<'_> {
         }
     }
 
-    /// The run's model or one of its candidates, with the rows that it may see and the path of its settings.
-    pub(crate) fn entrant<'w>(
+    /// Picks the run's model or one of its candidates, with the rows of `window` that it may see.
+    pub(crate) fn learner_for<'w>(
         &self,
         window: &'w Window,
         candidate: Option<usize>,
-    ) -> Result<(&ModelSpec, Train<'w>, String)> {
-        let train = self.learner.view(&window.train()).map_err(|refusal| self.refuse("/model", refusal))?;
-        let Some((index, model)) = candidate.and_then(|index| Some((index, self.learner.select()?.models.get(index)?)))
-        else {
-            return Ok((&self.learner, train, "/model".into()));
-        };
-        let path = format!("/model/models/{index}");
-        Ok((model, model.view(&train).map_err(|refusal| self.refuse(&path, refusal))?, path))
+    ) -> Result<Fitting<'_, 'w>> {
+        let mut learner = &self.learner;
+        let mut path = String::from("/model");
+        let mut train =
+            learner.view(&window.train()).map_err(|refusal| self.refuse(&path, refusal))?;
+        if let Some(index) = candidate
+            && let Some(model) = learner.select().and_then(|select| select.models.get(index))
+        {
+            learner = model;
+            path += &Slot::Listed(index).pointer();
+            train = model.view(&train).map_err(|refusal| self.refuse(&path, refusal))?;
+        }
+        Ok(Fitting { learner, train, path })
     }
 
-    /// With `members`, only the sum of those.
+    /// Fits the model or a `candidate` in `window`. With `members`, it fits only those, and
+    /// forecasts their sum.
     pub(crate) fn fit_in(
         &self,
         window: &Window,
         candidate: Option<usize>,
         members: Option<Range<usize>>,
     ) -> Result<Box<dyn Model>> {
-        let ((learner, train, path), context) = (self.entrant(window, candidate)?, self.context(window));
-        let fit = || match members
-            .map(|members| Ok(learner.lineup(&train, context)?.zip(Some(members))))
-            .transpose()?
-            .flatten()
+        let Fitting { learner, train, path } = self.learner_for(window, candidate)?;
+        let context = self.context(window);
+        let here = |refusal| self.refuse(&path, refusal);
+        if let Some(members) = members
+            && let Some(lineup) = learner.lineup(&train, context).map_err(here)?
         {
-            Some((lineup, members)) => Ok(Box::new(Blend::sum_of(&lineup, members)?) as Box<dyn Model>),
-            None => learner.fit(&train, context),
-        };
-        fit().map_err(|refusal| self.refuse(&path, refusal))
+            return Ok(Box::new(Blend::sum_of(&lineup, members).map_err(here)?));
+        }
+        learner.fit(&train, context).map_err(here)
     }
 
     /// Forecasts the window's test rows, unless the same model has met the same rows before.
@@ -171,21 +214,30 @@ impl Backtest<'_> {
         members: Option<Range<usize>>,
         into: &mut Forecasts,
     ) -> Result<()> {
-        let (train, holdout) = (self.entrant(window, candidate)?.1, Holdout::new(&self.tests, &window.split.test));
-        let rows = train.fingerprint().zip(Holdout::fingerprint(&self.tests, train.columns(), &window.split.test));
-        let model = self.prints[candidate.map_or(0, |index| index + 1)].and(self.context(window).seed.bits());
+        let train = self.learner_for(window, candidate)?.train;
+        let holdout = Holdout::new(&self.tests, &window.split.test);
+        let rows = train.fingerprint().zip(Holdout::fingerprint(
+            &self.tests,
+            train.columns(),
+            &window.split.test,
+        ));
+        let model = self.fingerprints[candidate.map_or(0, |index| index + 1)]
+            .and(self.context(window).seed.bits());
         let key = rows.map(|(seen, tested)| {
-            model.and(seen.0).and(tested.0).and(members.as_ref().map_or(0, |members| members.end as u64))
+            model
+                .and(seen.0)
+                .and(tested.0)
+                .and(members.as_ref().map_or(0, |members| members.end as u64))
         });
-        let predicted = self
-            .session
-            .memo
-            .remember(key, || Ok(self.fit_in(window, candidate, members)?.forecast(holdout.rows())))?;
+        let predicted = self.session.memo.remember(key, || {
+            Ok(self.fit_in(window, candidate, members)?.forecast(holdout.rows()))
+        })?;
         if predicted.iter().any(|forecast| !forecast.is_finite()) {
-            let message = "The forecasts overflow, because the data holds numbers that are too large or too far apart. Rescale the columns.";
+            let message = "The forecasts overflow, because the data holds numbers that are too \
+                           large or too far apart. Rescale the columns.";
             return Err(self.refuse("/model", Refusal::new(message)));
         }
-        holdout.settle(predicted, train.mean_label(), window.index, into);
+        holdout.record(predicted, train.mean_label(), window.index, into);
         Ok(())
     }
 }
@@ -194,25 +246,30 @@ impl Run {
     /// The model to fit, with the leaks that lie inside it.
     pub(crate) fn learner(&self, everything: &Train) -> Result<ModelSpec> {
         let mut model = self.model.clone();
-        self.spoil(&mut model, self.has(Leak::ScreenOnAll).then_some(everything))?;
+        self.apply_leaks(&mut model, self.has(Leak::ScreenOnAll).then_some(everything))?;
         Ok(model)
     }
 
-    /// Screens that are given `everything` choose on it, before any split is made.
-    fn spoil(&self, model: &mut ModelSpec, everything: Option<&Train>) -> Result<()> {
+    /// With `everything`, each screen chooses its features on those rows, before any split is made.
+    fn apply_leaks(&self, model: &mut ModelSpec, everything: Option<&Train>) -> Result<()> {
         let mut passed = everything.map(|everything| model.view(everything)).transpose()?;
         match (&mut model.family, &mut passed) {
             (Family::Screen(screen), Some(passed)) => {
                 *passed = passed.keeping(&screen.passing(passed));
-                model.features = Some(passed.columns().iter().map(|&column| passed.name(column).into()).collect());
+                model.features = Some(
+                    passed.columns().iter().map(|&column| passed.name(column).into()).collect(),
+                );
             }
             (Family::Stack(stack), _) => stack.in_sample = self.has(Leak::StackInSample),
             _ => {}
         }
-        model.parts_mut().members().try_for_each(|member| self.spoil(member, passed.as_ref()))
+        model.parts_mut().members().try_for_each(|member| self.apply_leaks(member, passed.as_ref()))
     }
 }
 
 /// Each candidate's forecasts in the first so many outer splits.
 #[derive(Default)]
-pub(crate) struct Records(pub(crate) RefCell<(usize, Vec<Forecasts>)>);
+pub(crate) struct Records {
+    pub splits: usize,
+    pub forecasts: Vec<Forecasts>,
+}

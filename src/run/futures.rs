@@ -1,4 +1,5 @@
-//! The truth: what a split's fitted model would score had the future been drawn again from its first test date.
+//! The truth: what a split's fitted model would score had the future been drawn again from its
+//! first test date.
 
 use super::backtest::{Backtest, Fit, Window};
 use super::session::Source;
@@ -38,7 +39,8 @@ impl Futures {
 
 impl Backtest<'_> {
     fn fork(&self, split: &Split, draws: usize) -> Fork {
-        let (recipe, hull) = (self.session.recipe(), split.test.hull());
+        let recipe = self.session.recipe();
+        let hull = split.test.hull();
         let end = (hull.end + recipe.reach.horizon).min(recipe.calendar().len());
         Fork { at: hull.start, before: recipe.look_back(), after: end - hull.start - 1, draws }
     }
@@ -47,14 +49,19 @@ impl Backtest<'_> {
     pub(crate) fn effort(&self, splits: impl Iterator<Item = Split>) -> Option<Effort> {
         const MOST_VALUES: f64 = 4e6;
         const FEWEST_SPLITS: usize = 100;
-        let (size, recipe) = (self.session.experiment.data.generate.as_ref()?.size(), self.session.recipe());
+        let size = self.session.experiment.data.generate.as_ref()?.size();
+        let recipe = self.session.recipe();
         let horizon = recipe.reach.horizon;
-        let (mut count, mut worth, mut values) = (0, 0, 0.0);
+        let mut count = 0;
+        let mut worth = 0;
+        let mut values = 0.0;
         for split in splits {
             count += 1;
-            // Labels of different futures never overlap, so a short test window tells more than its rows.
+            // Labels of different futures never overlap, so a short test window tells more than its
+            // rows.
             worth += self.tests.row_count(&split.test) + (horizon - 1) * size.entities;
-            let snapshots = if recipe.releases.is_empty() { 1 } else { 1 + split.test.hull().len() };
+            let snapshots =
+                if recipe.releases.is_empty() { 1 } else { 1 + split.test.hull().len() };
             let columns = size.features + 2 + snapshots * (recipe.features.len() + 2);
             values += self.fork(&split, 1).length() as f64 * size.entities as f64 * columns as f64;
         }
@@ -67,9 +74,16 @@ impl Backtest<'_> {
 
     pub(crate) fn futures(&self, window: &Window, draws: usize) -> Result<Futures> {
         let fork = self.fork(&window.split, draws);
-        let place = |draw: usize, period: usize| draw * fork.length() + fork.before + period - fork.at;
-        let in_draw =
-            |draw| window.split.test.stretches().iter().map(move |own| place(draw, own.start)..place(draw, own.end));
+        let place =
+            |draw: usize, period: usize| draw * fork.length() + fork.before + period - fork.at;
+        let in_draw = |draw| {
+            window
+                .split
+                .test
+                .stretches()
+                .iter()
+                .map(move |own| place(draw, own.start)..place(draw, own.end))
+        };
         let sample = self.session.sample(Source::Futures(fork), Default::default())?;
         Ok(Futures { fork, sample, tested: (0..draws).flat_map(in_draw).collect() })
     }
@@ -81,14 +95,23 @@ impl Backtest<'_> {
     }
 
     /// Adds `fit`'s forecasts of its futures, which follow each other on one long line of dates.
-    pub(crate) fn forecast_futures(&self, fit: &Fit, draws: usize, into: &mut Forecasts) -> Result<()> {
-        let (futures, first) = (self.futures(&fit.window, draws)?, into.len());
+    pub(crate) fn forecast_futures(
+        &self,
+        fit: &Fit,
+        draws: usize,
+        into: &mut Forecasts,
+    ) -> Result<()> {
+        let futures = self.futures(&fit.window, draws)?;
+        let first = into.len();
         fit.forecast(&futures.holdout(), into);
-        let (fork, periods) = (futures.fork, self.session.recipe().calendar().len());
+        let fork = futures.fork;
+        let periods = self.session.recipe().calendar().len();
         // Several such splits can test one date, and each has futures of its own.
-        let earlier_draws = if self.run.split.trains_on_later_periods() { fit.window.index * draws } else { 0 };
+        let earlier_draws =
+            if self.run.split.trains_on_later_periods() { fit.window.index * draws } else { 0 };
         for period in &mut into.period[first..] {
-            let (draw, place) = (*period as usize / fork.length(), *period as usize % fork.length());
+            let draw = *period as usize / fork.length();
+            let place = *period as usize % fork.length();
             *period = ((earlier_draws + draw) * periods + fork.at + place - fork.before) as u32;
         }
         Ok(())

@@ -17,14 +17,26 @@ pub struct Mark {
     pub code: String,
     pub label: String,
     pub cause: String,
-    /// `false` for training on later periods, which is the scheme's design but still worth knowing.
+    /// `false` for training on later periods, which is the scheme's design but still worth
+    /// knowing.
     pub leaks: bool,
     pub fix: Option<Fix>,
 }
 
 impl Mark {
-    fn leak(code: &str, label: &str, cause: impl Into<String>, fix: impl Into<Option<Fix>>) -> Self {
-        Self { code: code.into(), label: label.into(), cause: cause.into(), leaks: true, fix: fix.into() }
+    fn leak(
+        code: &str,
+        label: &str,
+        cause: impl Into<String>,
+        fix: impl Into<Option<Fix>>,
+    ) -> Self {
+        Self {
+            code: code.into(),
+            label: label.into(),
+            cause: cause.into(),
+            leaks: true,
+            fix: fix.into(),
+        }
     }
 }
 
@@ -32,11 +44,13 @@ impl Mark {
 pub(crate) fn target_mark(history: &History, recipe: &Recipe) -> Option<Mark> {
     const STUDIED: usize = 3000;
     let column = history.column(&recipe.target.column).ok()?;
-    let (name, horizon) = (quoted(&column.name), recipe.reach.horizon);
+    let name = quoted(&column.name);
+    let horizon = recipe.reach.horizon;
     if column.origin.placing == Placing::Carried {
         let cause = format!(
-            "{name} has dates of its own. Here each value arrives late and is repeated, so it is known before it is forecast. \
-             To forecast it, work at its frequency or open its file first."
+            "{name} has dates of its own. Here each value arrives late and is repeated, so it is \
+             known before it is forecast. To forecast it, work at its frequency or open its file \
+             first."
         );
         let own = key_of(&column.frequency);
         let fix = (column.frequency > recipe.calendar().frequency())
@@ -47,24 +61,39 @@ pub(crate) fn target_mark(history: &History, recipe: &Recipe) -> Option<Mark> {
         && matches!(recipe.target.form, Form::Change | Form::LogChange)
     {
         let cause = format!(
-            "{name} is a bar's extreme, which the price has already left. Its next change can be called, but not traded."
+            "{name} is a bar's extreme, which the price has already left. Its next change can be \
+             called, but not traded."
         );
-        return Some(Mark { leaks: false, ..Mark::leak("stale-price", "cannot be traded", cause, None) });
+        return Some(Mark {
+            leaks: false,
+            ..Mark::leak("stale-price", "cannot be traded", cause, None)
+        });
     }
     (recipe.target.form == Form::AsIs).then_some(())?;
     let rows = history.frame.fullest_series(&column.values);
-    let values: Vec<f64> = rows[rows.len().saturating_sub(STUDIED)..].iter().map(|&row| column.values[row]).collect();
-    let by_end_dates = column.origin.longest_label.map(|longest| Overlap { least: longest, ample: longest });
+    let values: Vec<f64> =
+        rows[rows.len().saturating_sub(STUDIED)..].iter().map(|&row| column.values[row]).collect();
+    let by_end_dates =
+        column.origin.longest_label.map(|longest| Overlap { least: longest, ample: longest });
     let Overlap { least, ample } = by_end_dates.or_else(|| Overlap::of(&values))?;
-    let cause =
-        format!("The labels of {name} cover {} or more, and the horizon is {horizon}.", counted(least, "period"));
+    let cause = format!(
+        "The labels of {name} cover {} or more, and the horizon is {horizon}.",
+        counted(least, "period")
+    );
     let fix = Fix::new(format!("Use a horizon of {ample}"), "/target/horizon", ample);
-    (horizon + recipe.reach.delay < least).then(|| Mark::leak("short-horizon", "horizon too short", cause, fix))
+    (horizon + recipe.reach.delay < least)
+        .then(|| Mark::leak("short-horizon", "horizon too short", cause, fix))
 }
 
 /// Lists the marks of `run`, the `index`th of its experiment, which splits so many `periods`.
 #[inline(never)]
-pub(super) fn of_run(run: &Run, index: usize, recipe: &Recipe, periods: usize, of_target: Option<Mark>) -> Vec<Mark> {
+pub(super) fn of_run(
+    run: &Run,
+    index: usize,
+    recipe: &Recipe,
+    periods: usize,
+    of_target: Option<Mark>,
+) -> Vec<Mark> {
     let overlap = recipe.reach.overlap();
     let mut marks = Vec::new();
     for (position, leak) in run.leaks.iter().enumerate() {
@@ -77,7 +106,13 @@ pub(super) fn of_run(run: &Run, index: usize, recipe: &Recipe, periods: usize, o
     for (pointer, model) in run.model.walk() {
         let Some(splitter) = model.parts().split else { continue };
         let pointer = format!("{}{pointer}/split", ModelPath::of_run(index).pointer());
-        marks.extend(of_splitter(splitter, &pointer, "inner ", run.split.least_training(periods), overlap));
+        marks.extend(of_splitter(
+            splitter,
+            &pointer,
+            "inner ",
+            run.split.least_training(periods),
+            overlap,
+        ));
     }
     if run.split.trains_on_later_periods() {
         let fix = walk_forward_instead(&outer, periods, overlap);
@@ -85,8 +120,8 @@ pub(super) fn of_run(run: &Run, index: usize, recipe: &Recipe, periods: usize, o
             let cause = "This split has no single date to stand on, so it uses today's figures.";
             marks.push(Mark::leak("revised-data", "revised data", cause, fix.clone()));
         }
-        let cause =
-            "Some training rows come after the test rows, and their features can hold the test period's returns.";
+        let cause = "Some training rows come after the test rows, and their features can hold the \
+                     test period's returns.";
         marks.push(Mark {
             leaks: false,
             ..Mark::leak("trains-on-later-periods", "trains on later periods", cause, fix)
@@ -96,18 +131,32 @@ pub(super) fn of_run(run: &Run, index: usize, recipe: &Recipe, periods: usize, o
 }
 
 /// Marks a splitter that shuffles, or purges too little. `inner` goes before its words.
-fn of_splitter(splitter: &Splitter, pointer: &str, inner: &str, periods: usize, overlap: usize) -> Option<Mark> {
+fn of_splitter(
+    splitter: &Splitter,
+    pointer: &str,
+    inner: &str,
+    periods: usize,
+    overlap: usize,
+) -> Option<Mark> {
     if matches!(splitter, Splitter::Shuffled(_)) {
-        let cause = "Shuffling puts a test row's neighbours, earlier and later, into the training set.";
+        let cause =
+            "Shuffling puts a test row's neighbours, earlier and later, into the training set.";
         let fix = walk_forward_instead(pointer, periods, overlap);
         return Some(Mark::leak("shuffled", &format!("{inner}folds shuffled"), cause, fix));
     }
-    let purge = splitter.purge().filter(|&purge| purge < overlap)?;
-    let cause = format!("Labels overlap for {}, and the {inner}purge is {purge}.", counted(overlap, "period"));
+    let purge = splitter.short_purge(overlap)?;
+    let cause = format!(
+        "Labels overlap for {}, and the {inner}purge is {purge}.",
+        counted(overlap, "period")
+    );
     let fix = Fix::new(format!("Purge {overlap}"), format!("{pointer}/purge"), Value::Null);
     Some(Mark::leak("short-purge", &format!("{inner}purge too short"), cause, fix))
 }
 
 fn walk_forward_instead(pointer: &str, periods: usize, overlap: usize) -> Fix {
-    Fix::new("Walk forward instead", pointer, json!(Splitter::WalkForward(suggest::walk_forward(periods, overlap))))
+    Fix::new(
+        "Walk forward instead",
+        pointer,
+        json!(Splitter::WalkForward(suggest::walk_forward(periods, overlap))),
+    )
 }

@@ -9,11 +9,12 @@ mod selection;
 mod session;
 mod testing;
 
+pub(crate) use backtest::Fitting;
 pub use backtest::{Backtest, Fit, Window};
 pub(crate) use futures::Futures;
 pub use marks::Mark;
 pub use plan::{Part, Plan};
 pub use scoring::Scorecard;
 pub use session::Session;
-pub(crate) use session::{Flaws, Source};
-pub use testing::Tested;
+pub(crate) use session::{SampleLeaks, Source};
+pub use testing::{OpenForecasts, Tested};

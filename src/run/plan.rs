@@ -47,7 +47,9 @@ fn check_forecasts(count: usize) -> Result<()> {
         return Ok(());
     }
     let most = grouped(MOST_FORECASTS);
-    Err(Refusal::new(format!("This makes more than the limit of {most} forecasts. Use fewer splits or runs.")))
+    Err(Refusal::new(format!(
+        "This makes more than the limit of {most} forecasts. Use fewer splits or runs."
+    )))
 }
 
 fn check_memory(bytes: f64) -> Result<()> {
@@ -56,7 +58,8 @@ fn check_memory(bytes: f64) -> Result<()> {
         return Ok(());
     }
     Err(Refusal::new(format!(
-        "One fitted model would take about {:.1} GB of memory, and the limit is {MOST_GIGABYTES} GB. Use fewer members, or a shorter training window.",
+        "One fitted model would take about {:.1} GB of memory, and the limit is {MOST_GIGABYTES} \
+         GB. Use fewer members, or a shorter training window.",
         bytes / 1e9
     )))
 }
@@ -79,19 +82,34 @@ impl Backtest<'_> {
         const TASK_NANOSECONDS: f64 = 15e6;
         const MOST_TASKS: f64 = 2000.0;
         let features = self.session.recipe().features.len() as f64;
-        let (mut skipped, mut costs, mut largest, mut forecasts) = (Vec::new(), Vec::new(), Work::default(), 0);
+        let mut skipped = Vec::new();
+        let mut costs = Vec::new();
+        let mut largest = Work::default();
+        let mut forecasts = 0;
         for index in 0..self.splits.count() {
             let Some(Window { split, sample, .. }) = self.window(index)? else {
                 skipped.push(index as u32);
                 costs.push(0.0);
                 continue;
             };
-            let (rows, tested) = (sample.row_count(&split.train) as f64, self.tests.row_count(&split.test));
-            let follows_on = index > 0 && !self.point_in_time && !self.run.split.trains_on_later_periods();
+            let rows = sample.row_count(&split.train) as f64;
+            let tested = self.tests.row_count(&split.test);
+            let follows_on =
+                index > 0 && !self.point_in_time && !self.run.split.trains_on_later_periods();
             let new_rows = if follows_on { rows.min(4.0 * tested as f64) } else { rows };
-            let work = Work { rows, periods: split.train.len() as f64, new_rows, features, forecasts: tested as f64 };
+            let work = Work {
+                rows,
+                periods: split.train.len() as f64,
+                new_rows,
+                features,
+                forecasts: tested as f64,
+            };
             costs.push(self.learner.cost(work));
-            largest = Work { rows: largest.rows.max(rows), periods: largest.periods.max(work.periods), ..work };
+            largest = Work {
+                rows: largest.rows.max(rows),
+                periods: largest.periods.max(work.periods),
+                ..work
+            };
             forecasts += tested;
             check_forecasts(forecasts).map_err(|refusal| self.refuse("/split", refusal))?;
         }
@@ -105,13 +123,19 @@ impl Backtest<'_> {
             .map_err(|refusal| self.refuse("/model", refusal))?;
 
         let total: f64 = costs.iter().sum();
-        let (mut parts, mut first, mut load, size) = (Vec::new(), 0, 0.0, TASK_NANOSECONDS.max(total / MOST_TASKS));
+        let mut parts = Vec::new();
+        let mut first = 0;
+        let mut load = 0.0;
+        let size = TASK_NANOSECONDS.max(total / MOST_TASKS);
         for (index, &cost) in costs.iter().enumerate() {
             load += cost;
             let shares = if cost > 8.0 * size { self.shares(index)? } else { Vec::new() };
             if !shares.is_empty() {
                 parts.extend(
-                    (first < index).then_some(Part { splits: first..index, members: None }).into_iter().chain(shares),
+                    (first < index)
+                        .then_some(Part { splits: first..index, members: None })
+                        .into_iter()
+                        .chain(shares),
                 );
             } else if load >= size || index + 1 == costs.len() {
                 parts.push(Part { splits: first..index + 1, members: None });
@@ -120,7 +144,14 @@ impl Backtest<'_> {
             }
             (first, load) = (index + 1, 0.0);
         }
-        Ok(Plan { splits: costs.len(), skipped, marks: self.marks(), parts, seconds: total / 1e9, forecasts })
+        Ok(Plan {
+            splits: costs.len(),
+            skipped,
+            marks: self.marks(),
+            parts,
+            seconds: total / 1e9,
+            forecasts,
+        })
     }
 
     /// A part for each group of the split's members. None, unless its model is an average.
@@ -135,19 +166,32 @@ impl Backtest<'_> {
         let group = Blend::group_size(count).max(1);
         Ok((0..count)
             .step_by(group)
-            .map(|first| Part { splits: split..split + 1, members: Some((first..count.min(first + group), count)) })
+            .map(|first| Part {
+                splits: split..split + 1,
+                members: Some((first..count.min(first + group), count)),
+            })
             .collect())
     }
 
     #[inline(never)]
     fn why_nothing_is_left(&self) -> Refusal {
-        let (history, recipe) = (self.session.history(), self.session.recipe());
-        for (index, feature) in self.session.experiment.features.iter().enumerate().filter(|_| self.point_in_time) {
-            let vintages = history.column(&feature.column).ok().and_then(|column| Vintages::of(&history.frame, column));
-            if let Some(delay) = vintages.map(|vintages| vintages.usual_delay).filter(|&delay| delay > feature.lag) {
-                let (column, late) = (quoted(&feature.column), counted(delay, "period"));
+        let history = self.session.history();
+        let recipe = self.session.recipe();
+        for (index, feature) in
+            self.session.experiment.features.iter().enumerate().filter(|_| self.point_in_time)
+        {
+            let vintages = history
+                .column(&feature.column)
+                .ok()
+                .and_then(|column| Vintages::of(&history.frame, column));
+            if let Some(delay) =
+                vintages.map(|vintages| vintages.usual_delay).filter(|&delay| delay > feature.lag)
+            {
+                let column = quoted(&feature.column);
+                let late = counted(delay, "period");
                 let message = format!(
-                    "No split has a row to test: {column} comes out {late} late, and its feature has lag {}. It needs a lag of {delay}.",
+                    "No split has a row to test: {column} comes out {late} late, and its feature \
+                     has lag {}. It needs a lag of {delay}.",
                     feature.lag
                 );
                 return Refusal::new(message)
@@ -161,15 +205,19 @@ impl Backtest<'_> {
                 recipe.calendar().frequency().spoken(first)
             ),
             None => {
-                format!("The purge is {}. Shorten it or the embargo, or lengthen the windows.", self.splits.purge())
+                format!(
+                    "The purge is {}. Shorten it or the embargo, or lengthen the windows.",
+                    self.splits.purge()
+                )
             }
         };
-        let (splits, periods) =
-            (counted(self.splits.count(), "split"), counted(self.session.prepared.span.len(), "period"));
+        let splits = counted(self.splits.count(), "split");
+        let periods = counted(self.session.prepared.span.len(), "period");
         self.refuse(
             "/split",
             Refusal::new(format!(
-                "None of the {splits} over {periods} has both a training row and a test row. {advice}"
+                "None of the {splits} over {periods} has both a training row and a test row. \
+                 {advice}"
             )),
         )
     }
@@ -178,11 +226,19 @@ impl Backtest<'_> {
 /// Refuses a `select`, at any depth, that would choose by a score which the target does not have.
 fn check_metrics(model: &ModelSpec, scoring: Scoring) -> Result<()> {
     for (pointer, model) in model.walk() {
-        let Some(select) = model.select().filter(|select| !scoring.defines(select.metric)) else { continue };
-        let cause = if select.metric.needs_signs() { "never changes sign" } else { "is not a level" };
+        let Some(select) = model.select().filter(|select| !scoring.defines(select.metric)) else {
+            continue;
+        };
+        let cause =
+            if select.metric.needs_signs() { "never changes sign" } else { "is not a level" };
         let score = lower_first(select.metric.label());
-        let message = format!("The target {cause}, so it has no {score} to choose by. Choose by another score.");
-        return Err(Refusal::new(message).or_fix("Choose by squared error", "", "rmse").at("/metric").at(&pointer));
+        let message = format!(
+            "The target {cause}, so it has no {score} to choose by. Choose by another score."
+        );
+        return Err(Refusal::new(message)
+            .or_fix("Choose by squared error", "", "rmse")
+            .at("/metric")
+            .at(&pointer));
     }
     Ok(())
 }
@@ -190,6 +246,12 @@ fn check_metrics(model: &ModelSpec, scoring: Scoring) -> Result<()> {
 impl Backtest<'_> {
     pub fn marks(&self) -> Vec<Mark> {
         let prepared = &self.session.prepared;
-        super::marks::of_run(self.run, self.index, &prepared.recipe, prepared.span.len(), prepared.target_mark.clone())
+        super::marks::of_run(
+            self.run,
+            self.index,
+            &prepared.recipe,
+            prepared.span.len(),
+            prepared.target_mark.clone(),
+        )
     }
 }

@@ -3,7 +3,7 @@
 use super::backtest::Backtest;
 use super::session::Session;
 use crate::sample::Forecasts;
-use crate::score::{Account, Forecaster, Ledger, Paired, Scores, Scoring, Uncertainty};
+use crate::score::{Account, DateSums, Forecaster, Paired, Scores, Scoring, Uncertainty};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,7 +15,9 @@ pub struct Scorecard {
 
 impl Session {
     pub fn scorecard(&self, forecasts: &Forecasts) -> Scorecard {
-        let scores = |forecaster| Ledger::of_rows(forecasts, 0..forecasts.len(), forecaster, self.scoring()).scores();
+        let scores = |forecaster| {
+            DateSums::of_rows(forecasts, 0..forecasts.len(), forecaster, self.scoring()).scores()
+        };
         Scorecard {
             model: scores(Forecaster::Model),
             training_mean: scores(Forecaster::TrainingMean),
@@ -23,7 +25,12 @@ impl Session {
         }
     }
 
-    pub fn account(&self, forecasts: &Forecasts, rows: impl Iterator<Item = usize>, forecaster: Forecaster) -> Account {
+    pub fn account(
+        &self,
+        forecasts: &Forecasts,
+        rows: impl Iterator<Item = usize>,
+        forecaster: Forecaster,
+    ) -> Account {
         self.experiment.trade.account(forecasts, rows, forecaster, self.scoring())
     }
 
@@ -33,12 +40,12 @@ impl Session {
 }
 
 impl Backtest<'_> {
-    pub fn ledger(&self, forecasts: &Forecasts) -> Ledger {
+    pub fn date_sums(&self, forecasts: &Forecasts) -> DateSums {
         let trains_on_later_periods = self.run.split.trains_on_later_periods();
-        Ledger::new(forecasts, Scoring { trains_on_later_periods, ..self.session.scoring() })
+        DateSums::new(forecasts, Scoring { trains_on_later_periods, ..self.session.scoring() })
     }
 
     pub fn uncertainty(&self, forecasts: &Forecasts) -> Uncertainty {
-        self.ledger(forecasts).uncertainty(self.session.seed().named("intervals"))
+        self.date_sums(forecasts).uncertainty(self.session.seed().named("intervals"))
     }
 }

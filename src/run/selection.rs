@@ -1,12 +1,12 @@
 //! A `select` directly under a run: its choice at each date.
 
-use super::backtest::{Backtest, Window};
+use super::backtest::{Backtest, Records, Window};
 use super::session::Source;
 use crate::ensemble::select::{Choice, Rule, Select};
 use crate::experiment::{Leak, ModelSpec};
 use crate::refusal::Result;
 use crate::sample::Forecasts;
-use crate::score::Total;
+use crate::score::RunningScore;
 use crate::split::Splitter;
 use crate::time::Period;
 use itertools::Itertools;
@@ -19,13 +19,17 @@ impl Backtest<'_> {
     /// `None` unless the run's model is a `select`.
     pub(crate) fn choice(&self, window: &Window) -> Result<Option<Choice>> {
         let Some(select) = self.learner.select() else { return Ok(None) };
-        let (train, context) = (self.entrant(window, None)?.1, self.context(window));
-        let total = |forecasts: &Forecasts, mut total: Total| {
+        let train = self.learner_for(window, None)?.train;
+        let context = self.context(window);
+        let total = |forecasts: &Forecasts, mut total: RunningScore| {
             total.add(forecasts, train.first_label(), context.scoring);
             total
         };
         let mut totals = if self.keeps_records(select) {
-            self.records_at(select, window)?.iter().map(|record| total(record, Total::default())).collect()
+            self.records_at(select, window)?
+                .iter()
+                .map(|record| total(record, RunningScore::default()))
+                .collect()
         } else {
             select.validate(&train, context).map_err(|refusal| self.refuse("/model", refusal))?
         };
@@ -41,35 +45,45 @@ impl Backtest<'_> {
         Ok(Some(select.choice(&totals, context)))
     }
 
-    /// Each candidate's earlier forecasts up to the end of the window, against the first releases known by then.
-    pub(crate) fn records_at(&self, select: &Select<ModelSpec>, today: &Window) -> Result<Vec<Forecasts>> {
-        let (done, records) = &mut *self.records.0.borrow_mut();
+    /// Each candidate's earlier forecasts up to the end of the window, against the first releases
+    /// known by then.
+    pub(crate) fn records_at(
+        &self,
+        select: &Select<ModelSpec>,
+        today: &Window,
+    ) -> Result<Vec<Forecasts>> {
+        let Records { splits: done, forecasts: records } = &mut *self.records.borrow_mut();
         records.resize(select.models.len(), Forecasts::default());
         for window in self.windows(*done..today.index) {
             let window = window?;
-            records
-                .iter_mut()
-                .enumerate()
-                .try_for_each(|(candidate, record)| self.forecast(&window, Some(candidate), None, record))?;
+            records.iter_mut().enumerate().try_for_each(|(candidate, record)| {
+                self.forecast(&window, Some(candidate), None, record)
+            })?;
         }
         *done = today.index.max(*done);
         let is_today = today.index == self.splits.count();
-        let known =
-            if is_today { Source::Vintage(usize::MAX) } else { self.session.known_in(today.split.test.hull().start) };
+        let known = if is_today {
+            Source::Vintage(usize::MAX)
+        } else {
+            self.session.known_in(today.split.test.hull().start)
+        };
         let firsts = self.point_in_time.then(|| self.session.first_releases()).transpose()?;
         let outcome = |row: usize| {
-            let (period, entity) = (records[0].period[row] as Period, records[0].entity[row] as usize);
+            let period = records[0].period[row] as Period;
+            let entity = records[0].entity[row] as usize;
             let Some(firsts) = firsts else { return Some((row, records[0].actual[row])) };
             let cell = self.session.recipe().cell(period, entity);
             (Source::Vintage(firsts.releases[cell]) <= known).then(|| (row, firsts.labels[cell]))
         };
-        let end = records[0].period.partition_point(|&period| (period as Period) < today.split.train.hull().end);
+        let end = records[0]
+            .period
+            .partition_point(|&period| (period as Period) < today.split.train.hull().end);
         let outcomes = (0..end).filter_map(outcome).collect_vec();
         let judged = |record: &Forecasts| {
             let mut judged = Forecasts::default();
-            outcomes
-                .chunk_by(|a, b| a.0 + 1 == b.0)
-                .for_each(|run| judged.extend(record, run[0].0..run[0].0 + run.len()));
+            for run in outcomes.chunk_by(|a, b| a.0 + 1 == b.0) {
+                judged.extend(record, run[0].0..run[0].0 + run.len());
+            }
             Forecasts { actual: outcomes.iter().map(|&(_, actual)| actual).collect(), ..judged }
         };
         Ok(records.iter().map(judged).collect())

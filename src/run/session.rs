@@ -3,7 +3,7 @@
 use super::marks::Mark;
 use crate::data::History;
 use crate::data::simulate::{Fork, Past, World};
-use crate::experiment::{Experiment, Leak, Run};
+use crate::experiment::{Checked, Experiment, Leak, Run};
 use crate::model::memo::Memo;
 use crate::random::Seed;
 use crate::refusal::{Refusal, Result};
@@ -15,8 +15,22 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+/// An experiment with its data, ready to run.
+///
+/// ```
+/// use hindsight::experiment::{Checked, starts};
+/// use hindsight::run::Session;
+/// use hindsight::score::Metric;
+///
+/// let session = Session::open(Checked::new(starts::opening())?, None, None)?;
+/// let forecasts = session.backtest(0)?.test_all(false)?.claimed;
+/// let hit_ratio = session.scorecard(&forecasts).model.get(Metric::HitRatio).unwrap();
+/// // The data is a random walk, so there is nothing to find.
+/// assert!((hit_ratio - 0.5).abs() < 0.1);
+/// # Ok::<(), hindsight::refusal::Refusal>(())
+/// ```
 pub struct Session {
-    pub experiment: Experiment,
+    pub experiment: Checked,
     /// It is handed on from one session to the next, since its keys say what each result saw.
     pub memo: Rc<Memo>,
     pub(crate) prepared: Rc<Prepared>,
@@ -37,7 +51,7 @@ pub(crate) struct Prepared {
     pub target_mark: Option<Mark>,
     /// Kept apart from the others, which come and go.
     latest: Rc<Sample>,
-    samples: RefCell<BTreeMap<(Source, Flaws), Rc<Sample>>>,
+    samples: RefCell<BTreeMap<(Source, SampleLeaks), Rc<Sample>>>,
     kept_values: Cell<usize>,
     first_releases: OnceCell<FirstReleases>,
     past: OnceCell<Past>,
@@ -61,14 +75,18 @@ pub(crate) enum Source {
 
 /// The deliberate leaks that change a sample.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Flaws {
+pub(crate) struct SampleLeaks {
     pub centred_windows: bool,
     pub scaled_on_all: bool,
 }
 
 impl Session {
     /// `files` is what the experiment's files were read as. Generated data needs none.
-    pub fn open(experiment: Experiment, files: Option<Rc<History>>, previous: Option<&Self>) -> Result<Self> {
+    pub fn open(
+        experiment: Checked,
+        files: Option<Rc<History>>,
+        previous: Option<&Self>,
+    ) -> Result<Self> {
         let memo = previous.map(|old| old.memo.clone()).unwrap_or_default();
         let same_data = previous.filter(|Self { experiment: old, prepared, .. }| {
             old.data == experiment.data
@@ -78,24 +96,26 @@ impl Session {
                     files.as_ref().is_some_and(|files| Rc::ptr_eq(files, &prepared.history))
                 }
         });
-        let same_rows = same_data
-            .filter(|old| old.experiment.target == experiment.target && old.experiment.features == experiment.features);
+        let same_rows = same_data.filter(|old| {
+            old.experiment.target == experiment.target
+                && old.experiment.features == experiment.features
+        });
         if let Some(old) = same_rows {
             return Ok(Self { experiment, memo, prepared: old.prepared.clone() });
         }
         let history = match (same_data, &experiment.data.generate) {
             (Some(old), _) => old.prepared.history.clone(),
             (None, Some(world)) => Rc::new(world.draw(Seed::new(experiment.seed), 0)),
-            (None, None) => {
-                files.ok_or_else(|| Refusal::new("The experiment's file has not been read.").at("/data"))?
-            }
+            (None, None) => files.ok_or_else(|| {
+                Refusal::new("The experiment's file has not been read.").at("/data")
+            })?,
         };
         Ok(Self { prepared: Rc::new(Prepared::new(history, &experiment)?), experiment, memo })
     }
 
     /// A variant of this experiment on the same files.
     pub fn varied(&self, experiment: Experiment) -> Result<Self> {
-        Self::open(experiment, Some(self.prepared.history.clone()), Some(self))
+        Self::open(Checked::new(experiment)?, Some(self.prepared.history.clone()), Some(self))
     }
 
     pub fn history(&self) -> &History {
@@ -125,81 +145,102 @@ impl Session {
         Source::Vintage(recipe.releases.partition_point(|&release| release <= end))
     }
 
-    pub(crate) fn sample(&self, source: Source, flaws: Flaws) -> Result<Rc<Sample>> {
+    pub(crate) fn sample(&self, source: Source, sample_leaks: SampleLeaks) -> Result<Rc<Sample>> {
         const MOST_KEPT_VALUES: usize = 20_000_000;
         let Prepared { recipe, latest, samples, kept_values, .. } = &*self.prepared;
-        if (source, flaws) == (Source::Latest, Flaws::default()) {
+        if (source, sample_leaks) == (Source::Latest, SampleLeaks::default()) {
             return Ok(latest.clone());
         }
-        if let Some(sample) = samples.borrow().get(&(source, flaws)) {
+        if let Some(sample) = samples.borrow().get(&(source, sample_leaks)) {
             return Ok(sample.clone());
         }
         let mut sample = match (source, &self.experiment.data.generate) {
             (Source::Futures(fork), Some(world)) => self.futures(world, fork)?,
-            _ => recipe.sample(&self.cells(source, flaws)?),
+            _ => recipe.sample(&self.cells(source, sample_leaks)?),
         };
-        if flaws.scaled_on_all {
+        if sample_leaks.scaled_on_all {
             sample.scale_on_all_rows();
         }
-        let (sample, mut samples) = (Rc::new(sample), samples.borrow_mut());
+        let sample = Rc::new(sample);
+        let mut samples = samples.borrow_mut();
         kept_values.set(kept_values.get() + sample.size());
         if samples.len() > 2 && kept_values.get() > MOST_KEPT_VALUES {
             samples.retain(|(source, _), _| matches!(source, Source::RealTime | Source::Revised));
             kept_values.set(sample.size());
         }
-        samples.insert((source, flaws), sample.clone());
+        samples.insert((source, sample_leaks), sample.clone());
         Ok(sample)
     }
 
     /// The rows from the fork on, in each of its draws.
     fn futures(&self, world: &World, fork: Fork) -> Result<Sample> {
-        let Experiment { data, target, features, .. } = &self.experiment;
-        let history = world.futures(self.prepared.past.get_or_init(|| world.past(self.seed())), fork);
+        let Experiment { data, target, features, .. } = &*self.experiment;
+        let history =
+            world.futures(self.prepared.past.get_or_init(|| world.past(self.seed())), fork);
         let recipe = Recipe::on_every_period(&history, data, target, features)?;
         let mut cells = revised(&recipe, &history, Windows::Trailing)?;
-        let decided = fork.before..fork.length().saturating_sub(recipe.reach.horizon).max(fork.before + 1);
+        let decided =
+            fork.before..fork.length().saturating_sub(recipe.reach.horizon).max(fork.before + 1);
         for place in decided.clone().filter(|_| !recipe.releases.is_empty()) {
             let known = recipe.cells(history.as_of(Moment(place as i64)), Windows::Trailing)?;
-            (0..fork.draws).for_each(|draw| recipe.copy_known(draw * fork.length() + place, &known, &mut cells));
+            for draw in 0..fork.draws {
+                recipe.copy_known(draw * fork.length() + place, &known, &mut cells);
+            }
         }
         Ok(recipe.sample_of(&cells, |period| decided.contains(&(period % fork.length()))))
     }
 
-    /// Up to `wanted` unrelated draws of a generated world, as many as are quick to make. Real data has none.
+    /// Up to `wanted` unrelated draws of a generated world, as many as are quick to make. Real data
+    /// has none.
     pub(crate) fn fresh_samples(&self, wanted: usize) -> Result<Vec<Rc<Sample>>> {
         const MOST_VALUES: u64 = 1_500_000;
         let Some(world) = &self.experiment.data.generate else { return Ok(Vec::new()) };
         let each = world.size().values() * (1 + self.recipe().releases.len() as u64 / 8);
         (1..=wanted.min((MOST_VALUES / each) as usize).max(1))
-            .map(|draw| self.sample(Source::Fresh(draw), Flaws::default()))
+            .map(|draw| self.sample(Source::Fresh(draw), SampleLeaks::default()))
             .collect()
     }
 
-    pub(crate) fn cells(&self, source: Source, flaws: Flaws) -> Result<Cells> {
+    pub(crate) fn cells(&self, source: Source, sample_leaks: SampleLeaks) -> Result<Cells> {
         match (source, &self.experiment.data.generate) {
             (Source::Fresh(draw), Some(world)) => {
-                let source = if self.recipe().releases.is_empty() { Source::Latest } else { Source::RealTime };
-                self.cells_of(&world.draw(self.seed(), draw), source, flaws)
+                let source = if self.recipe().releases.is_empty() {
+                    Source::Latest
+                } else {
+                    Source::RealTime
+                };
+                self.cells_of(&world.draw(self.seed(), draw), source, sample_leaks)
             }
-            _ => self.cells_of(self.history(), source, flaws),
+            _ => self.cells_of(self.history(), source, sample_leaks),
         }
     }
 
     #[inline(never)]
-    fn cells_of(&self, history: &History, source: Source, flaws: Flaws) -> Result<Cells> {
-        let (recipe, windows) =
-            (self.recipe(), if flaws.centred_windows { Windows::Centred } else { Windows::Trailing });
+    fn cells_of(
+        &self,
+        history: &History,
+        source: Source,
+        sample_leaks: SampleLeaks,
+    ) -> Result<Cells> {
+        let recipe = self.recipe();
+        let windows =
+            if sample_leaks.centred_windows { Windows::Centred } else { Windows::Trailing };
         match source {
-            Source::Latest | Source::Fresh(_) | Source::Futures(_) => recipe.cells(history.latest(), windows),
+            Source::Latest | Source::Fresh(_) | Source::Futures(_) => {
+                recipe.cells(history.latest(), windows)
+            }
             Source::Vintage(count) => recipe.cells(history.as_of(recipe.release(count)), windows),
             Source::Revised => revised(recipe, history, windows),
             Source::RealTime => {
-                let mut cells = self.cells_of(history, Source::Revised, flaws)?;
-                let periods: Vec<_> =
-                    (0..recipe.calendar().len()).map(|period| (self.known_in(period), period)).collect();
+                let mut cells = self.cells_of(history, Source::Revised, sample_leaks)?;
+                let periods: Vec<_> = (0..recipe.calendar().len())
+                    .map(|period| (self.known_in(period), period))
+                    .collect();
                 for alike in periods.chunk_by(|a, b| a.0 == b.0) {
-                    let known = self.cells_of(history, alike[0].0, flaws)?;
-                    alike.iter().for_each(|&(_, period)| recipe.copy_known(period, &known, &mut cells));
+                    let known = self.cells_of(history, alike[0].0, sample_leaks)?;
+                    for &(_, period) in alike {
+                        recipe.copy_known(period, &known, &mut cells);
+                    }
                 }
                 Ok(cells)
             }
@@ -246,10 +287,12 @@ impl FirstReleases {
 impl Prepared {
     #[inline(never)]
     fn new(history: Rc<History>, experiment: &Experiment) -> Result<Self> {
-        let recipe = Recipe::new(&history, &experiment.data, &experiment.target, &experiment.features)?;
+        let recipe =
+            Recipe::new(&history, &experiment.data, &experiment.target, &experiment.features)?;
         let cells = recipe.cells(history.latest(), Windows::Trailing)?;
         let latest = recipe.sample(&cells);
-        let (changes_sign, horizon) = (latest.target_changes_sign(), recipe.reach.horizon);
+        let changes_sign = latest.target_changes_sign();
+        let horizon = recipe.reach.horizon;
         // Signs tell more than errors do, unless "no change" is far better than the mean.
         let persists = latest.no_change_error() < if changes_sign { 0.5 } else { 1.5 };
         let scoring = Scoring {
@@ -257,7 +300,10 @@ impl Prepared {
             is_level: !changes_sign || persists,
             persists,
             trains_on_later_periods: false,
-            labels_per_year: recipe.calendar().periods_per_year().map_or(1.0, |periods| periods / horizon as f64),
+            labels_per_year: recipe
+                .calendar()
+                .periods_per_year()
+                .map_or(1.0, |periods| periods / horizon as f64),
             horizon,
             position: Default::default(),
         };
@@ -278,7 +324,10 @@ impl Prepared {
 }
 
 impl Run {
-    pub(crate) fn flaws(&self) -> Flaws {
-        Flaws { centred_windows: self.has(Leak::CentredMean), scaled_on_all: self.has(Leak::ScaleOnAll) }
+    pub(crate) fn sample_leaks(&self) -> SampleLeaks {
+        SampleLeaks {
+            centred_windows: self.has(Leak::CentredMean),
+            scaled_on_all: self.has(Leak::ScaleOnAll),
+        }
     }
 }

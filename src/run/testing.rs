@@ -2,7 +2,7 @@
 
 use super::backtest::{Backtest, Fit, Window};
 use super::plan::Part;
-use super::session::{Flaws, Source};
+use super::session::{SampleLeaks, Source};
 use crate::ensemble::select::Choice;
 use crate::model::memo::Reuse;
 use crate::refusal::Result;
@@ -20,6 +20,14 @@ pub struct Tested {
     pub reuse: Reuse,
 }
 
+/// Each entity's forecast whose outcome is not known yet.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OpenForecasts {
+    pub forecasts: Forecasts,
+    /// If the model is a `select`.
+    pub choice: Option<Choice>,
+}
+
 impl Tested {
     /// Takes in the result of the run's next part.
     pub fn absorb(&mut self, part: &Part, more: Self) {
@@ -31,10 +39,16 @@ impl Tested {
             let first = all.len() - new.len();
             let own = &mut all.predicted[first..];
             if continues {
-                own.iter_mut().zip(&new.predicted).for_each(|(sum, more)| *sum += more);
+                for (sum, more) in own.iter_mut().zip(&new.predicted) {
+                    *sum += more;
+                }
             }
-            if let Some((_, count)) = part.members.as_ref().filter(|(members, count)| members.end == *count) {
-                own.iter_mut().for_each(|sum| *sum /= *count as f64);
+            if let Some((_, count)) =
+                part.members.as_ref().filter(|(members, count)| members.end == *count)
+            {
+                for sum in own.iter_mut() {
+                    *sum /= *count as f64;
+                }
             }
         }
         self.choices.extend(more.choices);
@@ -44,7 +58,10 @@ impl Tested {
 
 impl Backtest<'_> {
     pub(crate) fn fit_chosen(&self, window: Window) -> Result<Fit> {
-        Ok(Fit { model: self.fit_in(&window, self.choice(&window)?.map(|choice| choice.chosen), None)?, window })
+        Ok(Fit {
+            model: self.fit_in(&window, self.choice(&window)?.map(|choice| choice.chosen), None)?,
+            window,
+        })
     }
 
     pub fn fit(&self, index: usize) -> Result<Option<Fit>> {
@@ -57,7 +74,8 @@ impl Backtest<'_> {
 
     pub fn test(&self, part: &Part, with_truth: bool) -> Result<Tested> {
         let effort = if with_truth { self.effort(self.splits.iter()) } else { None };
-        let (members, mut tested) = (part.members.as_ref().map(|(members, _)| members), Tested::default());
+        let members = part.members.as_ref().map(|(members, _)| members);
+        let mut tested = Tested::default();
         self.session.memo.take_reuse();
         for window in self.windows(part.splits.clone()) {
             let window = window?;
@@ -66,7 +84,10 @@ impl Backtest<'_> {
             tested.choices.extend(choice.map(|choice| (window.index, choice)));
             if let Some(effort) = effort.filter(|effort| effort.covers(window.index)) {
                 let fit = Fit { model: self.fit_in(&window, candidate, members.cloned())?, window };
-                fit.forecast(&Holdout::new(&self.tests, &fit.window.split.test), &mut tested.claimed);
+                fit.forecast(
+                    &Holdout::new(&self.tests, &fit.window.split.test),
+                    &mut tested.claimed,
+                );
                 self.forecast_futures(&fit, effort.draws, &mut tested.fresh)?;
             } else {
                 self.forecast(&window, candidate, members.cloned(), &mut tested.claimed)?;
@@ -79,20 +100,30 @@ impl Backtest<'_> {
         self.test(&Part { splits: 0..self.splits.count(), members: None }, with_truth)
     }
 
-    /// After a walk-forward: each entity's open forecast, and its choice. The learner is fitted as in the backtest,
+    /// Makes today's forecasts, if the run walks forward. The learner is fitted as in the backtest,
     /// on everything known or on the latest rolling window.
-    pub fn today(&self) -> Result<(Forecasts, Option<Choice>)> {
+    pub fn today(&self) -> Result<OpenForecasts> {
         let mut forecasts = Forecasts::default();
-        let Splitter::WalkForward(walk) = &self.run.split else { return Ok((forecasts, None)) };
-        let sample = self.session.sample(Source::Latest, self.run.flaws())?;
+        let Splitter::WalkForward(walk) = &self.run.split else {
+            return Ok(OpenForecasts { forecasts, choice: None });
+        };
+        let sample = self.session.sample(Source::Latest, self.run.sample_leaks())?;
         // Even a run that looks ahead has no future to look at today.
-        let open = self.session.recipe().open_rows(&self.session.cells(Source::Latest, Flaws::default())?);
+        let open = self
+            .session
+            .recipe()
+            .open_rows(&self.session.cells(Source::Latest, SampleLeaks::default())?);
         let known = sample.everything().hull();
-        let start = if walk.anchored { known.start } else { known.end.saturating_sub(walk.train).max(known.start) };
-        let split = Split { train: (start..known.end).into(), test: open.everything(), ..Split::default() };
+        let start = if walk.anchored {
+            known.start
+        } else {
+            known.end.saturating_sub(walk.train).max(known.start)
+        };
+        let split =
+            Split { train: (start..known.end).into(), test: open.everything(), ..Split::default() };
         let window = Window { index: self.splits.count(), split, sample };
         let choice = self.choice(&window)?;
         self.fit_chosen(window)?.forecast(&Holdout::new(&open, &open.everything()), &mut forecasts);
-        Ok((forecasts, choice))
+        Ok(OpenForecasts { forecasts, choice })
     }
 }

@@ -7,8 +7,10 @@ use crate::words::{counted, grouped, quoted};
 
 pub fn check_target(history: &History, column: &Column, target: &Target) -> Result<()> {
     if target.form == Form::AsIs && target.horizon.is_none() {
-        let message =
-            format!("An as-is target needs a horizon: say how many periods ahead {} looks.", quoted(&column.name));
+        let message = format!(
+            "An as-is target needs a horizon: say how many periods ahead {} looks.",
+            quoted(&column.name)
+        );
         return Err(Refusal::new(message).at("/horizon"));
     }
     if target.form == Form::LogChange {
@@ -19,8 +21,10 @@ pub fn check_target(history: &History, column: &Column, target: &Target) -> Resu
 
 pub fn check_feature(history: &History, column: &Column, feature: &Feature) -> Result<()> {
     if matches!(feature.transform, Transform::Sd | Transform::ZScore) && feature.window < 2 {
-        let message =
-            format!("{} has a window of 1, and a standard deviation needs at least 2 periods.", quoted(feature.name()));
+        let message = format!(
+            "{} has a window of 1, and a standard deviation needs at least 2 periods.",
+            quoted(feature.name())
+        );
         return Err(Refusal::new(message).or_fix("Use 12", "", 12).at("/window"));
     }
     if feature.transform == Transform::LogChange {
@@ -39,38 +43,54 @@ fn check_across(history: &History, across: Option<Across>) -> Result<()> {
 }
 
 fn check_positive(history: &History, column: &Column) -> Result<()> {
-    let revised =
-        column.vintages().into_iter().flat_map(|all| all.rows.iter().map(|&row| row as usize).zip(&all.values));
-    let Some((row, value)) = column.values.iter().enumerate().chain(revised).find(|(_, value)| **value <= 0.0) else {
+    let revised = column
+        .vintages()
+        .into_iter()
+        .flat_map(|all| all.rows.iter().map(|&row| row as usize).zip(&all.values));
+    let Some((row, value)) =
+        column.values.iter().enumerate().chain(revised).find(|(_, value)| **value <= 0.0)
+    else {
         return Ok(());
     };
     let frame = &history.frame;
-    let entity =
-        if frame.is_panel() { format!(" for {}", quoted(&frame.entities[frame.entity(row)])) } else { String::new() };
-    let (name, date) = (quoted(&column.name), frame.calendar.spoken(frame.period(row)));
+    let entity = if frame.is_panel() {
+        format!(" for {}", quoted(&frame.entities[frame.entity(row)]))
+    } else {
+        String::new()
+    };
+    let name = quoted(&column.name);
+    let date = frame.calendar.spoken(frame.period(row));
     let value = format!("{value:.5e}").parse().unwrap_or(*value);
     let message = format!(
-        "A log change needs positive values, but {name} is {value}{entity} at {date}. Use a plain change instead."
+        "A log change needs positive values, but {name} is {value}{entity} at {date}. Use a plain \
+         change instead."
     );
     Err(Refusal::new(message).or_fix("Use the change", "", "change"))
 }
 
 pub fn reveals_target(feature: &Feature, least: usize) -> Refusal {
-    let (column, lag) = (quoted(&feature.column), feature.lag);
+    let column = quoted(&feature.column);
+    let lag = feature.lag;
     let message = format!(
-        "{column} is the target and already looks ahead, so at lag {lag} it gives the answer away. It needs a lag of at least {least}."
+        "{column} is the target and already looks ahead, so at lag {lag} it gives the answer \
+         away. It needs a lag of at least {least}."
     );
     Refusal::new(message).or_fix(format!("Use lag {least}"), "", least).at("/lag")
 }
 
 pub fn check_size(features: usize, cells: usize) -> Result<()> {
-    if features <= Recipe::MOST_FEATURES && (features as u64 + 2) * cells as u64 <= Recipe::MOST_VALUES {
+    if features <= Recipe::MOST_FEATURES
+        && (features as u64 + 2) * cells as u64 <= Recipe::MOST_VALUES
+    {
         return Ok(());
     }
-    let (features, rows) = (counted(features, "feature"), counted(cells, "row"));
-    let (most, values) = (grouped(Recipe::MOST_FEATURES), grouped(Recipe::MOST_VALUES as usize));
+    let features = counted(features, "feature");
+    let rows = counted(cells, "row");
+    let most = grouped(Recipe::MOST_FEATURES);
+    let values = grouped(Recipe::MOST_VALUES as usize);
     let message = format!(
-        "{features} on {rows} are past the limit of {most} features and {values} values. Use fewer features or a slower frequency."
+        "{features} on {rows} are past the limit of {most} features and {values} values. Use \
+         fewer features or a slower frequency."
     );
     Err(Refusal::new(message).at("/features"))
 }

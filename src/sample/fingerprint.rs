@@ -1,4 +1,5 @@
-//! Names for rows by their content, so that a result is reused exactly when what it saw is unchanged.
+//! Names for rows by their content, so that a result is reused exactly when what it saw is
+//! unchanged.
 
 use super::Sample;
 use crate::time::Periods;
@@ -29,7 +30,8 @@ impl Fingerprint {
     }
 }
 
-/// For each feature, the label, and last the bare rows: the sum of its rows' fingerprints before each period.
+/// For each feature, the label, and last the bare rows: the sum of its rows' fingerprints before
+/// each period.
 pub(super) struct Prints(Vec<OnceCell<Vec<u64>>>);
 
 impl Prints {
@@ -40,7 +42,12 @@ impl Prints {
 
 impl Sample {
     /// Of the `columns` in `periods`. `None` for a sample too large for that to pay.
-    pub(super) fn fingerprint(&self, columns: &[usize], periods: &Periods, with_label: bool) -> Option<Fingerprint> {
+    pub(super) fn fingerprint(
+        &self,
+        columns: &[usize],
+        periods: &Periods,
+        with_label: bool,
+    ) -> Option<Fingerprint> {
         const MOST_VALUES: usize = 2_000_000;
         let label = self.names.len();
         if self.labels.len() * (label + 1) > MOST_VALUES {
@@ -48,27 +55,42 @@ impl Sample {
         }
         // The last two decide the order in which running sums are added, and so their last bits.
         let is_anchored = self.rows(&(0..periods.hull().start)).is_empty();
-        let mut print =
-            Fingerprint::default().and(self.reach.horizon as u64).and(self.reach.delay as u64).and(is_anchored.into());
+        let mut print = Fingerprint::default()
+            .and(self.reach.horizon as u64)
+            .and(self.reach.delay as u64)
+            .and(is_anchored.into());
         for stretch in periods.stretches() {
-            // Each column's sum is already well mixed, so it only has to be given its place in the order.
+            // Each column's sum is already well mixed, so it only has to be given its place in the
+            // order.
             let add = |all: u64, &column: &usize| {
                 let sums = self.prints.0[column].get_or_init(|| self.running_prints(column));
                 all.wrapping_mul(0x9e37_79b9_7f4a_7c15)
                     .wrapping_add(sums[stretch.end].wrapping_sub(sums[stretch.start]))
             };
-            let all = [label + 1, label][..=usize::from(with_label)].iter().fold(columns.iter().fold(0, add), add);
+            let mut all = add(columns.iter().fold(0, add), &(label + 1));
+            if with_label {
+                all = add(all, &label);
+            }
             print = print.and((stretch.start as u64) << 32 | stretch.end as u64).and(all);
         }
-        let scales = self.fixed_scales.iter().flat_map(|scales| columns.iter().map(|&column| scales[column]));
-        Some(scales.fold(print, |print, scale| print.and(scale.mean.to_bits()).and(scale.sd.to_bits())))
+        let scales = self
+            .fixed_scales
+            .iter()
+            .flat_map(|scales| columns.iter().map(|&column| scales[column]));
+        Some(
+            scales.fold(print, |print, scale| {
+                print.and(scale.mean.to_bits()).and(scale.sd.to_bits())
+            }),
+        )
     }
 
     #[inline(never)]
     fn running_prints(&self, column: usize) -> Vec<u64> {
-        let named = Fingerprint::default().and_bytes(self.names.get(column).map_or(&[], String::as_bytes));
+        let named =
+            Fingerprint::default().and_bytes(self.names.get(column).map_or(&[], String::as_bytes));
         let of_row = |row: usize| {
-            let placed = named.and(u64::from(self.periods[row]) << 32 | u64::from(self.entities[row]));
+            let placed =
+                named.and(u64::from(self.periods[row]) << 32 | u64::from(self.entities[row]));
             match self.features.get((row, column)) {
                 Some(value) => placed.and(value.to_bits()).0,
                 None if column == self.names.len() => {

@@ -17,22 +17,25 @@ pub struct Grid {
 
 /// For each of the frame's periods, whether it is counted. The first of `columns` is the target.
 ///
-/// Monthly and slower data count them all. Other data count the dates on which a column of the target's own file has
-/// a value, but never a weekend day on which the target does not trade.
+/// Monthly and slower data count them all. Other data count the dates on which a column of the
+/// target's own file has a value, but never a weekend day on which the target does not trade.
 pub fn counted_periods(frame: &Frame, columns: &[&Column]) -> Vec<bool> {
     const SATURDAY: i64 = 5;
-    let (frequency, target) = (frame.calendar.frequency(), columns[0]);
+    let frequency = frame.calendar.frequency();
+    let target = columns[0];
     let mut counted = vec![frequency.months().is_some(); frame.calendar.len()];
     // A slower column has been carried onto every date, so it only decides where nothing else does.
     let decides = |column: &&&Column| {
         column.origin.placing != Placing::Carried
-            && (column.origin.file == target.origin.file || target.origin.placing == Placing::Carried)
+            && (column.origin.file == target.origin.file
+                || target.origin.placing == Placing::Carried)
     };
     let mut deciding = columns.iter().filter(decides).collect_vec();
     if deciding.is_empty() {
         deciding.push(&target);
     }
-    let is_weekend = |row: usize| frequency == Frequency::Daily && frame.moment(row).weekday() >= SATURDAY;
+    let is_weekend =
+        |row: usize| frequency == Frequency::Daily && frame.moment(row).weekday() >= SATURDAY;
     let has_weekends = target.values.iter().positions(|value| !value.is_nan()).any(is_weekend);
     for column in deciding {
         for row in column.values.iter().positions(|value| !value.is_nan()) {
@@ -44,19 +47,28 @@ pub fn counted_periods(frame: &Frame, columns: &[&Column]) -> Vec<bool> {
 }
 
 impl Grid {
-    /// Each entity gets `before` and `after` more periods than it has data for, which labels and lags reach from.
+    /// Each entity gets `before` and `after` more periods than it has data for, which labels and
+    /// lags reach from.
     #[inline(never)]
     pub fn new(frame: &Frame, counted: &[bool], before: usize, after: usize) -> Self {
         let calendar = frame.calendar.keeping(counted.iter().positions(|&counted| counted));
         let mut numbers = 0..;
-        let of_frame = counted.iter().map(|&counted| if counted { numbers.next() } else { None }).collect_vec();
+        let of_frame = counted
+            .iter()
+            .map(|&counted| if counted { numbers.next() } else { None })
+            .collect_vec();
         let mut cell_count = 0;
         let mut span = |entity| {
-            let periods =
-                || frame.rows(entity).filter_map(|row| of_frame[frame.period(row)]).map(|period| period as Period);
+            let periods = || {
+                frame
+                    .rows(entity)
+                    .filter_map(|row| of_frame[frame.period(row)])
+                    .map(|period| period as Period)
+            };
             let ends = periods().next().zip(periods().next_back());
-            let span =
-                ends.map_or(0..0, |(first, last)| first.saturating_sub(before)..(last + 1 + after).min(calendar.len()));
+            let span = ends.map_or(0..0, |(first, last)| {
+                first.saturating_sub(before)..(last + 1 + after).min(calendar.len())
+            });
             let first_cell = cell_count;
             cell_count = span.len().saturating_add(cell_count);
             (span, first_cell)
@@ -67,7 +79,12 @@ impl Grid {
 
     /// A value for each cell: `along` turns one entity's series into another of the same length.
     #[inline(never)]
-    pub fn map(&self, frame: &Frame, values: &[f64], along: impl Fn(Vec<f64>) -> Vec<f64>) -> Vec<f64> {
+    pub fn map(
+        &self,
+        frame: &Frame,
+        values: &[f64],
+        along: impl Fn(Vec<f64>) -> Vec<f64>,
+    ) -> Vec<f64> {
         let mut cells = Vec::with_capacity(self.cell_count);
         for (entity, (span, _)) in self.spans.iter().enumerate() {
             let mut series = vec![f64::NAN; span.len()];

@@ -5,14 +5,14 @@ use ndarray::ArrayView2;
 use smallvec::SmallVec;
 use std::ops::Range;
 
-/// Rows to forecast. A model is handed only their [`Rows`], which have no labels.
+/// Rows to forecast. A model is handed only their [`FeatureRows`], which have no labels.
 pub struct Holdout<'a> {
     labels: Labels<'a>,
-    rows: Rows<'a>,
+    rows: FeatureRows<'a>,
 }
 
 /// Features without outcomes.
-pub struct Rows<'a> {
+pub struct FeatureRows<'a> {
     features: &'a [f64],
     width: usize,
     entities: &'a [u32],
@@ -23,19 +23,32 @@ type Ranges = SmallVec<[Range<usize>; 2]>;
 
 impl<'a> Holdout<'a> {
     pub fn new(sample: &'a Sample, periods: &Periods) -> Self {
-        Self::of(Labels::of(sample), periods.stretches().iter().map(|stretch| sample.rows(stretch)).collect())
+        Self::of(
+            Labels::of(sample),
+            periods.stretches().iter().map(|stretch| sample.rows(stretch)).collect(),
+        )
     }
 
     pub(super) fn of(labels: Labels<'a>, ranges: Ranges) -> Self {
-        Self { rows: Rows { ranges, ..Rows::new(labels.sample.features.view(), &labels.sample.entities) }, labels }
+        Self {
+            rows: FeatureRows {
+                ranges,
+                ..FeatureRows::new(labels.sample.features.view(), &labels.sample.entities)
+            },
+            labels,
+        }
     }
 
     /// Of what a model that uses `columns` sees in these `periods`.
-    pub fn fingerprint(sample: &Sample, columns: &[usize], periods: &Periods) -> Option<Fingerprint> {
+    pub fn fingerprint(
+        sample: &Sample,
+        columns: &[usize],
+        periods: &Periods,
+    ) -> Option<Fingerprint> {
         sample.fingerprint(columns, periods, false)
     }
 
-    pub fn rows(&self) -> &Rows<'a> {
+    pub fn rows(&self) -> &FeatureRows<'a> {
         &self.rows
     }
 
@@ -46,7 +59,7 @@ impl<'a> Holdout<'a> {
     }
 
     /// Sets `predicted` beside what happened. `baseline` is the split's mean training label.
-    pub fn settle(&self, predicted: Vec<f64>, baseline: f64, split: usize, into: &mut Forecasts) {
+    pub fn record(&self, predicted: Vec<f64>, baseline: f64, split: usize, into: &mut Forecasts) {
         let sample = self.labels.sample;
         into.predicted.extend(predicted);
         into.split.resize(into.predicted.len(), split as u32);
@@ -60,7 +73,7 @@ impl<'a> Holdout<'a> {
     }
 }
 
-impl<'a> Rows<'a> {
+impl<'a> FeatureRows<'a> {
     /// `features` has a row for each of `entities`.
     pub fn new(features: ArrayView2<'a, f64>, entities: &'a [u32]) -> Self {
         Self {
@@ -81,14 +94,19 @@ impl<'a> Rows<'a> {
 
     /// Each row's values of all the experiment's features.
     pub fn features(&self) -> impl Iterator<Item = &'a [f64]> + '_ {
-        self.ranges.iter().flat_map(Range::clone).map(|row| &self.features[row * self.width..][..self.width])
+        self.ranges
+            .iter()
+            .flat_map(Range::clone)
+            .map(|row| &self.features[row * self.width..][..self.width])
     }
 
     /// A forecast of each row from its features.
     pub fn map(&self, mut forecast: impl FnMut(&[f64]) -> f64) -> Vec<f64> {
         let mut forecasts = Vec::with_capacity(self.len());
         for range in &self.ranges {
-            forecasts.extend(range.clone().map(|row| forecast(&self.features[row * self.width..][..self.width])));
+            forecasts.extend(
+                range.clone().map(|row| forecast(&self.features[row * self.width..][..self.width])),
+            );
         }
         forecasts
     }

@@ -25,21 +25,27 @@ impl Moments {
     }
 
     fn start(&self, variable: usize) -> usize {
-        let (vector, lane) = (variable / LANES, variable % LANES);
-        (variable + 1) * self.vectors() - LANES * vector * vector.saturating_sub(1) / 2 - lane * vector
+        let vector = variable / LANES;
+        let lane = variable % LANES;
+        (variable + 1) * self.vectors()
+            - LANES * vector * vector.saturating_sub(1) / 2
+            - lane * vector
     }
 
-    /// Adds a point of [`Self::vectors`] vectors, which is left holding its distance from the old means.
+    /// Adds a point of [`Self::vectors`] vectors, which is left holding its distance from the old
+    /// means.
     #[inline(never)]
     pub(super) fn add(&mut self, point: &mut [[f64; LANES]], weight: f64) {
         let share = weight / (self.weight + weight);
         let (means, mut rest) = self.sums.split_at_mut(point.len());
         for (values, means) in point.iter_mut().zip(means) {
             let steps = f64x4::from(*values) - f64x4::from(*means);
-            (*values, *means) = (steps.to_array(), (f64x4::from(*means) + steps * share).to_array());
+            (*values, *means) =
+                (steps.to_array(), (f64x4::from(*means) + steps * share).to_array());
         }
         for (variable, step) in point.as_flattened()[..self.variables].iter().enumerate() {
-            let (others, scaled) = (&point[variable / LANES..], step * (self.weight * share));
+            let others = &point[variable / LANES..];
+            let scaled = step * (self.weight * share);
             let (row, later) = rest.split_at_mut(others.len());
             for (products, &others) in row.iter_mut().zip(others) {
                 *products = (f64x4::from(*products) + f64x4::from(others) * scaled).to_array();
@@ -75,7 +81,9 @@ impl Moments {
     #[must_use]
     pub fn about_zero(&self) -> Self {
         let means = self.means();
-        self.with(&vec![0.0; means.len()], |a, b| self.product(a, b) + self.weight * means[a] * means[b])
+        self.with(&vec![0.0; means.len()], |a, b| {
+            self.product(a, b) + self.weight * means[a] * means[b]
+        })
     }
 
     /// Of these `variables` alone, in this order.
@@ -93,17 +101,23 @@ impl Moments {
         &self.sums.as_flattened()[..self.variables]
     }
 
-    /// The products of `variable` with itself and each later one, from the vector that holds its own.
+    /// The products of `variable` with itself and each later one, from the vector that holds its
+    /// own.
     pub fn products(&self, variable: usize) -> &[[f64; LANES]] {
         &self.sums[self.start(variable)..][..self.vectors() - variable / LANES]
     }
 
     pub fn product(&self, a: usize, b: usize) -> f64 {
-        let (first, second) = (a.min(b), a.max(b));
+        let first = a.min(b);
+        let second = a.max(b);
         self.products(first)[second / LANES - first / LANES][second % LANES]
     }
 
     pub fn spread(&self, variable: usize) -> Spread {
-        Spread { weight: self.weight, mean: self.means()[variable], squares: self.product(variable, variable) }
+        Spread {
+            weight: self.weight,
+            mean: self.means()[variable],
+            squares: self.product(variable, variable),
+        }
     }
 }

@@ -48,12 +48,22 @@ impl Recipe {
     pub const MOST_FEATURES: usize = 2000;
     pub(super) const MOST_VALUES: u64 = 60_000_000;
 
-    pub fn new(history: &History, data: &Data, target: &Target, features: &[Feature]) -> Result<Self> {
+    pub fn new(
+        history: &History,
+        data: &Data,
+        target: &Target,
+        features: &[Feature],
+    ) -> Result<Self> {
         Self::counting(counted_periods, history, data, target, features)
     }
 
     /// Counts even the periods in which nothing has a value.
-    pub fn on_every_period(history: &History, data: &Data, target: &Target, features: &[Feature]) -> Result<Self> {
+    pub fn on_every_period(
+        history: &History,
+        data: &Data,
+        target: &Target,
+        features: &[Feature],
+    ) -> Result<Self> {
         Self::counting(|frame, _| vec![true; frame.calendar.len()], history, data, target, features)
     }
 
@@ -65,18 +75,25 @@ impl Recipe {
         target: &Target,
         features: &[Feature],
     ) -> Result<Self> {
-        let lateness = |column: &Column| data.lateness(column);
-        let outcome = history.column(&target.column).map_err(|refusal| refusal.at("/target/column"))?;
+        let lateness = |column: &Column| data.lateness(&column.name, &column.origin);
+        let outcome =
+            history.column(&target.column).map_err(|refusal| refusal.at("/target/column"))?;
         check_target(history, outcome, target).map_err(|refusal| refusal.at("/target"))?;
-        let (horizon, delay) = (target.horizon.unwrap_or(1), target.delay.unwrap_or(lateness(outcome)));
+        let horizon = target.horizon.unwrap_or(1);
+        let delay = target.delay.unwrap_or(lateness(outcome));
 
-        let (mut columns, mut spelled_out, mut names) = (vec![outcome], Vec::new(), HashSet::new());
+        let mut columns = vec![outcome];
+        let mut spelled_out = Vec::new();
+        let mut names = HashSet::new();
         for (index, pattern) in features.iter().enumerate() {
             let here = |refusal: Refusal| refusal.at(&format!("/features/{index}"));
             for (column, mut feature) in matching(history, pattern, target).map_err(here)? {
                 feature.lag = feature.lag.max(lateness(column));
                 check_feature(history, column, &feature).map_err(here)?;
-                if target.form == Form::AsIs && column.name == target.column && feature.lag < horizon + delay {
+                if target.form == Form::AsIs
+                    && column.name == target.column
+                    && feature.lag < horizon + delay
+                {
                     return Err(here(reveals_target(&feature, horizon + delay)));
                 }
                 if !names.insert(feature.name().to_owned()) {
@@ -92,18 +109,25 @@ impl Recipe {
         }
         let columns = columns.into_iter().unique_by(|column| &column.name).collect_vec();
         let longest_lag = spelled_out.iter().map(|feature| feature.lag).max().unwrap_or(0);
-        let grid =
-            Grid::new(&history.frame, &periods(&history.frame, &columns), horizon, longest_lag + data.carry_forward);
+        let grid = Grid::new(
+            &history.frame,
+            &periods(&history.frame, &columns),
+            horizon,
+            longest_lag + data.carry_forward,
+        );
         check_size(spelled_out.len(), grid.cell_count)?;
-        let releases =
-            columns.iter().filter_map(|column| column.vintages()).flat_map(|vintages| vintages.releases.iter().dedup());
+        let releases = columns
+            .iter()
+            .filter_map(|column| column.vintages())
+            .flat_map(|vintages| vintages.releases.iter().dedup());
         Ok(Self {
             target: target.clone(),
             reach: Reach { horizon, delay, memory: spelled_out.iter().map(Feature::memory).max() },
             features: spelled_out,
             releases: releases.copied().sorted().dedup().collect(),
             carry_forward: data.carry_forward,
-            is_two_valued: matches!(target.form, Form::AsIs | Form::Level) && nature::is_two_valued(&outcome.values),
+            is_two_valued: matches!(target.form, Form::AsIs | Form::Level)
+                && nature::is_two_valued(&outcome.values),
             holes: if target.form == Form::AsIs { Vec::new() } else { grid.calendar.holes() },
             grid,
         })
@@ -131,21 +155,26 @@ impl Recipe {
 
     /// A column that is added up holds flows, such as returns. Repeating one would invent money.
     fn carry_limit(&self, column: &str) -> usize {
-        let as_target = column == self.target.column && matches!(self.target.form, Form::Sum | Form::AsIs);
-        let as_feature =
-            || self.features.iter().any(|feature| feature.column == column && feature.transform == Transform::Sum);
+        let as_target =
+            column == self.target.column && matches!(self.target.form, Form::Sum | Form::AsIs);
+        let as_feature = || {
+            self.features
+                .iter()
+                .any(|feature| feature.column == column && feature.transform == Transform::Sum)
+        };
         if self.carry_forward == 0 || as_target || as_feature() { 0 } else { self.carry_forward }
     }
 
     pub fn labels(&self, snapshot: Snapshot) -> Result<Vec<f64>> {
         let Target { column, form, across, .. } = &self.target;
         let limit = self.carry_limit(column);
-        let mut labels = self.grid.map(snapshot.frame(), &snapshot.values(column)?, |mut values| {
-            // Not past the last real value, where it would finish a label that is still open.
-            let end = values.iter().rposition(|value| !value.is_nan()).unwrap_or(0);
-            series::carry_forward(&mut values[..end], limit);
-            series::label(&values, *form, self.reach.horizon)
-        });
+        let mut labels =
+            self.grid.map(snapshot.frame(), &snapshot.values(column)?, |mut values| {
+                // Not past the last real value, where it would finish a label that is still open.
+                let end = values.iter().rposition(|value| !value.is_nan()).unwrap_or(0);
+                series::carry_forward(&mut values[..end], limit);
+                series::label(&values, *form, self.reach.horizon)
+            });
         if self.is_two_valued {
             labels.iter_mut().for_each(|label| *label = 2.0 * *label - 1.0);
         }
@@ -162,25 +191,42 @@ impl Recipe {
         let feature = |feature: &Feature| {
             let lead = if windows == Windows::Centred { feature.window / 2 } else { 0 };
             let limit = self.carry_limit(&feature.column);
-            let cells = self.grid.map(snapshot.frame(), &snapshot.values(&feature.column)?, |mut values| {
-                series::carry_forward(&mut values, limit);
-                series::lagged(series::transformed(&values, feature.transform, feature.window, lead), feature.lag)
-            });
+            let cells = self.grid.map(
+                snapshot.frame(),
+                &snapshot.values(&feature.column)?,
+                |mut values| {
+                    series::carry_forward(&mut values, limit);
+                    series::lagged(
+                        series::transformed(&values, feature.transform, feature.window, lead),
+                        feature.lag,
+                    )
+                },
+            );
             Ok(self.across(cells, feature.across))
         };
         let labels = self.labels(snapshot)?;
-        let (wait, mut unchanged) = (self.reach.horizon + self.reach.delay, Vec::with_capacity(labels.len()));
+        let wait = self.reach.horizon + self.reach.delay;
+        let mut unchanged = Vec::with_capacity(labels.len());
         for (_, cells) in &self.grid.cells().chunk_by(|&(_, entity, _)| entity) {
-            unchanged.extend(series::lagged(cells.map(|(_, _, cell)| labels[cell]).collect(), wait));
+            unchanged
+                .extend(series::lagged(cells.map(|(_, _, cell)| labels[cell]).collect(), wait));
         }
-        Ok(Cells { labels, unchanged, features: self.features.iter().map(feature).try_collect::<_, _, Refusal>()? })
+        Ok(Cells {
+            labels,
+            unchanged,
+            features: self.features.iter().map(feature).try_collect::<_, _, Refusal>()?,
+        })
     }
 
     fn across(&self, mut cells: Vec<f64>, how: Option<Across>) -> Vec<f64> {
         let Some(how) = how else { return cells };
-        for date in self.grid.in_time_order(|cell| cells[cell].is_finite()).chunk_by(|a, b| a.0 == b.0) {
+        for date in
+            self.grid.in_time_order(|cell| cells[cell].is_finite()).chunk_by(|a, b| a.0 == b.0)
+        {
             let values = date.iter().map(|&(_, _, cell)| cells[cell]).collect_vec();
-            date.iter().zip(series::across(&values, how)).for_each(|(&(_, _, cell), value)| cells[cell] = value);
+            date.iter()
+                .zip(series::across(&values, how))
+                .for_each(|(&(_, _, cell), value)| cells[cell] = value);
         }
         cells
     }
@@ -189,7 +235,10 @@ impl Recipe {
     pub fn copy_known(&self, period: Period, from: &Cells, into: &mut Cells) {
         for cell in self.grid.cells_of(period) {
             into.unchanged[cell] = from.unchanged[cell];
-            into.features.iter_mut().zip(&from.features).for_each(|(into, from)| into[cell] = from[cell]);
+            into.features
+                .iter_mut()
+                .zip(&from.features)
+                .for_each(|(into, from)| into[cell] = from[cell]);
         }
     }
 
@@ -200,11 +249,17 @@ impl Recipe {
 
     /// Those of them in the periods that are `wanted`.
     pub fn sample_of(&self, cells: &Cells, wanted: impl Fn(Period) -> bool) -> Sample {
-        self.gather(cells, &self.usable_cells(cells).filter(|&(period, ..)| wanted(period)).sorted().collect_vec())
+        self.gather(
+            cells,
+            &self.usable_cells(cells).filter(|&(period, ..)| wanted(period)).sorted().collect_vec(),
+        )
     }
 
     /// The `(period, entity, cell)` of each usable row, by entity.
-    pub fn usable_cells<'a>(&'a self, cells: &'a Cells) -> impl Iterator<Item = (Period, usize, usize)> + 'a {
+    pub fn usable_cells<'a>(
+        &'a self,
+        cells: &'a Cells,
+    ) -> impl Iterator<Item = (Period, usize, usize)> + 'a {
         self.grid.cells().filter(|&(_, _, cell)| cells.is_usable(cell))
     }
 
@@ -213,7 +268,8 @@ impl Recipe {
         let ready = self.grid.cells().filter(|&(_, _, cell)| cells.has_features(cell));
         let latest = ready.coalesce(|a, b| if a.1 == b.1 { Ok(b) } else { Err((a, b)) });
         let is_open = |&(period, _, cell): &(Period, usize, usize)| {
-            cells.labels[cell].is_nan() && period + self.reach.horizon + self.reach.delay >= self.calendar().len()
+            cells.labels[cell].is_nan()
+                && period + self.reach.horizon + self.reach.delay >= self.calendar().len()
         };
         self.gather(cells, &latest.filter(is_open).sorted().collect_vec())
     }
@@ -224,15 +280,24 @@ impl Recipe {
     }
 
     /// The target's column as a path to draw, for up to `most` entities. Returns are added up.
-    pub fn paths(&self, snapshot: Snapshot, cumulative: bool, most: usize) -> Result<Vec<Vec<f64>>> {
+    pub fn paths(
+        &self,
+        snapshot: Snapshot,
+        cumulative: bool,
+        most: usize,
+    ) -> Result<Vec<Vec<f64>>> {
         let add = |total: &mut f64, value: f64| {
             *total += if value.is_nan() { 0.0 } else { value };
             Some(if value.is_nan() { value } else { *total })
         };
-        let along = |values: Vec<f64>| if cumulative { values.into_iter().scan(0.0, add).collect() } else { values };
+        let along = |values: Vec<f64>| {
+            if cumulative { values.into_iter().scan(0.0, add).collect() } else { values }
+        };
         let cells = self.grid.map(snapshot.frame(), &snapshot.values(&self.target.column)?, along);
-        let mut paths = vec![vec![f64::NAN; self.calendar().len()]; most.min(snapshot.frame().entities.len())];
-        for (period, entity, cell) in self.grid.cells().take_while(|&(_, entity, _)| entity < most) {
+        let mut paths =
+            vec![vec![f64::NAN; self.calendar().len()]; most.min(snapshot.frame().entities.len())];
+        for (period, entity, cell) in self.grid.cells().take_while(|&(_, entity, _)| entity < most)
+        {
             paths[entity][period] = cells[cell];
         }
         Ok(paths)
@@ -247,23 +312,27 @@ impl Recipe {
         let available = counted(self.calendar().len(), "period");
         let is_empty = |values: &Vec<f64>| !values.iter().any(|value| value.is_finite());
         if is_empty(&cells.labels) {
-            let (column, horizon) = (quoted(&self.target.column), grouped(self.reach.horizon));
+            let column = quoted(&self.target.column);
+            let horizon = grouped(self.reach.horizon);
             let message = format!(
-                "No label of {column} can be finished with a horizon of {horizon} in {available}. Shorten the horizon."
+                "No label of {column} can be finished with a horizon of {horizon} in {available}. \
+                 Shorten the horizon."
             );
             return Err(Refusal::new(message).at("/target/horizon"));
         }
-        let message = match self.features.iter().zip(&cells.features).find(|(_, values)| is_empty(values)) {
-            Some((feature, _)) => format!(
-                "The feature {} never has a value: it needs {} in a row, with no gap, and the data has {available}. \
-                 Shorten its window or lag, or remove it.",
-                quoted(feature.name()),
-                counted(feature.memory() + 1, "period")
-            ),
-            None => format!(
-                "None of the {available} has the target and every feature at once. Shorten the windows, or remove the features with the fewest values."
-            ),
-        };
+        let message =
+            match self.features.iter().zip(&cells.features).find(|(_, values)| is_empty(values)) {
+                Some((feature, _)) => format!(
+                    "The feature {} never has a value: it needs {} in a row, with no gap, and the \
+                     data has {available}. Shorten its window or lag, or remove it.",
+                    quoted(feature.name()),
+                    counted(feature.memory() + 1, "period")
+                ),
+                None => format!(
+                    "None of the {available} has the target and every feature at once. Shorten \
+                     the windows, or remove the features with the fewest values."
+                ),
+            };
         Err(Refusal::new(message).at("/features"))
     }
 }
@@ -279,7 +348,11 @@ impl Cells {
 }
 
 /// The features that `pattern` stands for. A pattern never picks up the target.
-fn matching<'a>(history: &'a History, pattern: &Feature, target: &Target) -> Result<Vec<(&'a Column, Feature)>> {
+fn matching<'a>(
+    history: &'a History,
+    pattern: &Feature,
+    target: &Target,
+) -> Result<Vec<(&'a Column, Feature)>> {
     let refusal = match history.column(&pattern.column) {
         Ok(column) => return Ok(vec![(column, pattern.clone())]),
         Err(refusal) => refusal.at("/column"),

@@ -91,7 +91,8 @@ impl Sample {
     /// Each row's period and entity, and then its label, its no-change forecast and its features.
     pub fn each_row(&self, mut take: impl FnMut(Period, usize, &[f64])) {
         for (row, features) in self.features.rows().into_iter().enumerate() {
-            let numbers: Vec<f64> = [self.labels[row], self.unchanged[row]].iter().chain(features).copied().collect();
+            let numbers: Vec<f64> =
+                [self.labels[row], self.unchanged[row]].iter().chain(features).copied().collect();
             take(self.periods[row] as Period, self.entities[row] as usize, &numbers);
         }
     }

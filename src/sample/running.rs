@@ -1,9 +1,11 @@
-//! The moments of a window in time that does not grow with its length, when windows follow each other.
+//! The moments of a window in time that does not grow with its length, when windows follow each
+//! other.
 //!
-//! A window is cut at the roundest period inside it. Its later part is summed forwards from there and
-//! its earlier part backwards, and the next window reuses both. Nothing is subtracted, so an outlier
-//! that has left the window leaves no trace. The order of additions depends on the window alone, so
-//! the result is the same to the last bit whatever was asked before, and on whichever worker.
+//! A window is cut at the roundest period inside it. Its later part is summed forwards from there
+//! and its earlier part backwards, and the next window reuses both. Nothing is subtracted, so an
+//! outlier that has left the window leaves no trace. The order of additions depends on the window
+//! alone, so the result is the same to the last bit whatever was asked before, and on whichever
+//! worker.
 
 use super::{LANES, Moments, Sample};
 use crate::time::Period;
@@ -40,7 +42,8 @@ impl RunningSums {
             }
             by_columns.insert(columns.to_vec(), Cursors::default());
         }
-        let Cursors { forwards, backwards, point } = by_columns.get_mut(columns).expect("inserted above");
+        let Cursors { forwards, backwards, point } =
+            by_columns.get_mut(columns).expect("inserted above");
         let variables = columns.len() + 1;
         point.resize(variables.div_ceil(LANES), [0.0; LANES]);
         let mut add = |moments: &mut Moments, period: Period| {
@@ -50,11 +53,14 @@ impl RunningSums {
         };
         let anchored = sample.rows(&(0..window.start)).is_empty();
         let cut = if anchored { window.start } else { roundest(window) };
-        let later = forwards.reach(cut, window.end - cut, variables, false, |sums, step| add(sums, cut + step));
+        let later = forwards
+            .reach(cut, window.end - cut, variables, false, |sums, step| add(sums, cut + step));
         if anchored {
             return later.clone();
         }
-        let earlier = backwards.reach(cut, cut - window.start, variables, true, |sums, step| add(sums, cut - 1 - step));
+        let earlier = backwards.reach(cut, cut - window.start, variables, true, |sums, step| {
+            add(sums, cut - 1 - step)
+        });
         earlier.clone().merged(later)
     }
 }
@@ -78,7 +84,8 @@ impl Cursor {
     ) -> &Moments {
         self.saved.retain(|&(reached, _)| origin == self.origin && reached <= distance);
         self.origin = origin;
-        let (mut reached, mut sums) = self.saved.pop().unwrap_or_else(|| (0, Moments::empty(variables)));
+        let (mut reached, mut sums) =
+            self.saved.pop().unwrap_or_else(|| (0, Moments::empty(variables)));
         while reached < distance {
             let mut next = distance;
             if shrinking {
@@ -103,7 +110,8 @@ impl Sample {
         (label, weight): (f64, f64),
         point: &mut [[f64; LANES]],
     ) {
-        let (features, values) = (self.features_of(row), point.as_flattened_mut());
+        let features = self.features_of(row);
+        let values = point.as_flattened_mut();
         values.iter_mut().zip(columns).for_each(|(value, &column)| *value = features[column]);
         values[columns.len()] = label;
         moments.add(point, weight);

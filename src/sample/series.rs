@@ -18,21 +18,30 @@ pub fn label(values: &[f64], form: Form, horizon: usize) -> Vec<f64> {
 /// `lead` moves a rolling window into the future, which only a deliberate leak does.
 pub fn transformed(values: &[f64], transform: Transform, window: usize, lead: usize) -> Vec<f64> {
     let against_earlier = |compare: fn(f64, f64) -> f64| {
-        lagged(values.to_vec(), window).iter().zip(values).map(|(&then, &now)| compare(now, then)).collect()
+        lagged(values.to_vec(), window)
+            .iter()
+            .zip(values)
+            .map(|(&then, &now)| compare(now, then))
+            .collect()
     };
     let summarised = |summary: fn(Spread) -> f64| {
         led(rolling(values, window, |value| Spread::of(value, 1.0), Spread::merge, summary), lead)
     };
-    let gaps = || values.iter().zip(summarised(|spread| spread.mean)).map(|(value, mean)| value - mean);
+    let gaps =
+        || values.iter().zip(summarised(|spread| spread.mean)).map(|(value, mean)| value - mean);
     match transform {
         Transform::Level => values.to_vec(),
         Transform::Change => against_earlier(|now, then| now - then),
         Transform::LogChange => against_earlier(|now, then| libm::log(now / then)),
-        Transform::Sum => led(rolling(values, window, |value| value, |a, b| a + b, |sum| sum), lead),
+        Transform::Sum => {
+            led(rolling(values, window, |value| value, |a, b| a + b, |sum| sum), lead)
+        }
         Transform::Mean => summarised(|spread| spread.mean),
         Transform::Sd => summarised(Spread::sample_sd),
         Transform::Gap => gaps().collect(),
-        Transform::ZScore => gaps().zip(summarised(Spread::sample_sd)).map(|(gap, sd)| gap / sd).collect(),
+        Transform::ZScore => {
+            gaps().zip(summarised(Spread::sample_sd)).map(|(gap, sd)| gap / sd).collect()
+        }
     }
 }
 
@@ -54,7 +63,9 @@ fn rolling<T: Copy>(
             head = Some(so_far);
             summaries.push(match window - taken {
                 0 => finish(so_far),
-                wanted => tails.get(wanted - 1).map_or(f64::NAN, |&tail| finish(merge(tail, so_far))),
+                wanted => {
+                    tails.get(wanted - 1).map_or(f64::NAN, |&tail| finish(merge(tail, so_far)))
+                }
             });
         }
         tails.clear();
@@ -81,7 +92,8 @@ fn led(mut values: Vec<f64>, periods: usize) -> Vec<f64> {
 
 /// Lets each value stand for up to `limit` missing periods after it.
 pub fn carry_forward(values: &mut [f64], limit: usize) {
-    let (mut last, mut age) = (f64::NAN, 0);
+    let mut last = f64::NAN;
+    let mut age = 0;
     for value in values {
         (last, age) = if value.is_nan() { (last, age + 1) } else { (*value, 0) };
         if age <= limit {

@@ -1,6 +1,6 @@
 //! The `target` and `features` of an experiment.
 
-use crate::setting::{Setting, is_default};
+use crate::setting::{Setting, field, is_default};
 use serde::{Deserialize, Serialize};
 
 const LONGEST: u32 = 1_000_000;
@@ -88,15 +88,30 @@ pub enum Transform {
 }
 
 impl Target {
-    pub const HORIZON: Setting = Setting::whole("horizon", "Horizon", 1, LONGEST)
-        .usually_up_to(60.0)
-        .help("How many periods ahead the label reaches.");
-    pub const DELAY: Setting = Setting::whole("delay", "Delay", 0, LONGEST)
-        .usually_up_to(12.0)
-        .help("Further periods until the outcome is published.");
+    pub const HORIZON: Setting = field!(
+        Self,
+        horizon,
+        Setting::whole("Horizon", 1, LONGEST)
+            .usually_up_to(60.0)
+            .help("How many periods ahead the label reaches.")
+    );
+    pub const DELAY: Setting = field!(
+        Self,
+        delay,
+        Setting::whole("Delay", 0, LONGEST)
+            .usually_up_to(12.0)
+            .help("Further periods until the outcome is published.")
+    );
 
     pub fn new(column: &str, form: Form, horizon: usize) -> Self {
-        Self { column: column.into(), form, horizon: Some(horizon), delay: None, across: None, actual: Actual::Latest }
+        Self {
+            column: column.into(),
+            form,
+            horizon: Some(horizon),
+            delay: None,
+            across: None,
+            actual: Actual::Latest,
+        }
     }
 }
 
@@ -115,17 +130,32 @@ impl Form {
 }
 
 impl Feature {
-    pub const WINDOW: Setting = Setting::whole("window", "Window", 1, LONGEST)
-        .usually_up_to(260.0)
-        .help("How many periods the feature covers.");
-    pub const LAG: Setting = Setting::whole("lag", "Lag", 0, LONGEST)
-        .usually_up_to(24.0)
-        .help("Use the value from this many periods earlier.");
+    pub const WINDOW: Setting = field!(
+        Self,
+        window,
+        Setting::whole("Window", 1, LONGEST)
+            .usually_up_to(260.0)
+            .help("How many periods the feature covers.")
+    );
+    pub const LAG: Setting = field!(
+        Self,
+        lag,
+        Setting::whole("Lag", 0, LONGEST)
+            .usually_up_to(24.0)
+            .help("Use the value from this many periods earlier.")
+    );
 
     /// Named after what it is, such as `ret sum 20`.
     pub fn new(column: &str, transform: Transform, window: usize, lag: usize) -> Self {
-        let mut feature =
-            Self { name: None, column: column.into(), transform, window, lag, across: None, known: false };
+        let mut feature = Self {
+            name: None,
+            column: column.into(),
+            transform,
+            window,
+            lag,
+            across: None,
+            known: false,
+        };
         feature.name = Some(feature.description()).filter(|name| name != column);
         feature
     }
@@ -136,7 +166,8 @@ impl Feature {
 
     /// Whether it reads `column`, by name or by pattern.
     pub fn reads(&self, column: &str) -> bool {
-        self.column == column || self.column.strip_suffix('*').is_some_and(|start| column.starts_with(start))
+        self.column == column
+            || self.column.strip_suffix('*').is_some_and(|start| column.starts_with(start))
     }
 
     pub fn description(&self) -> String {
@@ -161,8 +192,16 @@ impl Feature {
 }
 
 impl Transform {
-    pub const ALL: [Self; 8] =
-        [Self::Level, Self::Change, Self::LogChange, Self::Sum, Self::Mean, Self::Sd, Self::ZScore, Self::Gap];
+    pub const ALL: [Self; 8] = [
+        Self::Level,
+        Self::Change,
+        Self::LogChange,
+        Self::Sum,
+        Self::Mean,
+        Self::Sd,
+        Self::ZScore,
+        Self::Gap,
+    ];
 
     pub fn label(self) -> &'static str {
         match self {

@@ -25,12 +25,25 @@ pub struct Train<'a> {
     bins: Rc<RefCell<Option<Binned>>>,
 }
 
-/// With the number of bins and the columns that they were made for.
-type Binned = (usize, Rc<[usize]>, Rc<Bins>);
+/// A training window, cut for early stopping.
+pub struct EarlyStopping<'a> {
+    pub train: Train<'a>,
+    /// `None` if nothing is kept back.
+    pub validation: Option<Train<'a>>,
+}
 
-pub const EARLY_STOPPING: Setting = Setting::new("early_stopping", "Stop early", 0.0, 0.9, setting::Scale::Step(0.05))
-    .usually_up_to(0.5)
-    .help("The share of the window, at its end, that is kept back to say when to stop. 0 never stops.");
+/// Bins, with what they were made for.
+struct Binned {
+    most: usize,
+    columns: Rc<[usize]>,
+    bins: Rc<Bins>,
+}
+
+pub const EARLY_STOPPING: Setting =
+    Setting::new("Stop early", 0.0, 0.9, setting::Scale::Step(0.05)).usually_up_to(0.5).help(
+        "The share of the window, at its end, that is kept back to say when to stop. 0 never \
+         stops.",
+    );
 
 /// A sample's labels, or what is left of them from the row given onwards.
 #[derive(Clone)]
@@ -109,38 +122,51 @@ impl<'a> Train<'a> {
 
     fn rows(&self) -> impl DoubleEndedIterator<Item = (usize, f64)> + '_ {
         let rows = self.periods.stretches().iter().flat_map(|stretch| self.sample.rows(stretch));
-        rows.map(|row| (row, self.weight(self.sample.periods[row] as Period))).filter(|&(_, weight)| weight > 0.0)
+        rows.map(|row| (row, self.weight(self.sample.periods[row] as Period)))
+            .filter(|&(_, weight)| weight > 0.0)
     }
 
-    /// Only those of its periods that are among `periods`.
+    /// Keeps only those of its periods that are among `periods`.
     #[must_use]
     pub fn within(&self, periods: &Periods) -> Self {
         Self { periods: periods.shared_with(&self.periods), bins: Rc::default(), ..self.clone() }
     }
 
-    /// The part to fit on and, for a `share` above zero, the purged end of the window that says when to stop.
-    pub fn stopping_early(&self, share: f64) -> Result<(Self, Option<Self>)> {
+    /// Keeps back a `share` of the window, at its end and behind a purge, to say when to stop.
+    pub fn stopping_early(&self, share: f64) -> Result<EarlyStopping<'a>> {
+        let whole = || EarlyStopping { train: self.clone(), validation: None };
         if share == 0.0 {
-            return Ok((self.clone(), None));
+            return Ok(whole());
         }
-        let (count, purge) = (self.periods.len(), self.reach().overlap());
+        let count = self.periods.len();
+        let purge = self.reach().overlap();
         let kept_back = ((share * count as f64 - 1e-9).ceil() as usize).max(1);
-        let [earlier, later] = [0..count.saturating_sub(kept_back + purge), count - kept_back..count]
-            .map(|part| self.within(&self.periods.at(&part.into())));
+        let [earlier, later] =
+            [0..count.saturating_sub(kept_back + purge), count - kept_back..count]
+                .map(|part| self.within(&self.periods.at(&part.into())));
         if earlier.is_empty() {
             let message = format!(
-                "Keeping back {kept_back} of {count} periods, with a purge of {purge}, leaves nothing to fit on. Keep back less."
+                "Keeping back {kept_back} of {count} periods, with a purge of {purge}, leaves \
+                 nothing to fit on. Keep back less."
             );
             return Err(Refusal::new(message).at("/early_stopping"));
         }
         // A resample may have drawn nothing from the end.
-        Ok(if later.is_empty() { (self.clone(), None) } else { (earlier, Some(later)) })
+        Ok(if later.is_empty() {
+            whole()
+        } else {
+            EarlyStopping { train: earlier, validation: Some(later) }
+        })
     }
 
-    /// Its own rows, to be forecast. A period that was drawn twice is there twice.
+    /// Gives its own rows, to be forecast. A period that was drawn twice is there twice.
     pub fn holdout(&self) -> Holdout<'a> {
-        let copies =
-            |period: Period| std::iter::repeat_n(self.sample.rows(&(period..period + 1)), self.weight(period) as usize);
+        let copies = |period: Period| {
+            std::iter::repeat_n(
+                self.sample.rows(&(period..period + 1)),
+                self.weight(period) as usize,
+            )
+        };
         if self.weights.is_some() {
             Holdout::of(self.labels.clone(), self.periods.iter().flat_map(copies).collect())
         } else {
@@ -148,7 +174,7 @@ impl<'a> Train<'a> {
         }
     }
 
-    /// Every row in its periods, drawn or not.
+    /// Gives every row in its periods once, drawn or not.
     pub fn each_once(&self) -> Holdout<'a> {
         Holdout::of(
             self.labels.clone(),
@@ -156,7 +182,7 @@ impl<'a> Train<'a> {
         )
     }
 
-    /// Of the rows of [`Self::holdout`].
+    /// The labels of the rows of [`Self::holdout`].
     pub fn labels(&self) -> Vec<f64> {
         self.holdout().labels()
     }
@@ -165,16 +191,23 @@ impl<'a> Train<'a> {
         self.rows().next().map_or(0.0, |(row, _)| self.labels.get(row))
     }
 
-    /// Of `forecasts` for the rows of [`Self::holdout`].
+    /// Sums the squared errors of `forecasts` for the rows of [`Self::holdout`].
     pub fn squared_error(&self, forecasts: &[f64]) -> f64 {
-        self.labels().iter().zip(forecasts).map(|(label, forecast)| (label - forecast).powi(2)).sum()
+        self.labels()
+            .iter()
+            .zip(forecasts)
+            .map(|(label, forecast)| (label - forecast).powi(2))
+            .sum()
     }
 
-    /// Of every row in its periods, in the order of [`Self::bins`].
+    /// The label and weight of every row in its periods, in the order of [`Self::bins`].
     pub fn labels_and_weights(&self) -> (Vec<f64>, Vec<f64>) {
         let labels = self.each_once().labels();
-        let periods =
-            self.periods.stretches().iter().flat_map(|stretch| &self.sample.periods[self.sample.rows(stretch)]);
+        let periods = self
+            .periods
+            .stretches()
+            .iter()
+            .flat_map(|stretch| &self.sample.periods[self.sample.rows(stretch)]);
         let weights = if self.weights.is_some() {
             periods.map(|&period| self.weight(period as Period)).collect()
         } else {
@@ -183,31 +216,42 @@ impl<'a> Train<'a> {
         (labels, weights)
     }
 
-    /// Up to `most` for each feature, from the window as it was before any resampling.
+    /// Cuts each feature into up to `most` bins, from the window as it was before any resampling.
     #[inline(never)]
     pub fn bins(&self, most: usize) -> Rc<Bins> {
         let mut shared = self.bins.borrow_mut();
-        shared.take_if(|(count, columns, _)| *count != most || *columns != self.columns);
-        let build =
-            || (most, self.columns.clone(), Rc::new(Bins::new(&Self { weights: None, ..self.clone() }.design(), most)));
-        shared.get_or_insert_with(build).2.clone()
+        shared.take_if(|old| old.most != most || old.columns != self.columns);
+        let build = || Binned {
+            most,
+            columns: self.columns.clone(),
+            bins: Rc::new(Bins::new(&Self { weights: None, ..self.clone() }.design(), most)),
+        };
+        shared.get_or_insert_with(build).bins.clone()
     }
 
-    /// With what is left of each label after `rate` times the `forecasts` for the rows of [`Self::each_once`].
+    /// Subtracts `rate` times the `forecasts` from the labels. The forecasts are for the rows of
+    /// [`Self::each_once`].
     #[must_use]
-    pub fn less(&self, mut forecasts: &[f64], rate: f64) -> Self {
+    pub fn residuals(&self, mut forecasts: &[f64], rate: f64) -> Self {
         let all = self.sample.rows(&self.periods.hull());
         let mut left: Rc<[f64]> = self.labels.at(all.clone()).into();
         for rows in self.periods.stretches().iter().map(|stretch| self.sample.rows(stretch)) {
             let labels = &mut Rc::make_mut(&mut left)[rows.start - all.start..rows.end - all.start];
-            labels.iter_mut().zip(forecasts).for_each(|(label, forecast)| *label -= rate * forecast);
+            labels
+                .iter_mut()
+                .zip(forecasts)
+                .for_each(|(label, forecast)| *label -= rate * forecast);
             forecasts = &forecasts[rows.len()..];
         }
-        Self { labels: Labels { sample: self.sample, residuals: Some((all.start, left)) }, ..self.clone() }
+        Self {
+            labels: Labels { sample: self.sample, residuals: Some((all.start, left)) },
+            ..self.clone()
+        }
     }
 
-    /// A sample whose features are several models' `forecasts` of the same rows.
-    pub fn restated(&self, forecasts: &[Forecasts]) -> Sample {
+    /// Makes the sample that a stack's combiner trains on: its features are several models'
+    /// `forecasts` of the same rows.
+    pub fn stacked_sample(&self, forecasts: &[Forecasts]) -> Sample {
         let first = &forecasts[0];
         let cells = Cells {
             labels: first.actual.clone(),
@@ -222,7 +266,7 @@ impl<'a> Train<'a> {
         Sample::gather(&cells, &rows, names, self.periods.hull().end, self.reach())
     }
 
-    /// With each period, in order, counted `counts` times.
+    /// Counts each period, in order, `counts` times.
     #[must_use]
     pub fn reweighted(&self, counts: &[f64]) -> Self {
         let hull = self.periods.hull();
@@ -234,10 +278,13 @@ impl<'a> Train<'a> {
         Self { weights: Some((hull.start, weights.into())), ..self.clone() }
     }
 
-    /// Only the features at these `positions` among those in view.
+    /// Keeps only the features at these `positions` among those in view.
     #[must_use]
     pub fn keeping(&self, positions: &[usize]) -> Self {
-        Self { columns: positions.iter().map(|&position| self.columns[position]).collect(), ..self.clone() }
+        Self {
+            columns: positions.iter().map(|&position| self.columns[position]).collect(),
+            ..self.clone()
+        }
     }
 
     pub fn with_features(&self, names: &[String]) -> Result<Self> {
@@ -255,7 +302,7 @@ impl<'a> Train<'a> {
         Ok(self.keeping(&names.iter().unique().map(position).collect::<Result<Vec<_>>>()?))
     }
 
-    /// Of the features in view, and last the label.
+    /// The moments of the features in view, and last of the label.
     pub fn moments(&self) -> Moments {
         self.moments_of(&self.columns)
     }
@@ -267,7 +314,13 @@ impl<'a> Train<'a> {
             let mut moments = Moments::empty(columns.len() + 1);
             let mut point = vec![[0.0; LANES]; moments.vectors()];
             self.rows().for_each(|(row, weight)| {
-                self.sample.add_row(&mut moments, columns, row, (self.labels.get(row), weight), &mut point)
+                self.sample.add_row(
+                    &mut moments,
+                    columns,
+                    row,
+                    (self.labels.get(row), weight),
+                    &mut point,
+                )
             });
             moments
         })
@@ -284,7 +337,10 @@ impl<'a> Train<'a> {
     /// The mean label of each period. Missing where it has no row.
     pub fn label_series(&self) -> Vec<f64> {
         let labels = |period| self.labels.at(self.sample.rows(&(period..period + 1)));
-        self.periods.iter().map(|period| crate::stats::mean(labels(period)).unwrap_or(f64::NAN)).collect()
+        self.periods
+            .iter()
+            .map(|period| crate::stats::mean(labels(period)).unwrap_or(f64::NAN))
+            .collect()
     }
 
     /// Each entity's last label.
@@ -301,7 +357,10 @@ impl<'a> Train<'a> {
 
     /// The scale of the feature at `position`, given its `spread` in these rows.
     pub fn scale(&self, position: usize, spread: Spread) -> Scale {
-        self.sample.fixed_scales.as_ref().map_or(Scale::of(spread), |scales| scales[self.columns[position]])
+        self.sample
+            .fixed_scales
+            .as_ref()
+            .map_or(Scale::of(spread), |scales| scales[self.columns[position]])
     }
 
     pub fn scales(&self) -> Vec<Scale> {
@@ -312,12 +371,18 @@ impl<'a> Train<'a> {
                 *spread = spread.merge(Spread::of(features[column], weight));
             }
         }
-        spreads.into_iter().enumerate().map(|(position, spread)| self.scale(position, spread)).collect()
+        spreads
+            .into_iter()
+            .enumerate()
+            .map(|(position, spread)| self.scale(position, spread))
+            .collect()
     }
 
     pub fn design(&self) -> Design {
         let (rows, weights): (Vec<usize>, Vec<f64>) = self.rows().unzip();
-        let value = |(position, index): (usize, usize)| self.sample.features[[rows[index], self.columns[position]]];
+        let value = |(position, index): (usize, usize)| {
+            self.sample.features[[rows[index], self.columns[position]]]
+        };
         Design {
             features: Array2::from_shape_fn((self.columns.len(), rows.len()), value),
             labels: rows.iter().map(|&row| self.labels.get(row)).collect(),

@@ -1,4 +1,5 @@
-//! Bailey and López de Prado's deflated Sharpe ratio: the chance that the best of several trials has any skill.
+//! Bailey and López de Prado's deflated Sharpe ratio: the chance that the best of several trials
+//! has any skill.
 
 use super::Account;
 use crate::stats::{centred, defined, dot};
@@ -25,7 +26,8 @@ pub fn expected_maximum(trials: usize) -> f64 {
     if trials < 2 {
         0.0
     } else {
-        (1.0 - EULER) * quantile(trials as f64) + EULER * quantile(trials as f64 * std::f64::consts::E)
+        (1.0 - EULER) * quantile(trials as f64)
+            + EULER * quantile(trials as f64 * std::f64::consts::E)
     }
 }
 
@@ -38,7 +40,8 @@ impl Search {
             .filter_map(|(index, account)| Some((index, account.sharpe_per_label?)))
             .collect_vec();
         let &(index, best) = sharpes.iter().min_by(|a, b| b.1.total_cmp(&a.1))?;
-        let (deviations, winner) = (centred(&sharpes.iter().map(|&(_, sharpe)| sharpe).collect_vec()), accounts[index]);
+        let deviations = centred(&sharpes.iter().map(|&(_, sharpe)| sharpe).collect_vec());
+        let winner = accounts[index];
         let variance = dot(&deviations, &deviations) / (sharpes.len() - 1).max(1) as f64;
         let independent_labels = winner.dates as f64 / horizon as f64;
         Some((
@@ -66,7 +69,8 @@ impl Search {
     }
 
     pub fn deflated(self) -> Option<f64> {
-        let spread = 1.0 - self.skewness * self.best + (self.kurtosis - 1.0) / 4.0 * self.best * self.best;
+        let spread =
+            1.0 - self.skewness * self.best + (self.kurtosis - 1.0) / 4.0 * self.best * self.best;
         defined((self.best - self.hurdle()) * ((self.independent_labels - 1.0) / spread).sqrt())
             .map(|z| Normal::standard().cdf(z))
     }

@@ -41,24 +41,35 @@ impl Metric {
     fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::HitRatio => ("Hit ratio", "How often the forecast has the right sign."),
-            Self::HitRatioByDate => ("Hit ratio by date", "Each date's hit ratio across the entities, averaged."),
-            Self::BalancedAccuracy => ("Balanced accuracy", "The mean of the hit ratios on rises and on falls."),
-            Self::Sharpe => {
-                ("Sharpe ratio", "Profit per unit of risk from trading the forecast, per year and before costs.")
+            Self::HitRatioByDate => {
+                ("Hit ratio by date", "Each date's hit ratio across the entities, averaged.")
             }
-            Self::UncentredCorrelation => {
-                ("Uncentred correlation", "What positions in proportion to the forecast would earn.")
+            Self::BalancedAccuracy => {
+                ("Balanced accuracy", "The mean of the hit ratios on rises and on falls.")
             }
-            Self::Correlation => {
-                ("Correlation", "Pearson's. Pooling splits biases it, so compare it with the training mean's.")
+            Self::Sharpe => (
+                "Sharpe ratio",
+                "Profit per unit of risk from trading the forecast, per year and before costs.",
+            ),
+            Self::UncentredCorrelation => (
+                "Uncentred correlation",
+                "What positions in proportion to the forecast would earn.",
+            ),
+            Self::Correlation => (
+                "Correlation",
+                "Pearson's. Pooling splits biases it, so compare it with the training mean's.",
+            ),
+            Self::R2 => (
+                "R² against the mean",
+                "The share of the training mean's squared error that the model removes.",
+            ),
+            Self::R2NoChange => (
+                "R² against no change",
+                "The share of a no-change forecast's squared error that the model removes.",
+            ),
+            Self::Rmse => {
+                ("Root mean squared error", "The typical error, with large ones counted more.")
             }
-            Self::R2 => {
-                ("R² against the mean", "The share of the training mean's squared error that the model removes.")
-            }
-            Self::R2NoChange => {
-                ("R² against no change", "The share of a no-change forecast's squared error that the model removes.")
-            }
-            Self::Rmse => ("Root mean squared error", "The typical error, with large ones counted more."),
             Self::Mae => ("Mean absolute error", "The average size of an error."),
         }
     }

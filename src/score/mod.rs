@@ -1,14 +1,15 @@
 //! Metrics, their intervals, and the band that luck gives.
 
+mod by_date;
 pub mod deflated;
 mod interval;
-mod ledger;
 mod luck;
 mod metric;
-mod tally;
+mod sums;
 mod trade;
 
+pub use by_date::{DateSums, Forecaster, RunningScore, Scoring};
 pub use interval::{Paired, Uncertainty};
-pub use ledger::{Forecaster, Ledger, Scoring, Total};
 pub use metric::{Metric, PerMetric, Scores};
-pub use trade::{Account, Position, Trade};
+pub use sums::hit;
+pub use trade::{Account, Balance, Position, Trade};

@@ -1,10 +1,10 @@
 //! Forecasts as positions, with costs.
 
-use super::tally::sign;
+use super::sums::sign;
 use super::{Forecaster, Scoring};
 use crate::sample::Forecasts;
-use crate::setting::{Scale, Setting};
-use crate::stats::{centred, defined, mean};
+use crate::setting::{Scale, Setting, field};
+use crate::stats::{centred, defined, mean, sharpe_ratio};
 use itertools::{EitherOrBoth, Itertools};
 use serde::{Deserialize, Serialize};
 
@@ -33,8 +33,8 @@ impl Position {
 /// What trading a run's forecasts would have done, after costs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Account {
-    /// `(period, profit so far, fall from the highest so far)`, for up to a few thousand dates.
-    pub curve: Vec<(u32, f64, f64)>,
+    /// For up to a few thousand dates, the last among them.
+    pub curve: Vec<Balance>,
     pub dates: usize,
     pub costs: f64,
     /// Units traded on an average date, where the average position is one unit.
@@ -46,20 +46,39 @@ pub struct Account {
     pub kurtosis: f64,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Balance {
+    pub period: u32,
+    pub profit: f64,
+    /// The profit less its highest so far.
+    pub drawdown: f64,
+}
+
 impl Account {
+    pub fn profit(&self) -> Option<f64> {
+        self.curve.last().map(|balance| balance.profit)
+    }
     /// Per year.
     pub fn sharpe(&self, scoring: Scoring) -> Option<f64> {
-        self.sharpe_per_label.map(|sharpe| sharpe * scoring.labels_per_year.sqrt()).filter(|_| scoring.changes_sign)
+        self.sharpe_per_label
+            .map(|sharpe| scoring.annualised(sharpe))
+            .filter(|_| scoring.changes_sign)
     }
 }
 
 impl Trade {
-    pub const COST: Setting = Setting::new("cost", "Cost", 0.0, 1e9, Scale::Step(0.001))
-        .usually_up_to(0.5)
-        .help("Paid per unit traded, in the target's units: for returns in percent, 0.01 is one basis point.");
+    pub const COST: Setting = field!(
+        Self,
+        cost,
+        Setting::new("Cost", 0.0, 1e9, Scale::Step(0.001)).usually_up_to(0.5).help(
+            "Paid per unit traded, in the target's units: for returns in percent, 0.01 is one \
+             basis point."
+        )
+    );
 
-    /// Each date opens a position with one horizon's share of the capital, split evenly among its entities.
-    /// It replaces the one opened a horizon earlier, so only their difference is traded.
+    /// Each date opens a position with one horizon's share of the capital, split evenly among its
+    /// entities. It replaces the one opened a horizon earlier, so only their difference is
+    /// traded.
     pub fn account(
         self,
         forecasts: &Forecasts,
@@ -74,21 +93,28 @@ impl Trade {
         let typical = mean(&rows.iter().map(|&row| raw(row).abs()).collect_vec())
             .filter(|&size| size > 0.0 && self.position == Position::Proportional);
         let dates = rows.chunk_by(|&a, &b| place(a).0 == place(b).0).collect_vec();
-        let stake =
-            |row: usize, date: &[usize]| raw(row) / typical.unwrap_or(1.0) / (date.len() * scoring.horizon) as f64;
+        let stake = |row: usize, date: &[usize]| {
+            raw(row) / typical.unwrap_or(1.0) / (date.len() * scoring.horizon) as f64
+        };
         let holdings = |date| {
             let each = <[usize]>::iter(date).map(move |&row| (place(row).1, stake(row, date)));
             each.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 + b.1)) } else { Err((a, b)) })
         };
-        let (mut account, mut profits, mut total, mut peak) =
-            (Account { dates: dates.len(), ..Account::default() }, Vec::new(), 0.0, 0.0_f64);
+        let mut account = Account { dates: dates.len(), ..Account::default() };
+        let mut profits = Vec::new();
+        let mut total = 0.0;
+        let mut peak = 0.0_f64;
         for (index, &date) in dates.iter().enumerate() {
-            let closed = index.checked_sub(scoring.horizon).map_or(&[][..], |earlier| dates[earlier]);
+            let closed =
+                index.checked_sub(scoring.horizon).map_or(&[][..], |earlier| dates[earlier]);
             let changes = holdings(date).merge_join_by(holdings(closed), |a, b| a.0.cmp(&b.0));
-            let traded: f64 =
-                changes.map(|pair: EitherOrBoth<_>| pair.or_default()).map(|(new, old)| (new.1 - old.1).abs()).sum();
+            let traded: f64 = changes
+                .map(|pair: EitherOrBoth<_>| pair.or_default())
+                .map(|(new, old)| (new.1 - old.1).abs())
+                .sum();
             profits.push(
-                date.iter().map(|&row| stake(row, date) * forecasts.actual[row]).sum::<f64>() - self.cost * traded,
+                date.iter().map(|&row| stake(row, date) * forecasts.actual[row]).sum::<f64>()
+                    - self.cost * traded,
             );
             total += profits[index];
             peak = peak.max(total);
@@ -96,15 +122,24 @@ impl Trade {
             account.turnover += traded / dates.len() as f64;
             account.worst_drawdown = account.worst_drawdown.max(peak - total);
             if (dates.len() - 1 - index) % dates.len().div_ceil(MOST_POINTS) == 0 {
-                account.curve.push((place(date[0]).0, total, total - peak));
+                account.curve.push(Balance {
+                    period: place(date[0]).0,
+                    profit: total,
+                    drawdown: total - peak,
+                });
             }
         }
-        let (deviations, count) = (centred(&profits), profits.len() as f64);
+        let deviations = centred(&profits);
+        let count = profits.len() as f64;
         let moment = |power: usize| {
-            deviations.iter().map(|deviation| std::iter::repeat_n(deviation, power).product::<f64>()).sum::<f64>()
+            deviations
+                .iter()
+                .map(|deviation| std::iter::repeat_n(deviation, power).product::<f64>())
+                .sum::<f64>()
                 / count
         };
-        let sharpe_per_label = defined(total / count / (moment(2) * count / (count - 1.0)).sqrt());
+        let sharpe_per_label =
+            defined(sharpe_ratio(total / count, moment(2) * count / (count - 1.0)));
         Account {
             sharpe_per_label,
             skewness: moment(3) / (moment(2) * moment(2).sqrt()),

@@ -1,7 +1,7 @@
 use super::{Cut, Cuts, EMBARGO, PURGE, Scheme, block, check_blocks};
 use crate::random::Seed;
 use crate::refusal::{Refusal, Result};
-use crate::setting::{Kind, Setting, is_default};
+use crate::setting::{Kind, Setting, field, is_default};
 use crate::time::Period;
 use crate::words::grouped;
 use itertools::Itertools;
@@ -34,10 +34,20 @@ impl Combinatorial {
         help: "Test every choice of blocks, which gives several whole backtests.",
         choices: &[],
         settings: &[
-            Setting::whole("groups", "Groups", 2, 100).usually_up_to(12.0).help("Blocks that time is cut into."),
-            Setting::whole("test_groups", "Tested", 1, 99).usually_up_to(5.0).help("Blocks in each test set."),
-            PURGE,
-            EMBARGO,
+            field!(
+                Self,
+                groups,
+                Setting::whole("Groups", 2, 100)
+                    .usually_up_to(12.0)
+                    .help("Blocks that time is cut into.")
+            ),
+            field!(
+                Self,
+                test_groups,
+                Setting::whole("Tested", 1, 99).usually_up_to(5.0).help("Blocks in each test set.")
+            ),
+            field!(Self, purge, PURGE),
+            field!(Self, embargo, EMBARGO),
         ],
     };
 
@@ -53,7 +63,8 @@ impl Combinatorial {
             choice.into_iter().for_each(|group| testers[group].push(split));
         }
         let count = testers.iter().map(Vec::len).min().unwrap_or(0);
-        let piece = |path: usize, group: usize| (testers[group][path], block(periods, self.groups, group));
+        let piece =
+            |path: usize, group: usize| (testers[group][path], block(periods, self.groups, group));
         (0..count).map(|path| (0..self.groups).map(|group| piece(path, group)).collect()).collect()
     }
 }
@@ -75,7 +86,9 @@ impl Scheme for Combinatorial {
         let Self { groups, test_groups, .. } = *self;
         check_blocks("groups", groups, periods)?;
         let refuse = |problem: String| {
-            let message = format!("Testing {test_groups} of {groups} groups {problem}. Test fewer groups at a time.");
+            let message = format!(
+                "Testing {test_groups} of {groups} groups {problem}. Test fewer groups at a time."
+            );
             Err(Refusal::new(message).at("/test_groups"))
         };
         if test_groups >= groups {
@@ -83,7 +96,10 @@ impl Scheme for Combinatorial {
         }
         let choices = self.choices().take(Self::MOST_SPLITS + 1).collect_vec();
         if choices.len() > Self::MOST_SPLITS {
-            return refuse(format!("gives more than the limit of {} splits", grouped(Self::MOST_SPLITS)));
+            return refuse(format!(
+                "gives more than the limit of {} splits",
+                grouped(Self::MOST_SPLITS)
+            ));
         }
         let count = choices.len();
         let nth = move |index: usize| Cut {

@@ -1,7 +1,7 @@
 use super::{Cut, Cuts, PURGE, Scheme, TEST, check_room};
 use crate::random::Seed;
 use crate::refusal::Result;
-use crate::setting::{Kind, is_default};
+use crate::setting::{Kind, field, is_default};
 use serde::{Deserialize, Serialize};
 
 /// One split. With 10 periods, `test` 3 and `purge` 2:
@@ -23,7 +23,7 @@ impl Holdout {
         label: "Hold-out",
         help: "Train once, and test on the last stretch.",
         choices: &[],
-        settings: &[PURGE, TEST],
+        settings: &[field!(Self, purge, PURGE), field!(Self, test, TEST)],
     };
 }
 
@@ -39,6 +39,9 @@ impl Scheme for Holdout {
     fn cuts(&self, periods: usize, purge: usize, _: Seed) -> Result<Cuts> {
         check_room("test", self.test, purge, periods, "train")?;
         let first = periods - self.test;
-        Ok(Cuts { count: 1, nth: Box::new(move |_| Cut { window: 0..periods, test: (first..periods).into() }) })
+        Ok(Cuts {
+            count: 1,
+            nth: Box::new(move |_| Cut { window: 0..periods, test: (first..periods).into() }),
+        })
     }
 }

@@ -1,7 +1,7 @@
 use super::{Cut, Cuts, EMBARGO, FOLDS, PURGE, Scheme, block, check_blocks};
 use crate::random::Seed;
 use crate::refusal::Result;
-use crate::setting::{Kind, is_default};
+use crate::setting::{Kind, field, is_default};
 use serde::{Deserialize, Serialize};
 
 /// Each block is tested once. With 10 periods, 3 `folds`, `purge` 1 and `embargo` 1:
@@ -27,7 +27,11 @@ impl KFold {
         label: "Purged k-fold",
         help: "Test each block of time with a model trained on the others.",
         choices: &[],
-        settings: &[FOLDS, PURGE, EMBARGO],
+        settings: &[
+            field!(Self, folds, FOLDS),
+            field!(Self, purge, PURGE),
+            field!(Self, embargo, EMBARGO),
+        ],
     };
 }
 
@@ -47,7 +51,8 @@ impl Scheme for KFold {
     fn cuts(&self, periods: usize, _: usize, _: Seed) -> Result<Cuts> {
         let folds = self.folds;
         check_blocks("folds", folds, periods)?;
-        let nth = move |index| Cut { window: 0..periods, test: block(periods, folds, index).into() };
+        let nth =
+            move |index| Cut { window: 0..periods, test: block(periods, folds, index).into() };
         Ok(Cuts { count: folds, nth: Box::new(nth) })
     }
 }

@@ -16,7 +16,7 @@ pub use walk_forward::WalkForward;
 
 use crate::random::Seed;
 use crate::refusal::{Refusal, Result};
-use crate::setting::{Setting, kinds};
+use crate::setting::{Setting, field, kinds};
 use crate::time::{Period, Periods};
 use crate::words::{counted, grouped};
 use std::ops::Range;
@@ -32,6 +32,15 @@ kinds! {
 }
 
 impl Splitter {
+    pub fn has_embargo(&self) -> bool {
+        self.kind().settings.iter().any(|setting| setting.key == "embargo")
+    }
+
+    /// The purge that was set, if labels that `overlap` for so long would need more.
+    pub fn short_purge(&self, overlap: usize) -> Option<usize> {
+        self.purge().filter(|&purge| purge < overlap && !matches!(self, Self::Shuffled(_)))
+    }
+
     /// Roughly how many splits it makes of so many `periods`.
     pub fn rough_count(&self, periods: usize) -> f64 {
         match self {
@@ -122,7 +131,9 @@ impl Split {
 
     /// Every unbroken stretch with its role, in order of time.
     pub fn stretches(&self) -> Vec<(Role, Range<Period>)> {
-        let of_role = |role| self.periods(role).stretches().iter().map(move |stretch| (role, stretch.clone()));
+        let of_role = |role| {
+            self.periods(role).stretches().iter().map(move |stretch| (role, stretch.clone()))
+        };
         let mut all: Vec<_> = Role::ALL.into_iter().flat_map(of_role).collect();
         all.sort_by_key(|(_, stretch)| stretch.start);
         all
@@ -130,6 +141,17 @@ impl Split {
 }
 
 /// A splitter laid over some periods, which it takes in order as if they were consecutive.
+///
+/// ```
+/// use hindsight::random::Seed;
+/// use hindsight::split::{Holdout, Splits, Splitter};
+///
+/// // Labels overlap for 2 periods, so 2 are purged.
+/// let splitter = Splitter::Holdout(Holdout { test: 3, purge: None });
+/// let split = Splits::new(&splitter, (0..10).into(), 2, Seed::new(0))?.get(0);
+/// assert_eq!([split.train.hull(), split.test.hull()], [0..5, 7..10]);
+/// # Ok::<(), hindsight::refusal::Refusal>(())
+/// ```
 pub struct Splits {
     over: Periods,
     cuts: Cuts,
@@ -143,7 +165,13 @@ impl Splits {
     pub fn new(splitter: &Splitter, over: Periods, overlap: usize, seed: Seed) -> Result<Self> {
         let purge = splitter.purge().unwrap_or(overlap);
         let cuts = splitter.cuts(over.len(), purge, seed)?;
-        Ok(Self { over, cuts, purge_before: purge, purge_after: purge, embargo: splitter.embargo() })
+        Ok(Self {
+            over,
+            cuts,
+            purge_before: purge,
+            purge_after: purge,
+            embargo: splitter.embargo(),
+        })
     }
 
     /// The mistake of keeping the training rows just after a test block.
@@ -177,9 +205,15 @@ impl Splits {
         const MOST_SEARCHED: usize = 5000;
         // Only a walk-forward has more, and its test windows are equally long and in order.
         let first = self.get(0).test.hull();
-        let near = if self.count() > MOST_SEARCHED { period.saturating_sub(first.start) / first.len() } else { 0 };
-        let mut candidates =
-            [current].into_iter().chain(near..near + MOST_SEARCHED).filter(|&index| index < self.count());
+        let near = if self.count() > MOST_SEARCHED {
+            period.saturating_sub(first.start) / first.len()
+        } else {
+            0
+        };
+        let mut candidates = [current]
+            .into_iter()
+            .chain(near..near + MOST_SEARCHED)
+            .filter(|&index| index < self.count());
         candidates.find(|&index| self.get(index).test.contains(period)).unwrap_or(current)
     }
 
@@ -189,15 +223,20 @@ impl Splits {
 }
 
 const LONGEST: u32 = 10_000_000;
-const TEST: Setting = Setting::whole("test", "Test", 1, LONGEST).help("Periods forecast by each fitted model.");
-pub const PURGE: Setting = Setting::whole("purge", "Purge", 0, LONGEST)
-    .usually_up_to(60.0)
-    .help("Periods left out beside the test set, so that no label is shared.");
-const EMBARGO: Setting = Setting::whole("embargo", "Embargo", 0, LONGEST)
+const TEST: Setting =
+    Setting::whole("Test", 1, LONGEST).help("Periods forecast by each fitted model.");
+pub const PURGE: Setting = field!(
+    WalkForward,
+    purge,
+    Setting::whole("Purge", 0, LONGEST)
+        .usually_up_to(60.0)
+        .help("Periods left out beside the test set, so that no label is shared.")
+);
+const EMBARGO: Setting = Setting::whole("Embargo", 0, LONGEST)
     .usually_up_to(300.0)
     .help("More periods left out after the test set, whose features remember it.");
 const FOLDS: Setting =
-    Setting::whole("folds", "Folds", 2, 1000).usually_up_to(20.0).help("Each fold is the test set once.");
+    Setting::whole("Folds", 2, 1000).usually_up_to(20.0).help("Each fold is the test set once.");
 
 /// The `index`th of `blocks` near-equal blocks. The first ones take the remainder.
 fn block(periods: usize, blocks: usize, index: usize) -> Range<Period> {
@@ -209,8 +248,10 @@ fn check_blocks(key: &str, blocks: usize, periods: usize) -> Result<()> {
     if blocks <= periods {
         return Ok(());
     }
-    let (blocks, periods) = (grouped(blocks), counted(periods, "usable period"));
-    Err(Refusal::new(format!("{periods} cannot be cut into {blocks} {key}. Use fewer {key}.")).at(&format!("/{key}")))
+    let blocks = grouped(blocks);
+    let periods = counted(periods, "usable period");
+    Err(Refusal::new(format!("{periods} cannot be cut into {blocks} {key}. Use fewer {key}."))
+        .at(&format!("/{key}")))
 }
 
 /// Refuses a `window` that, with the purge, leaves no period for the `other` role.
@@ -218,14 +259,19 @@ fn check_room(key: &str, window: usize, purge: usize, periods: usize, other: &st
     if window + purge < periods {
         return Ok(());
     }
-    let purged = if purge > 0 { format!(" and a purge of {} leave", grouped(purge)) } else { " leaves".into() };
+    let purged = if purge > 0 {
+        format!(" and a purge of {} leave", grouped(purge))
+    } else {
+        " leaves".into()
+    };
     let problem = format!(
         "A {key} window of {}{purged} nothing to {other} on: the data has {}.",
         grouped(window),
         counted(periods, "usable period")
     );
     Err(match periods.saturating_sub(purge + 1) {
-        0 => Refusal::new(format!("{problem} Shorten the purge or the horizon, or use more data.")).at("/purge"),
+        0 => Refusal::new(format!("{problem} Shorten the purge or the horizon, or use more data."))
+            .at("/purge"),
         most => Refusal::new(format!("{problem} Set {key} to {} or less.", grouped(most)))
             .or_fix(format!("Use {}", grouped(most.div_ceil(2))), "", most.div_ceil(2))
             .at(&format!("/{key}")),

@@ -29,7 +29,8 @@ pub struct Overlap {
     pub label: Range<Period>,
     /// Training periods whose labels cover one of those too.
     pub sharing: Periods,
-    /// Other earlier training periods whose labels were not yet published when the test row was decided.
+    /// Other earlier training periods whose labels were not yet published when the test row was
+    /// decided.
     pub unpublished: Periods,
     /// Later training periods whose feature windows reach back into the label.
     pub remembering: Periods,
@@ -40,7 +41,9 @@ pub struct Overlap {
 impl Split {
     /// The training periods whose labels cover a period that some test row's label covers too.
     pub fn sharing(&self, reach: Reach) -> Periods {
-        self.test.widened(reach.horizon - 1, reach.horizon - 1, Period::MAX).shared_with(&self.train)
+        self.test
+            .widened(reach.horizon - 1, reach.horizon - 1, Period::MAX)
+            .shared_with(&self.train)
     }
 }
 
@@ -54,7 +57,11 @@ impl Overlap {
         Self {
             sharing: training(first_sharing..row + reach.horizon),
             unpublished: training(row.saturating_sub(reach.overlap())..first_sharing),
-            embargo_short_by: if remembering.is_empty() { 0 } else { clear - remembering.hull().start },
+            embargo_short_by: if remembering.is_empty() {
+                0
+            } else {
+                clear - remembering.hull().start
+            },
             remembering,
             label,
         }

@@ -1,12 +1,13 @@
 use super::{Cut, Cuts, FOLDS, Scheme, check_blocks};
 use crate::random::Seed;
 use crate::refusal::Result;
-use crate::setting::Kind;
+use crate::setting::{Kind, field};
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-/// Periods dealt at random, with no purge. It exists to be shown wrong. With 9 periods and 3 `folds`, perhaps:
+/// Periods dealt at random, with no purge. It exists to be shown wrong. With 9 periods and 3
+/// `folds`, perhaps:
 ///
 /// ```text
 /// #T##T###T
@@ -25,7 +26,7 @@ impl Shuffled {
         label: "Shuffled k-fold (leaks)",
         help: "Deal the periods into folds at random, as if their order meant nothing.",
         choices: &[],
-        settings: &[FOLDS],
+        settings: &[field!(Self, folds, FOLDS)],
     };
 }
 
@@ -42,8 +43,10 @@ impl Scheme for Shuffled {
         check_blocks("folds", self.folds, periods)?;
         let mut folds = (0..periods).map(|period| period % self.folds).collect_vec();
         folds.shuffle(&mut seed.named("deal").stream());
-        let nth =
-            move |index| Cut { window: 0..periods, test: folds.iter().positions(|&fold| fold == index).collect() };
+        let nth = move |index| Cut {
+            window: 0..periods,
+            test: folds.iter().positions(|&fold| fold == index).collect(),
+        };
         Ok(Cuts { count: self.folds, nth: Box::new(nth) })
     }
 }

@@ -9,14 +9,19 @@ pub struct Room {
     /// The default purge.
     pub overlap: usize,
     /// Whether it is a panel whose target takes both signs.
-    pub calls_signs_across: bool,
+    pub is_signed_panel: bool,
 }
 
 impl Room {
     /// An anchored walk-forward over the second half of the window.
     pub fn inner_walk(self, test: usize) -> Splitter {
         let train = round_down(self.periods.saturating_sub(self.overlap) / 2);
-        Splitter::WalkForward(WalkForward { train, test: round_down(test), purge: None, anchored: true })
+        Splitter::WalkForward(WalkForward {
+            train,
+            test: round_down(test),
+            purge: None,
+            anchored: true,
+        })
     }
 }
 
@@ -33,7 +38,12 @@ pub fn splitters(periods: usize, overlap: usize) -> [Splitter; Splitter::KINDS.l
         Splitter::WalkForward(walk_forward(periods, overlap)),
         Splitter::Holdout(Holdout { test: round_down(periods / 4), purge: None }),
         Splitter::KFold(KFold { folds: 5, purge: None, embargo: 0 }),
-        Splitter::Combinatorial(Combinatorial { groups: 6, test_groups: 2, purge: None, embargo: 0 }),
+        Splitter::Combinatorial(Combinatorial {
+            groups: 6,
+            test_groups: 2,
+            purge: None,
+            embargo: 0,
+        }),
         Splitter::Shuffled(Shuffled { folds: 5 }),
     ]
 }
@@ -51,7 +61,10 @@ mod tests {
     #[test]
     fn windows_are_round_numbers() {
         assert_eq!([0, 7, 99, 1234].map(round_down), [1, 7, 99, 1200]);
-        assert_eq!(walk_forward(1019, 19), WalkForward { train: 400, test: 60, purge: None, anchored: false });
+        assert_eq!(
+            walk_forward(1019, 19),
+            WalkForward { train: 400, test: 60, purge: None, anchored: false }
+        );
     }
 
     #[test]

@@ -1,7 +1,7 @@
 use super::{Cut, Cuts, LONGEST, PURGE, Scheme, TEST, check_room};
 use crate::random::Seed;
 use crate::refusal::Result;
-use crate::setting::{Kind, Setting, is_default};
+use crate::setting::{Kind, Setting, field, is_default};
 use serde::{Deserialize, Serialize};
 
 /// Test windows that follow each other. With 10 periods, `train` 4, `purge` 1 and `test` 2:
@@ -30,9 +30,13 @@ impl WalkForward {
         help: "Train on the past, test on what came next, move on.",
         choices: &[],
         settings: &[
-            Setting::whole("train", "Train", 1, LONGEST).help("Periods that the model learns from."),
-            PURGE,
-            TEST,
+            field!(
+                Self,
+                train,
+                Setting::whole("Train", 1, LONGEST).help("Periods that the model learns from.")
+            ),
+            field!(Self, purge, PURGE),
+            field!(Self, test, TEST),
         ],
     };
 }

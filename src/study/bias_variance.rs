@@ -2,7 +2,7 @@
 
 use crate::experiment::BiasVariance;
 use crate::refusal::Result;
-use crate::run::{Backtest, Fit, Flaws, Source, Window};
+use crate::run::{Backtest, Fit, SampleLeaks, Source, Window};
 use crate::sample::{Forecasts, Holdout, Windows};
 use crate::stats::{Spread, mean};
 use itertools::{Itertools, izip};
@@ -18,31 +18,41 @@ pub struct Decomposition {
 }
 
 pub fn decomposition(backtest: &Backtest, study: &BiasVariance) -> Result<Option<Decomposition>> {
-    let (session, last) = (backtest.session, backtest.windows((0..backtest.splits.count()).rev()).next().transpose()?);
-    let (Some(world), Some(last)) = (&session.experiment.data.generate, last) else { return Ok(None) };
-    let judges = session.fresh_samples(3000_usize.div_ceil(backtest.tests.row_count(&last.split.test)))?;
-    let (mut spreads, mut outcomes) = (Vec::new(), Forecasts::default());
+    let session = backtest.session;
+    let last = backtest.windows((0..backtest.splits.count()).rev()).next().transpose()?;
+    let (Some(world), Some(last)) = (&session.experiment.data.generate, last) else {
+        return Ok(None);
+    };
+    let judges =
+        session.fresh_samples(3000_usize.div_ceil(backtest.tests.row_count(&last.split.test)))?;
+    let mut spreads = Vec::new();
+    let mut outcomes = Forecasts::default();
     for draw in 1..=study.draws {
-        let sample = session.sample(Source::Fresh(judges.len() + draw), Flaws::default())?;
+        let sample = session.sample(Source::Fresh(judges.len() + draw), SampleLeaks::default())?;
         let fit = Fit {
             model: backtest.fit_in(&Window { sample, index: draw, ..last.clone() }, None, None)?,
             window: last.clone(),
         };
         outcomes = Forecasts::default();
-        judges.iter().for_each(|judge| fit.forecast(&Holdout::new(judge, &last.split.test), &mut outcomes));
+        for judge in &judges {
+            fit.forecast(&Holdout::new(judge, &last.split.test), &mut outcomes);
+        }
         spreads.resize(outcomes.len(), Spread::default());
-        izip!(&mut spreads, &outcomes.predicted)
-            .for_each(|(spread, &forecast)| *spread = spread.merge(Spread::of(forecast, 1.0)));
+        for (spread, &forecast) in izip!(&mut spreads, &outcomes.predicted) {
+            *spread = spread.merge(Spread::of(forecast, 1.0));
+        }
     }
     // The same rows with the labels that the same worlds have without their shocks.
     let mut likely = Forecasts::default();
     for draw in 1..=judges.len() {
-        let mut cells = session.cells(Source::Fresh(draw), Flaws::default())?;
-        cells.labels =
-            session.recipe().cells(world.without_shocks(session.seed(), draw).latest(), Windows::Trailing)?.labels;
+        let mut cells = session.cells(Source::Fresh(draw), SampleLeaks::default())?;
+        cells.labels = session
+            .recipe()
+            .cells(world.without_shocks(session.seed(), draw).latest(), Windows::Trailing)?
+            .labels;
         let sample = session.recipe().sample(&cells);
         let holdout = Holdout::new(&sample, &last.split.test);
-        holdout.settle(vec![0.0; holdout.rows().len()], 0.0, 0, &mut likely);
+        holdout.record(vec![0.0; holdout.rows().len()], 0.0, 0, &mut likely);
     }
     let average = |term: &dyn Fn(&Spread, f64, f64) -> f64| {
         mean(
@@ -54,9 +64,14 @@ pub fn decomposition(backtest: &Backtest, study: &BiasVariance) -> Result<Option
     let parts = || {
         let variance = average(&|spread, _, _| spread.sample_sd().powi(2))?;
         // An average of few draws still has some of their variance in it.
-        let bias =
-            (average(&|spread, likely, _| (spread.mean - likely).powi(2))? - variance / study.draws as f64).max(0.0);
-        Some(Decomposition { bias, variance, noise: average(&|_, likely, actual| (actual - likely).powi(2))? })
+        let bias = (average(&|spread, likely, _| (spread.mean - likely).powi(2))?
+            - variance / study.draws as f64)
+            .max(0.0);
+        Some(Decomposition {
+            bias,
+            variance,
+            noise: average(&|_, likely, actual| (actual - likely).powi(2))?,
+        })
     };
     Ok(parts())
 }

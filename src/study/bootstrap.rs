@@ -16,8 +16,10 @@ use std::ops::Range;
 impl BootstrapStudy {
     fn series(&self, history: &History) -> Result<Vec<f64>> {
         const FEWEST: usize = 4;
-        let values = history.latest().values(&self.column).map_err(|refusal| refusal.at("/study/column"))?;
-        let series = history.frame.mean_by_period(&values).into_iter().filter_map(defined).collect_vec();
+        let values =
+            history.latest().values(&self.column).map_err(|refusal| refusal.at("/study/column"))?;
+        let series =
+            history.frame.mean_by_period(&values).into_iter().filter_map(defined).collect_vec();
         if series.len() < FEWEST {
             let message = format!(
                 "{} has {}, and a bootstrap needs at least {FEWEST}.",
@@ -31,7 +33,8 @@ impl BootstrapStudy {
 
     fn over(&self, history: &History, scheme: Scheme, seed: Seed) -> Result<Resampling> {
         let series = self.series(history)?;
-        let bootstrap = Bootstrap { kind: scheme, block: self.block.filter(|_| scheme != Scheme::Iid) };
+        let bootstrap =
+            Bootstrap { kind: scheme, block: self.block.filter(|_| scheme != Scheme::Iid) };
         bootstrap.check(series.len()).map_err(|refusal| refusal.at("/study"))?;
         let sampler = bootstrap.sampler(series.len(), || series.clone());
         Ok(Resampling {
@@ -83,7 +86,9 @@ impl Resampling {
 
     /// NaN where a resample leaves the statistic undefined.
     pub fn draws(&self, resamples: Range<usize>) -> Vec<f64> {
-        resamples.map(|index| self.ready.of(self.statistic, self.blocks(index)).unwrap_or(f64::NAN)).collect()
+        resamples
+            .map(|index| self.ready.of(self.statistic, self.blocks(index)).unwrap_or(f64::NAN))
+            .collect()
     }
 
     pub fn one(self, index: usize) -> OneDraw {
@@ -98,12 +103,16 @@ impl Resampling {
         let lags = BootstrapStudy::LAGS.min(self.series.len() / 2);
         let of_resample = |index| {
             autocorrelations(
-                &positions(self.blocks(index), self.series.len()).map(|at| self.series[at]).collect_vec(),
+                &positions(self.blocks(index), self.series.len())
+                    .map(|at| self.series[at])
+                    .collect_vec(),
                 lags,
             )
         };
-        let resampled = (0..(500_000 / self.series.len()).clamp(1, 200)).map(of_resample).collect_vec();
-        let kept = |lag| mean(&resampled.iter().filter_map(|all| all.get(lag).copied()).collect_vec());
+        let resampled =
+            (0..(500_000 / self.series.len()).clamp(1, 200)).map(of_resample).collect_vec();
+        let kept =
+            |lag| mean(&resampled.iter().filter_map(|all| all.get(lag).copied()).collect_vec());
         Outline {
             block: self.sampler.block(),
             observed: self.ready.observed(self.statistic),
@@ -134,8 +143,12 @@ pub fn true_statistic(session: &Session, study: &BootstrapStudy) -> Result<Optio
     const PERIODS: usize = 400_000;
     const MOST_VALUES: u64 = 8_000_000;
     let Some(world) = &session.experiment.data.generate else { return Ok(None) };
-    let draws = PERIODS.div_ceil(world.size().periods).min((MOST_VALUES / world.size().values()) as usize).max(1);
-    let series = (1..=draws).map(|draw| study.series(&world.draw(session.seed(), BootstrapStudy::WORLDS + draw)));
+    let draws = PERIODS
+        .div_ceil(world.size().periods)
+        .min((MOST_VALUES / world.size().values()) as usize)
+        .max(1);
+    let series = (1..=draws)
+        .map(|draw| study.series(&world.draw(session.seed(), BootstrapStudy::WORLDS + draw)));
     let mut series = series.flatten_ok().collect::<Result<Vec<_>>>()?;
     // The mean is known exactly, but for a price, which has none.
     if study.column != "price" {
@@ -159,9 +172,14 @@ pub fn covered(
     const RESAMPLES: usize = 400;
     let Some(world) = &session.experiment.data.generate else { return Ok(0) };
     let covers = |draw: usize| {
-        let resampling = study.over(&world.draw(session.seed(), draw + 1), scheme, session.seed().child(draw))?;
+        let resampling = study.over(
+            &world.draw(session.seed(), draw + 1),
+            scheme,
+            session.seed().child(draw),
+        )?;
         Ok(usize::from(
-            Interval::percentile(&resampling.draws(0..RESAMPLES)).is_some_and(|interval| interval.contains(truth)),
+            Interval::percentile(&resampling.draws(0..RESAMPLES))
+                .is_some_and(|interval| interval.contains(truth)),
         ))
     };
     worlds.map(covers).sum()

@@ -5,5 +5,7 @@ mod bootstrap;
 mod trials;
 
 pub use bias_variance::{Decomposition, decomposition};
-pub use bootstrap::{OneDraw, Outline, Resampling, bootstrap_study, covered, last_draw, resampling, true_statistic};
+pub use bootstrap::{
+    OneDraw, Outline, Resampling, bootstrap_study, covered, last_draw, resampling, true_statistic,
+};
 pub use trials::{Claim, Variant, trial, variants};

@@ -35,7 +35,8 @@ pub fn variants(experiment: &Experiment) -> Vec<Variant> {
     match &experiment.study {
         Some(Study::Worlds(worlds)) => {
             for index in 0..worlds.count {
-                variants.push(Variant { seed: worlds.first_seed.wrapping_add(index), change: None });
+                variants
+                    .push(Variant { seed: worlds.first_seed.wrapping_add(index), change: None });
             }
         }
         Some(Study::Sweep(sweep)) => {
@@ -53,14 +54,15 @@ impl Variant {
     pub fn applied_to(&self, experiment: &Experiment) -> Result<Experiment> {
         let reseeded = Experiment { seed: self.seed, ..experiment.clone() };
         let Some((path, value)) = &self.change else { return Ok(reseeded) };
-        reseeded.edited([(path, settings::find(&experiment.to_value(), path)?.setting.json(*value))])
+        reseeded
+            .edited([(path, settings::find(&experiment.to_value(), path)?.setting.json(*value))])
     }
 
     /// A change to one run leaves the others out.
     fn concerns(&self, run: usize) -> bool {
-        self.change
-            .as_ref()
-            .is_none_or(|(path, _)| !path.starts_with("/runs/") || path.starts_with(&format!("/runs/{run}/")))
+        self.change.as_ref().is_none_or(|(path, _)| {
+            !path.starts_with("/runs/") || path.starts_with(&format!("/runs/{run}/"))
+        })
     }
 }
 
@@ -72,7 +74,8 @@ pub fn trial(session: &Session, variant: &Variant) -> Result<Vec<Claim>> {
         let backtest = session.backtest(run)?;
         let marks = backtest.plan()?.marks;
         let tested = backtest.test_all(true)?;
-        let [claimed, truth] = [&tested.claimed, &tested.fresh].map(|forecasts| backtest.ledger(forecasts));
+        let [claimed, truth] =
+            [&tested.claimed, &tested.fresh].map(|forecasts| backtest.date_sums(forecasts));
         Ok(Claim {
             run,
             claimed: claimed.scores(),

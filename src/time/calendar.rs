@@ -11,11 +11,13 @@ pub struct Calendar {
     moments: Vec<Moment>,
 }
 
-/// The median gap between `moments`, which are in order, in milliseconds. Of very many, a sample is taken.
+/// The median gap between `moments`, which are in order, in milliseconds. Of very many, a sample is
+/// taken.
 pub fn usual_gap(moments: &[Moment]) -> i64 {
     // A prime stride does not fall in step with the days of a week or the bars of a day.
     let stride = if moments.len() > 100_000 { 101 } else { 1 };
-    let gaps = moments.windows(2).step_by(stride).map(|pair| (pair[1].0 - pair[0].0) as f64).collect_vec();
+    let gaps =
+        moments.windows(2).step_by(stride).map(|pair| (pair[1].0 - pair[0].0) as f64).collect_vec();
     median(&gaps).unwrap_or(0.0) as i64
 }
 
@@ -34,7 +36,13 @@ impl Calendar {
                 Some((last, previous)) if frequency.months().is_some() => {
                     let dated_at_end = frequency.end(last).day() - last.day() < 7;
                     let starts = (previous + 1..bucket).map(|missing| frequency.start(missing));
-                    periods.extend(starts.map(|at| if dated_at_end { frequency.end(at).midnight() } else { at }));
+                    periods.extend(
+                        starts.map(
+                            |at| {
+                                if dated_at_end { frequency.end(at).midnight() } else { at }
+                            },
+                        ),
+                    );
                 }
                 _ => {}
             }
@@ -45,7 +53,10 @@ impl Calendar {
 
     #[must_use]
     pub fn keeping(&self, periods: impl Iterator<Item = Period>) -> Self {
-        Self { frequency: self.frequency, moments: periods.map(|period| self.moments[period]).collect() }
+        Self {
+            frequency: self.frequency,
+            moments: periods.map(|period| self.moments[period]).collect(),
+        }
     }
 
     pub fn frequency(&self) -> Frequency {
@@ -88,7 +99,8 @@ impl Calendar {
         self.moments.iter_mut().for_each(|moment| moment.0 += by);
     }
 
-    /// The periods that follow a long stretch with no dates. Monthly and slower calendars have none.
+    /// The periods that follow a long stretch with no dates. Monthly and slower calendars have
+    /// none.
     pub fn holes(&self) -> Vec<Period> {
         const SHORTEST: i64 = 14 * DAY;
         const USUAL_GAPS: i64 = 10;
@@ -120,7 +132,9 @@ impl Calendar {
         if self.frequency == Frequency::Intraday && span < FEW_WEEKS {
             // So short a span lacks its share of nights and weekends.
             let days = self.moments.iter().map(|moment| moment.day()).dedup().count() as f64;
-            let days_a_week = self.moments.iter().map(|moment| moment.weekday()).dedup().unique().count().max(5) as f64;
+            let days_a_week =
+                self.moments.iter().map(|moment| moment.weekday()).dedup().unique().count().max(5)
+                    as f64;
             return Some(self.len() as f64 / days * days_a_week / 7.0 * DAYS_A_YEAR);
         }
         Some((self.len() - 1 - holes.len()) as f64 / (span / DAYS_A_YEAR))

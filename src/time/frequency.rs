@@ -19,7 +19,8 @@ pub enum Frequency {
     Yearly,
 }
 
-const MONTH_NAMES: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+const MONTH_NAMES: [&str; 12] =
+    ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
 impl Frequency {
     /// The frequency of dated series, each given as its distinct moments in order.
@@ -29,7 +30,8 @@ impl Frequency {
             return Self::Intraday;
         }
         let pairs = || series.iter().flat_map(|moments| moments.iter().copied().tuple_windows());
-        let gaps = pairs().map(|(earlier, later)| (later.day() - earlier.day()) as f64).collect_vec();
+        let gaps =
+            pairs().map(|(earlier, later)| (later.day() - earlier.day()) as f64).collect_vec();
         let typical_gap = median(&gaps).unwrap_or(1.0);
         let fits = |frequency: &Self| {
             let length = frequency.days();
@@ -37,17 +39,23 @@ impl Frequency {
             // A short series with holes has no typical gap, but its dates still sit on the grid.
             let on_grid = |(earlier, later): (Moment, Moment)| {
                 let steps = frequency.bucket(later) - frequency.bucket(earlier);
-                ((later.day() - earlier.day()) as f64 - steps as f64 * length).abs() <= (length / 7.0).min(6.0)
+                ((later.day() - earlier.day()) as f64 - steps as f64 * length).abs()
+                    <= (length / 7.0).min(6.0)
             };
             let regular = (typical_gap / length - 1.0).abs() < 0.15
                 || (pairs().all(on_grid) && gaps.iter().any(|gap| *gap < 1.2 * length));
             regular && pairs().all(apart)
         };
-        [Self::Yearly, Self::Quarterly, Self::Monthly, Self::Weekly].into_iter().find(fits).unwrap_or(Self::Daily)
+        [Self::Yearly, Self::Quarterly, Self::Monthly, Self::Weekly]
+            .into_iter()
+            .find(fits)
+            .unwrap_or(Self::Daily)
     }
 
     fn days(self) -> f64 {
-        self.months().map_or(if self == Self::Weekly { 7.0 } else { 1.0 }, |months| months as f64 * 365.25 / 12.0)
+        self.months().map_or(if self == Self::Weekly { 7.0 } else { 1.0 }, |months| {
+            months as f64 * 365.25 / 12.0
+        })
     }
 
     /// A period's length in months, for the frequencies that have every calendar period.
@@ -96,10 +104,13 @@ impl Frequency {
     /// As a person would say it.
     pub fn spoken(self, moment: Moment) -> String {
         let civil = moment.civil();
-        let (year, month) = (civil.year(), MONTH_NAMES[civil.month() as usize - 1]);
+        let year = civil.year();
+        let month = MONTH_NAMES[civil.month() as usize - 1];
         match self {
             Self::Undated => format!("period {}", moment.0),
-            Self::Intraday => format!("{} {month} {year} {:02}:{:02}", civil.day(), civil.hour(), civil.minute()),
+            Self::Intraday => {
+                format!("{} {month} {year} {:02}:{:02}", civil.day(), civil.hour(), civil.minute())
+            }
             Self::Daily | Self::Weekly => format!("{} {month} {year}", civil.day()),
             Self::Monthly => format!("{month} {year}"),
             Self::Quarterly => format!("{year} Q{}", (civil.month() + 2) / 3),

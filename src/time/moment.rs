@@ -8,7 +8,18 @@ pub const DAY: i64 = 86_400_000;
 
 /// Milliseconds since the start of 1970, without a time zone. In undated data, the period's number.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, bytemuck::Pod, bytemuck::Zeroable,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    bytemuck::Pod,
+    bytemuck::Zeroable,
 )]
 #[repr(transparent)]
 pub struct Moment(pub i64);
@@ -16,7 +27,9 @@ pub struct Moment(pub i64);
 impl Moment {
     /// The start of a day, if there is such a day.
     pub fn on(year: i64, month: i64, day: i64) -> Option<Self> {
-        Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok().map(Self::from)
+        Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?)
+            .ok()
+            .map(Self::from)
     }
 
     pub fn civil(self) -> DateTime {

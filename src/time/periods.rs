@@ -3,6 +3,14 @@ use smallvec::SmallVec;
 use std::ops::Range;
 
 /// A set of periods, held as unbroken stretches in order.
+///
+/// ```
+/// use hindsight::time::Periods;
+///
+/// let test = Periods::from(4..6);
+/// let purged = Periods::from(0..10).without(&test.widened(1, 1, 10));
+/// assert_eq!(purged.stretches(), [0..3, 7..10]);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Periods(SmallVec<[Range<Period>; 2]>);
 
@@ -36,14 +44,18 @@ impl Periods {
     /// Each stretch grown by `before` and `after` periods, stopping at `end`.
     #[must_use]
     pub fn widened(&self, before: usize, after: usize, end: Period) -> Self {
-        self.0.iter().map(|stretch| stretch.start.saturating_sub(before)..(stretch.end + after).min(end)).collect()
+        self.0
+            .iter()
+            .map(|stretch| stretch.start.saturating_sub(before)..(stretch.end + after).min(end))
+            .collect()
     }
 
     #[must_use]
     pub fn without(&self, other: &Self) -> Self {
         let mut left = Self::default();
         for stretch in &self.0 {
-            let (first, mut start) = (other.0.partition_point(|cut| cut.end <= stretch.start), stretch.start);
+            let first = other.0.partition_point(|cut| cut.end <= stretch.start);
+            let mut start = stretch.start;
             for cut in other.0[first..].iter().take_while(|cut| cut.start < stretch.end) {
                 left.push(start..cut.start);
                 start = cut.end;
@@ -71,7 +83,8 @@ impl Periods {
     #[must_use]
     pub fn at(&self, positions: &Self) -> Self {
         let mut chosen = Self::default();
-        let (mut stretch, mut passed) = (0, 0);
+        let mut stretch = 0;
+        let mut passed = 0;
         for wanted in &positions.0 {
             while let Some(own) = self.0.get(stretch) {
                 let from = wanted.start.saturating_sub(passed);

@@ -14,9 +14,11 @@ pub fn of(bytes: &[u8]) -> Blob {
 /// Only in a worker. A piece at a time, so that the whole is never in memory twice.
 pub fn read(blob: &Blob) -> Result<Vec<u8>, JsValue> {
     const AT_ONCE: usize = 1 << 22;
-    let (reader, mut bytes) = (FileReaderSync::new()?, vec![0; blob.size() as usize]);
+    let reader = FileReaderSync::new()?;
+    let mut bytes = vec![0; blob.size() as usize];
     for (start, piece) in (0..).step_by(AT_ONCE).zip(bytes.chunks_mut(AT_ONCE)) {
-        let slice = blob.slice_with_f64_and_f64(f64::from(start), f64::from(start) + piece.len() as f64)?;
+        let slice =
+            blob.slice_with_f64_and_f64(f64::from(start), f64::from(start) + piece.len() as f64)?;
         Uint8Array::new(&reader.read_as_array_buffer(&slice)?.into()).copy_to(piece);
     }
     Ok(bytes)

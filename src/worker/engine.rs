@@ -1,10 +1,11 @@
-//! The worker that computes. It keeps its data and its last session, since the next task usually wants both.
+//! The worker that computes. It keeps its data and its last session, since the next task usually
+//! wants both.
 
 use super::packed::Packed;
 use super::protocol::{Reply, Request, send, serve};
 use super::tasks::perform;
 use crate::data::History;
-use crate::experiment::Experiment;
+use crate::experiment::Checked;
 use crate::model::memo::Memo;
 use crate::refusal::Result;
 use crate::run::Session;
@@ -13,11 +14,12 @@ use std::rc::Rc;
 pub fn main() {
     let mut engine = Engine::default();
     serve(move |request| {
-        let (answer, news) = (engine.answer(request), engine.memo.take_news());
+        let answer = engine.answer(request);
+        let news = engine.memo.take_news();
         if !news.is_empty() {
             send(&Reply::Learned(Packed::new(&news)));
         }
-        answer
+        answer.map(Into::into)
     });
 }
 
@@ -31,16 +33,18 @@ pub struct Engine {
 
 impl Engine {
     pub fn answer(&mut self, request: Request) -> Result<Packed> {
-        if let Some(parcel) = request.parcel {
+        if let Some(history) = request.history {
             // The old data goes first, to make room.
             (self.files, self.session) = (None, None);
-            self.files = Some(Rc::new(parcel.unpack()?));
+            self.files = Some(Rc::new(history.unpack()?));
         }
-        request.known.into_iter().flat_map(Packed::unpack).for_each(|entries| self.memo.learn(&entries));
+        for entries in request.known.into_iter().flat_map(Packed::unpack) {
+            self.memo.learn(&entries);
+        }
         let mut session = match self.session.take() {
             Some((text, session)) if text == request.subject => session,
             other => Session::open(
-                Experiment::from_bytes(request.subject.as_bytes())?,
+                Checked::from_bytes(request.subject.as_bytes())?,
                 self.files.clone(),
                 other.as_ref().map(|(_, session)| session),
             )?,

@@ -1,9 +1,11 @@
 //! The tasks that the page hands out, and the workers that do them.
 //!
-//! There are two programs. The engine computes. The reader opens files and writes scripts, and is fetched only for that.
+//! There are two programs. The engine computes. The reader opens files and writes scripts, and is
+//! fetched only for that.
 
 pub mod blob;
 pub mod engine;
+pub mod envelope;
 pub mod packed;
 pub mod protocol;
 #[cfg(feature = "import")]

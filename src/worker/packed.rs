@@ -1,90 +1,59 @@
-//! A value as bytes in a JavaScript array, which can be held, stored and passed on without being read.
+//! A value as bytes that JavaScript holds, so that it can be stored and passed on without being
+//! read.
 
-use super::blob;
-use crate::refusal::{Refusal, Result};
-use js_sys::{Array, Uint8Array};
+use super::{blob, envelope};
+use crate::refusal::Result;
+use js_sys::Uint8Array;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use std::cell::RefCell;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
-/// Differs between any two builds. The bytes say nothing of their types, so only the same build may read them.
-pub const EDITION: &str = env!("EDITION");
+/// A `Uint8Array` or a `Blob`. The bytes do not name their fields, so only the build that wrote
+/// them can read them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Packed(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
 
-/// `[edition, bytes, ...]`, and after those whatever was packed already. It may also stand for a blob.
-#[derive(Clone, Debug)]
-pub struct Packed(pub JsValue);
-
-thread_local! {
-    /// The array that is being written or read.
-    static OPEN: RefCell<Array> = RefCell::default();
+fn bytes_of(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).expect("messages hold only plain data")
 }
 
 impl Packed {
     pub fn new(value: &impl Serialize) -> Self {
-        Self::written(&|| postcard::to_allocvec(value), usize::MAX)
+        Self(Uint8Array::from(bytes_of(value).as_slice()).into())
     }
 
-    /// For what only workers unpack. If it is large it lies in a blob, which takes none of the page's memory or time.
-    pub fn shelved(value: &impl Serialize) -> Self {
-        Self::written(&|| postcard::to_allocvec(value), 1 << 20)
-    }
-
-    fn written(write: &dyn Fn() -> postcard::Result<Vec<u8>>, most_in_array: usize) -> Self {
-        OPEN.set(Array::of2(&EDITION.into(), &JsValue::NULL));
-        let (bytes, parts) = (write().expect("messages hold only plain data"), OPEN.take());
-        parts.set(
-            1,
-            if bytes.len() > most_in_array {
-                blob::of(&bytes).into()
-            } else {
-                Uint8Array::from(bytes.as_slice()).into()
-            },
-        );
-        Self(parts.into())
-    }
-
-    pub fn unpack<T: DeserializeOwned>(self) -> Result<T> {
-        let value = self.open().and_then(|bytes| postcard::from_bytes(&bytes).ok());
-        OPEN.take();
-        value.ok_or_else(|| {
-            Refusal::new("Hindsight has been updated since this page was opened. Reload it: your work is kept.")
+    /// Packs what only workers unpack. If it is large it lies in a blob, which takes none of the
+    /// page's memory or time.
+    pub fn for_workers(value: &impl Serialize) -> Self {
+        const MOST_IN_ARRAY: usize = 1 << 20;
+        let bytes = bytes_of(value);
+        Self(if bytes.len() > MOST_IN_ARRAY {
+            blob::of(&bytes).into()
+        } else {
+            Uint8Array::from(bytes.as_slice()).into()
         })
     }
 
-    fn open(self) -> Option<Vec<u8>> {
-        let parts = self.0.dyn_into::<Array>().ok().filter(|parts| parts.get(0) == EDITION)?;
-        let bytes = match parts.get(1).dyn_into::<Uint8Array>() {
+    pub fn unpack<T: DeserializeOwned>(self) -> Result<T> {
+        postcard::from_bytes(&self.into_bytes()).map_err(|_| envelope::other_build())
+    }
+
+    fn into_bytes(self) -> Vec<u8> {
+        match self.0.dyn_into::<Uint8Array>() {
             Ok(array) => array.to_vec(),
-            Err(shelved) => blob::read(shelved.dyn_ref()?).expect_throw("a worker that cannot read its data ends"),
-        };
-        OPEN.set(parts);
-        Some(bytes)
-    }
-
-    /// In bytes.
-    pub fn size(&self) -> usize {
-        self.0.unchecked_ref::<Array>().get(1).unchecked_into::<Uint8Array>().length() as usize
-    }
-
-    /// All its buffers, to hand them over without a copy.
-    pub fn buffers(&self, into: &Array) {
-        let Some(parts) = self.0.dyn_ref::<Array>() else { return };
-        if let Some(bytes) = parts.get(1).dyn_ref::<Uint8Array>() {
-            into.push(&bytes.buffer());
+            Err(large) => blob::read(large.unchecked_ref())
+                .expect_throw("a worker that cannot read its data ends"),
         }
-        parts.iter().skip(2).for_each(|inner| Self(inner).buffers(into));
     }
-}
 
-impl Serialize for Packed {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u32(OPEN.with_borrow(|parts| parts.push(&self.0) - 1))
+    /// Its length in bytes, unless it lies in a blob.
+    pub fn size(&self) -> usize {
+        self.0.dyn_ref::<Uint8Array>().map_or(0, |array| array.length() as usize)
     }
-}
 
-impl<'de> Deserialize<'de> for Packed {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        u32::deserialize(deserializer).map(|index| Self(OPEN.with_borrow(|parts| parts.get(index))))
+    /// Its memory, to hand over without a copy.
+    pub fn buffer(&self) -> Option<JsValue> {
+        self.0.dyn_ref::<Uint8Array>().map(|array| array.buffer().into())
     }
 }

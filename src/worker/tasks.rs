@@ -1,22 +1,23 @@
-//! Everything that the page can ask of the engine. Each task is short, and names what it gives back.
+//! Everything that the page can ask of the engine. Each task is short, and names what it gives
+//! back.
 
 use super::packed::Packed;
 use super::protocol::{Reply, send};
 use crate::bulk::{Bytes, Numbers};
 use crate::classroom::homework::HandIn;
 use crate::classroom::marking::{self, Marks};
-use crate::ensemble::select::Choice;
 use crate::experiment::{BiasVariance, Leak};
-use crate::export::{self, Kit, Table};
+use crate::export::{self, ScriptInput, Table};
 use crate::inspect::{
-    self, Breakdown, Company, Known, Layout, Members, Opening, Releases, Resample, Rounds, Track, Validation,
+    self, Breakdown, Known, Layout, MemberErrors, Members, Opening, Releases, Resample, Rounds,
+    Track, Validation,
 };
 use crate::judge::{self, Verdict};
 use crate::model::report::{Report, Term};
 use crate::propose::{self, Proposal};
 use crate::refusal::{Refusal, Result};
 use crate::resample::Scheme;
-use crate::run::{Part, Scorecard, Session, Tested};
+use crate::run::{OpenForecasts, Part, Scorecard, Session, Tested};
 use crate::sample::Forecasts;
 use crate::score::{Metric, Paired, Uncertainty};
 use crate::study::{self, Claim, Decomposition, OneDraw, Outline, Variant};
@@ -30,6 +31,14 @@ pub trait Task: Serialize {
     type Output: DeserializeOwned;
 }
 
+/// The answer to [`Open`]. The data can be drawn even if the runs are refused.
+#[derive(Serialize, Deserialize)]
+pub struct Opened {
+    pub layout: Option<Layout>,
+    pub opening: Result<Opening>,
+}
+
+/// Defines a struct for each task, and the function that performs them all.
 macro_rules! tasks {
     ($session:ident; $($name:ident { $($field:ident: $type:ty),* } -> $output:ty = $work:expr;)*) => {
         $(
@@ -57,37 +66,73 @@ macro_rules! tasks {
 
 tasks! {
     session;
-    Open { with_layout: bool, wanted: Vec<bool> } -> (Option<Layout>, Result<Opening>) = (with_layout.then(|| inspect::layout(session)).transpose()?, inspect::opening(session, &wanted));
-    Test { run: usize, part: Part, with_truth: bool } -> Tested = session.backtest(run)?.test(&part, with_truth)?;
+    Open { with_layout: bool, wanted: Vec<bool> } -> Opened = Opened {
+        layout: with_layout.then(|| inspect::layout(session)).transpose()?,
+        opening: inspect::opening(session, &wanted),
+    };
+    Test { run: usize, part: Part, with_truth: bool } -> Tested =
+        session.backtest(run)?.test(&part, with_truth)?;
     Score { forecasts: Arc<Forecasts> } -> Scorecard = session.scorecard(&forecasts);
-    Judge { run: usize, forecasts: Arc<Forecasts>, metric: Option<Metric> } -> Verdict = judge::verdict(&session.backtest(run)?, &forecasts, metric)?;
+    Judge { run: usize, forecasts: Arc<Forecasts>, metric: Option<Metric> } -> Verdict =
+        judge::verdict(&session.backtest(run)?, &forecasts, metric)?;
     Propose {} -> Proposal = propose::vetted(session)?;
-    Doubt { run: usize, forecasts: Arc<Forecasts> } -> Uncertainty = session.backtest(run)?.uncertainty(&forecasts);
-    Pair { first: Arc<Forecasts>, second: Arc<Forecasts> } -> Paired = session.paired([&first, &second]);
-    CostOf { leak: Leak, run: usize, forecasts: Arc<Forecasts> } -> Paired = inspect::cost_of(session, leak, run, &forecasts)?;
-    BreakDown { run: usize, forecasts: Arc<Forecasts> } -> Breakdown = inspect::breakdown(&session.backtest(run)?, &forecasts);
-    Today { run: usize } -> (Forecasts, Option<Choice>) = session.backtest(run)?.today()?;
-    Inspect { run: usize, split: usize } -> Option<Arc<Report>> = session.backtest(run)?.fit(split)?.map(|fit| fit.report().into());
-    Estimate { run: usize, splits: Vec<usize> } -> Vec<(usize, Vec<Term>)> = inspect::slopes(&session.backtest(run)?, &splits)?;
-    Draw { run: usize, split: usize, member: usize } -> Option<Resample> = inspect::resample(&session.backtest(run)?, split, member)?;
-    TakeApart { run: usize, split: usize } -> Option<Members> = inspect::members(&session.backtest(run)?, split)?;
-    Watch { run: usize, split: usize, member: usize } -> bool = inspect::watch(&session.backtest(run)?, split, member, &|loss| send(&Reply::Progress(loss))).is_ok();
-    Accompany { run: usize, splits: Vec<usize> } -> Company = inspect::member_errors(&session.backtest(run)?, &splits)?;
-    Boost { run: usize, split: usize } -> Option<Rounds> = inspect::rounds(&session.backtest(run)?, split)?;
-    Decompose { run: usize, study: BiasVariance } -> Option<Decomposition> = study::decomposition(&session.backtest(run)?, &study)?;
-    TrackCandidate { run: usize, candidate: usize } -> Track = inspect::track(&session.backtest(run)?, candidate)?;
-    Validate { run: usize, split: usize, wanted: Range<usize> } -> Vec<Validation> = inspect::validations(&session.backtest(run)?, split, wanted)?;
-    InspectValidation { run: usize, split: usize, index: usize, candidate: usize } -> Option<Arc<Report>> = inspect::validation_report(&session.backtest(run)?, split, index, candidate)?;
-    ListReleases { column: String, entity: usize } -> Releases = inspect::releases(session, &column, entity)?;
+    EstimateUncertainty { run: usize, forecasts: Arc<Forecasts> } -> Uncertainty =
+        session.backtest(run)?.uncertainty(&forecasts);
+    CompareRuns { first: Arc<Forecasts>, second: Arc<Forecasts> } -> Paired =
+        session.paired([&first, &second]);
+    CostOf { leak: Leak, run: usize, forecasts: Arc<Forecasts> } -> Paired =
+        inspect::cost_of(session, leak, run, &forecasts)?;
+    BreakDown { run: usize, forecasts: Arc<Forecasts> } -> Breakdown =
+        inspect::breakdown(&session.backtest(run)?, &forecasts);
+    Today { run: usize } -> OpenForecasts = session.backtest(run)?.today()?;
+    InspectFit { run: usize, split: usize } -> Option<Arc<Report>> =
+        session.backtest(run)?.fit(split)?.map(|fit| fit.report().into());
+    EstimateSlopes { run: usize, splits: Vec<usize> } -> Vec<(usize, Vec<Term>)> =
+        inspect::slopes(&session.backtest(run)?, &splits)?;
+    DrawResample { run: usize, split: usize, member: usize } -> Option<Resample> =
+        inspect::resample(&session.backtest(run)?, split, member)?;
+    InspectMembers { run: usize, split: usize } -> Option<Members> =
+        inspect::members(&session.backtest(run)?, split)?;
+    WatchTraining { run: usize, split: usize, member: usize } -> bool =
+        inspect::watch(&session.backtest(run)?, split, member, &report_progress).is_ok();
+    CompareMembers { run: usize, splits: Vec<usize> } -> MemberErrors =
+        inspect::member_errors(&session.backtest(run)?, &splits)?;
+    InspectRounds { run: usize, split: usize } -> Option<Rounds> =
+        inspect::rounds(&session.backtest(run)?, split)?;
+    Decompose { run: usize, study: BiasVariance } -> Option<Decomposition> =
+        study::decomposition(&session.backtest(run)?, &study)?;
+    TrackCandidate { run: usize, candidate: usize } -> Track =
+        inspect::track(&session.backtest(run)?, candidate)?;
+    Validate { run: usize, split: usize, wanted: Range<usize> } -> Vec<Validation> =
+        inspect::validations(&session.backtest(run)?, split, wanted)?;
+    InspectValidation { run: usize, split: usize, index: usize, candidate: usize }
+        -> Option<Arc<Report>> =
+        inspect::validation_report(&session.backtest(run)?, split, index, candidate)?;
+    ListReleases { column: String, entity: usize } -> Releases =
+        inspect::releases(session, &column, entity)?;
     ListKnown { as_of: usize, revised: bool } -> Known = inspect::known(session, as_of, revised)?;
     Trial { variant: Variant } -> Vec<Claim> = study::trial(session, &variant)?;
-    OutlineScheme { scheme: Scheme } -> Outline = study::resampling(session, study::bootstrap_study(session)?, scheme)?.outline();
+    OutlineScheme { scheme: Scheme } -> Outline =
+        resampling(session, scheme)?.outline();
     DrawOne {} -> OneDraw = study::last_draw(session)?;
-    DrawMany { scheme: Scheme, resamples: Range<usize> } -> Numbers = Numbers(study::resampling(session, study::bootstrap_study(session)?, scheme)?.draws(resamples));
-    TrueStatistic {} -> Option<f64> = study::true_statistic(session, study::bootstrap_study(session)?)?;
-    Cover { scheme: Scheme, truth: f64, worlds: Range<usize> } -> usize = study::covered(session, study::bootstrap_study(session)?, scheme, truth, worlds)?;
-    Deflate { forecasts: Arc<Forecasts>, tried: usize } -> Option<f64> = marking::deflated(session, &forecasts, tried);
+    DrawMany { scheme: Scheme, resamples: Range<usize> } -> Numbers =
+        Numbers(resampling(session, scheme)?.draws(resamples));
+    TrueStatistic {} -> Option<f64> =
+        study::true_statistic(session, study::bootstrap_study(session)?)?;
+    CountCoverage { scheme: Scheme, truth: f64, worlds: Range<usize> } -> usize =
+        study::covered(session, study::bootstrap_study(session)?, scheme, truth, worlds)?;
+    Deflate { forecasts: Arc<Forecasts>, tried: usize } -> Option<f64> =
+        marking::deflated(session, &forecasts, tried);
     MarkHomework { file: String } -> Marks = HandIn::expected(file.as_bytes())?.mark()?;
-    Gather { run: usize } -> Kit = export::script_input(session, run)?;
-    Write { table: Table, known: Vec<Tested> } -> Bytes = Bytes(export::table(session, table, &known)?);
+    PrepareScript { run: usize } -> ScriptInput = export::script_input(session, run)?;
+    Write { table: Table, known: Vec<Tested> } -> Bytes =
+        Bytes(export::table(session, table, &known)?);
+}
+
+fn report_progress(value: f64) {
+    send(&Reply::Progress(value));
+}
+
+fn resampling(session: &Session, scheme: Scheme) -> Result<study::Resampling> {
+    study::resampling(session, study::bootstrap_study(session)?, scheme)
 }

@@ -52,7 +52,15 @@ for (let seed = 1; seed <= Number(process.env.RANDOM_CASES ?? 4); seed++) {
       expect(await main.innerText(), done.join("; ")).not.toMatch(/\b(NaN|inf|undefined)\b/);
     }
     // What is on show after all that is what a new visit computes.
-    if (!(await settles(15_000)) || (await lab.alert.count()) || (await page.locator(".held").count())) return;
+    // Work that is slow by choice is cancelled, and a page that hangs fails here.
+    const cancel = page.getByRole("button", { name: /^(Cancel|Stop)$/ });
+    for (let tries = 0; tries < 3 && !(await settles(15_000)); tries++) await cancel.first().click({ timeout: 2000 });
+    await lab.idle();
+    // Back to the last settings that have a result.
+    while ((await lab.alert.count()) || (await page.locator(".held").count())) {
+      await page.goBack();
+      await lab.idle();
+    }
     const runs = lab.region("Runs").locator(".run");
     if (await runs.count()) await runs.first().click();
     await page.waitForTimeout(300);

@@ -4,8 +4,11 @@ use crate::support::*;
 use std::process::Command;
 
 fn call(arguments: &[&str]) -> (Option<i32>, Vec<u8>, String) {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_hindsight")).current_dir(path("tests")).args(arguments).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_hindsight"))
+        .current_dir(path("tests"))
+        .args(arguments)
+        .output()
+        .unwrap();
     (output.status.code(), output.stdout, String::from_utf8(output.stderr).unwrap())
 }
 
@@ -21,14 +24,19 @@ fn replay_prints_scores_and_sends_notices_elsewhere() {
 fn read_prints_what_was_known_on_a_date() {
     let (_, csv, _) = call(&["read", "reference/uk-vintages/data.csv", "--as-of", "2003-09-30"]);
     assert_eq!(rows(&csv).last().unwrap()["date"], "2003-04-01");
-    assert!(rows(&call(&["read", "reference/uk-vintages/data.csv", "--as-of", "2003-09-29"]).1).is_empty());
+    assert!(
+        rows(&call(&["read", "reference/uk-vintages/data.csv", "--as-of", "2003-09-29"]).1)
+            .is_empty()
+    );
 }
 
 #[test]
 fn a_refusal_is_one_message_and_exit_2() {
-    for arguments in
-        [["replay", "nowhere.json"], ["replay", "fixtures/longley.csv"], ["read", "fixtures/arch-block-lengths.json"]]
-    {
+    for arguments in [
+        ["replay", "nowhere.json"],
+        ["replay", "fixtures/longley.csv"],
+        ["read", "fixtures/arch-block-lengths.json"],
+    ] {
         let (code, csv, message) = call(&arguments);
         assert_eq!((code, csv.len(), message.lines().count()), (Some(2), 0, 1), "{message}");
     }

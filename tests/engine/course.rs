@@ -1,7 +1,10 @@
-//! Everything that the course's files name exists, and every experiment that a student can reach in them runs.
+//! Everything that the course's files name exists, and every experiment that a student can reach in
+//! them runs.
 
 use crate::support::*;
-use hindsight::course::{Block, COURSE, Figure, Page, Piece, Quantity, Statistic, Step, View, pieces};
+use hindsight::course::{
+    Block, COURSE, Figure, Page, Piece, Quantity, Statistic, Step, View, pieces,
+};
 use hindsight::experiment::{Experiment, Study, settings};
 use hindsight::refusal::{Refusal, Result};
 use itertools::Itertools;
@@ -17,9 +20,12 @@ fn check_quantity(quantity: &Quantity, experiment: &Experiment) -> Result<()> {
         Quantity::Score(statistic, run, _) => {
             let selects = experiment.runs[experiment.run_named(run)?].model.select().is_some();
             (has_worlds || !statistic.is_over_worlds())
-                && (selects || !matches!(statistic, Statistic::Validated | Statistic::TypicalValidated))
+                && (selects
+                    || !matches!(statistic, Statistic::Validated | Statistic::TypicalValidated))
         }
-        Quantity::Ahead { runs, .. } => has_worlds && runs.iter().all(|run| experiment.run_named(run).is_ok()),
+        Quantity::Ahead { runs, .. } => {
+            has_worlds && runs.iter().all(|run| experiment.run_named(run).is_ok())
+        }
         Quantity::Worlds => has_worlds,
         Quantity::Coverage(_) => matches!(experiment.study, Some(Study::Bootstrap(_))),
         Quantity::Setting(path) => settings::find(&experiment.to_value(), path).is_ok(),
@@ -30,7 +36,9 @@ fn check_quantity(quantity: &Quantity, experiment: &Experiment) -> Result<()> {
 fn check_figure(figure: &Figure, experiment: &Experiment) -> Result<()> {
     match figure {
         Figure::Number(quantity) => check_quantity(quantity, experiment),
-        Figure::Against(first, second) => check_quantity(first, experiment).and(check_quantity(second, experiment)),
+        Figure::Against(first, second) => {
+            check_quantity(first, experiment).and(check_quantity(second, experiment))
+        }
         Figure::Luck(run, _) => experiment.run_named(run).map(drop),
     }
 }
@@ -38,54 +46,78 @@ fn check_figure(figure: &Figure, experiment: &Experiment) -> Result<()> {
 fn check_step(page: &Page, step: &Step) -> Result<()> {
     let setup = step.setup().ok_or_else(|| Refusal::new("its step block must come first"))?;
     let (start, run) = page.start(setup)?;
-    let (mut reachable, mut figures, mut views) = (vec![start.clone()], Vec::new(), setup.views.clone());
+    let mut reachable = vec![start.clone()];
+    let mut figures = Vec::new();
+    let mut views = setup.views.clone();
     for block in &step.blocks[1..] {
         match block {
-            Block::Text(html) => figures.extend(
-                pieces(html)?
-                    .into_iter()
-                    .filter_map(|piece| if let Piece::Figure(own) = piece { Some(own) } else { None }),
-            ),
+            Block::Text(html) => {
+                figures.extend(pieces(html)?.into_iter().filter_map(|piece| {
+                    if let Piece::Figure(own) = piece { Some(own) } else { None }
+                }))
+            }
             Block::Guess(guess) => {
-                ensure(matches!(guess.figure, Figure::Number(_)) && guess.from < guess.to, &guess.ask)?;
+                ensure(
+                    matches!(guess.figure, Figure::Number(_)) && guess.from < guess.to,
+                    &guess.ask,
+                )?;
                 figures.push(guess.figure.clone());
                 views.extend(&guess.meanwhile);
             }
             Block::Slider(slider) => {
                 let setting = settings::find(&start.to_value(), &slider.setting)?.setting;
-                for end in [slider.least.unwrap_or(setting.least), slider.most.unwrap_or(setting.usual_most)] {
+                for end in [
+                    slider.least.unwrap_or(setting.least),
+                    slider.most.unwrap_or(setting.usual_most),
+                ] {
                     reachable.push(start.edited(slider.changes(&setting.json(end)))?);
                 }
             }
             Block::Options(options) => {
                 ensure(
-                    options.options.iter().map(|option| option.set.keys().collect_vec()).all_equal(),
+                    options
+                        .options
+                        .iter()
+                        .map(|option| option.set.keys().collect_vec())
+                        .all_equal(),
                     "unlike options",
                 )?;
-                ensure(start.edited(options.options[0].set.clone())? == start, "the first option is not the start")?;
+                ensure(
+                    start.edited(options.options[0].set.clone())? == start,
+                    "the first option is not the start",
+                )?;
                 for option in &options.options {
                     reachable.push(start.edited(option.set.clone())?);
                 }
             }
-            Block::Check(check) => ensure(check.answers.iter().filter(|answer| answer.right).count() == 1, &check.ask)?,
+            Block::Check(check) => {
+                ensure(check.answers.iter().filter(|answer| answer.right).count() == 1, &check.ask)?
+            }
             Block::Step(_) | Block::Assignment(_) => ensure(false, "a block is out of place")?,
         }
     }
     for experiment in reachable {
         figures.iter().try_for_each(|figure| check_figure(figure, &experiment))?;
-        views.iter().try_for_each(|view| ensure(view.suits(&experiment, &experiment.runs[run]), view))?;
+        views
+            .iter()
+            .try_for_each(|view| ensure(view.suits(&experiment, &experiment.runs[run]), view))?;
         let session = open(experiment, b"")?;
-        (0..session.experiment.runs.len()).try_for_each(|run| session.backtest(run)?.plan().map(drop))?;
+        (0..session.experiment.runs.len())
+            .try_for_each(|run| session.backtest(run)?.plan().map(drop))?;
     }
     Ok(())
 }
 
 #[test]
 fn every_step_and_every_position_of_its_controls_is_sound() {
-    let steps =
-        COURSE.lessons.iter().chain([&COURSE.front]).flat_map(|page| page.steps.iter().map(move |step| (page, step)));
-    let faults = steps
-        .filter_map(|(page, step)| Some(format!("{}, {}: {}", page.slug, step.title, check_step(page, step).err()?)));
+    let steps = COURSE
+        .lessons
+        .iter()
+        .chain([&COURSE.front])
+        .flat_map(|page| page.steps.iter().map(move |step| (page, step)));
+    let faults = steps.filter_map(|(page, step)| {
+        Some(format!("{}, {}: {}", page.slug, step.title, check_step(page, step).err()?))
+    });
     assert_eq!(faults.collect_vec(), [""; 0]);
 }
 
@@ -93,12 +125,18 @@ fn every_step_and_every_position_of_its_controls_is_sound() {
 fn each_lesson_has_a_guess_a_control_and_a_check() {
     assert_eq!(
         COURSE.lessons.iter().map(|lesson| &lesson.slug).take(12).join(" "),
-        "shuffling purging walk-forward windows peeking bootstrap committee bagging stacking boosting winners-curse vintages"
+        "shuffling purging walk-forward windows peeking bootstrap committee bagging stacking \
+         boosting winners-curse vintages"
     );
     for lesson in &COURSE.lessons {
-        let has = |test: fn(&Block) -> bool| lesson.steps.iter().flat_map(|step| &step.blocks).any(test);
+        let has =
+            |test: fn(&Block) -> bool| lesson.steps.iter().flat_map(|step| &step.blocks).any(test);
         assert!(has(|block| matches!(block, Block::Guess(_))), "{}", lesson.slug);
-        assert!(has(|block| matches!(block, Block::Slider(_) | Block::Options(_))), "{}", lesson.slug);
+        assert!(
+            has(|block| matches!(block, Block::Slider(_) | Block::Options(_))),
+            "{}",
+            lesson.slug
+        );
         assert!(has(|block| matches!(block, Block::Check(_))), "{}", lesson.slug);
     }
 }
@@ -110,15 +148,21 @@ fn a_wrong_name_is_caught() {
     }
     assert!(serde_json::from_value::<View>(json!("time-line")).is_err());
     let walk = COURSE.lessons[0].experiment("walk").unwrap();
-    for figure in ["claim Nobody", "typical Shuffled", "validated Forward", "setting /target/horizont"] {
-        assert!(check_figure(&Figure::try_from(figure.to_owned()).unwrap(), &walk).is_err(), "{figure}");
+    for figure in
+        ["claim Nobody", "typical Shuffled", "validated Forward", "setting /target/horizont"]
+    {
+        assert!(
+            check_figure(&Figure::try_from(figure.to_owned()).unwrap(), &walk).is_err(),
+            "{figure}"
+        );
     }
 }
 
 #[test]
 fn the_guide_has_three_assignments_that_run() {
     let blocks = COURSE.guide.steps.iter().flat_map(|step| &step.blocks);
-    let assignments = blocks.filter_map(|block| if let Block::Assignment(own) = block { Some(own) } else { None });
+    let assignments = blocks
+        .filter_map(|block| if let Block::Assignment(own) = block { Some(own) } else { None });
     let rows = |own| forecasts(&open(COURSE.guide.assigned(own).unwrap(), b"").unwrap(), 0).len();
     assert_eq!(assignments.map(rows).filter(|&rows| rows > 100).count(), 3);
 }

@@ -19,13 +19,17 @@ fn read(text: &str) -> Vec<String> {
 #[track_caller]
 fn chosen(file: &[u8], choices: Value) -> Vec<String> {
     lines(
-        &read_with(&[file], choices).unwrap_or_else(|refusal| panic!("{refusal}\n{}", String::from_utf8_lossy(file))).0,
+        &read_with(&[file], choices)
+            .unwrap_or_else(|refusal| panic!("{refusal}\n{}", String::from_utf8_lossy(file)))
+            .0,
     )
 }
 
 #[track_caller]
 fn refused(file: &[u8]) -> Refusal {
-    read_with(&[file], json!({})).map(|(history, _)| lines(&history)).expect_err("it should be refused")
+    read_with(&[file], json!({}))
+        .map(|(history, _)| lines(&history))
+        .expect_err("it should be refused")
 }
 
 fn dates(cells: &[&str]) -> Vec<String> {
@@ -48,35 +52,53 @@ const LAYOUTS: &[&str] = &[
     "sep=;\nDatum;a;b\n13.01.2021;1,5;10\n14.01.2021;2,5;20\n15.01.2021;-3,0;30\n",
     "date|a|b\r2021-01-13|1.5|10\r2021-01-14|2.5|20\r2021-01-15|-3|30\r",
     "date        a    b\n2021-01-13  1.5  10\n2021-01-14  2.5  20\n2021-01-15 -3    30\n",
-    "Prices, daily, in euros\nSource:,Our bank\n2021-02-01\n\ndate,a,b\n2021-01-13,1.5,10\n2021-01-14,2.5,20\n2021-01-15,-3,30\n",
+    "Prices, daily, in euros\nSource:,Our \
+     bank\n2021-02-01\n\ndate,a,b\n2021-01-13,1.5,10\n2021-01-14,2.5,20\n2021-01-15,-3,30\n",
     "sasdate,a,b\nTransform:,5,2\n1/13/2021,1.5,10\n1/14/2021,2.5,20\n1/15/2021,-3,30\n",
-    "\"\";a;b;a_FLAGS\n\"\";Long name;Other;\nDecimals;1;0;\nUpdated;06.06.2021 11:54 Uhr;;\n2021-01-13;1,5;10;\n2021-01-14;2,5;20;estimate\n2021-01-15;-3;30;\n",
+    "\"\";a;b;a_FLAGS\n\"\";Long name;Other;\nDecimals;1;0;\nUpdated;06.06.2021 11:54 \
+     Uhr;;\n2021-01-13;1,5;10;\n2021-01-14;2,5;20;estimate\n2021-01-15;-3;30;\n",
     "Price,a,b\nTicker,X,X\nDate,,\n2021-01-13,1.5,10\n2021-01-14,2.5,20\n2021-01-15,-3,30\n",
-    "date,a,b\n,%,USD\n2021-01-13,1.5,10\n2021-01-14,2.5,20\nSubtotal,4,30\n2021-01-15,-3,30\nTotal,1,60\n\n1) Provisional\n",
-    "Made from the database.\n\n,a,b\n20210113, 1.5, 10\n20210114, 2.5, 20\n20210115, -3, 30\n\n Annual\n,a,b\n2020, 9, 9\n2021, 8, 8\n\nCopyright 2021\n",
-    "date,a,b\n2021-01-13,1.5,10\n2021-01-14,2.5,20\n2021-01-15,-3,30\n\nEqual weights\ndate,a,b\n2021-01-13,7,7\n2021-01-14,7,7\n",
-    "date,a,b\n2021-01-13,1.5,10\n2021-01-14,2.5,20\ndate,a,b\n2021-01-14,2.5,20\n2021-01-15,-3,30\n",
-    "\"\",\"date\",\"a\",\"b\"\n\"1\",2021-01-13,1.5,10\n\"2\",2021-01-14,2.5,20\n\"3\",2021-01-15,-3,30\n",
+    "date,a,b\n,%,USD\n2021-01-13,1.5,10\n2021-01-14,2.5,20\nSubtotal,4,30\n2021-01-15,-3,30\\
+     nTotal,1,60\n\n1) Provisional\n",
+    "Made from the database.\n\n,a,b\n20210113, 1.5, 10\n20210114, 2.5, 20\n20210115, -3, 30\n\n \
+     Annual\n,a,b\n2020, 9, 9\n2021, 8, 8\n\nCopyright 2021\n",
+    "date,a,b\n2021-01-13,1.5,10\n2021-01-14,2.5,20\n2021-01-15,-3,30\n\nEqual \
+     weights\ndate,a,b\n2021-01-13,7,7\n2021-01-14,7,7\n",
+    "date,a,b\n2021-01-13,1.5,10\n2021-01-14,2.5,20\ndate,a,b\n2021-01-14,2.5,20\n2021-01-15,-3,\
+     30\n",
+    "\"\",\"date\",\"a\",\"b\"\n\"1\",2021-01-13,1.5,10\n\"2\",2021-01-14,2.5,20\n\"3\",\
+     2021-01-15,-3,30\n",
     "\"a\",\"b\"\n\"2021-01-13\",1.5,10\n\"2021-01-14\",2.5,20\n\"2021-01-15\",-3,30\n",
-    ",,,,,\n,date,a,,b,\n,2021-01-12\n,2021-01-13,1.5,,10,\n,,,,,\n,2021-01-14,2.5,,20,\n,2021-01-15,-3,,30,\n",
+    ",,,,,\n,date,a,,b,\n,2021-01-12\n,2021-01-13,1.5,,10,\n,,,,,\n,2021-01-14,2.5,,20,\n,\
+     2021-01-15,-3,,30,\n",
     "a,b,Year,Month,Day\n1.5,10,2021,1,13\n2.5,20,2021,1,14\n-3,30,2021,1,15\n",
-    "https://example.org\nunix,date,symbol,a,b\n1610668800000,2021-01-15 00:00:00,X,-3,30\n1610582400,2021-01-14,X,2.5,20\n1610496000,2021-01-13,X,1.5,10\n",
-    "date,variable,value\n2021-01-13,a,1.5\n2021-01-13,b,10\n2021-01-14,a,2.5\n2021-01-14,b,20\n2021-01-15,a,-3\n2021-01-15,b,30\n",
+    "https://example.org\nunix,date,symbol,a,b\n1610668800000,2021-01-15 \
+     00:00:00,X,-3,30\n1610582400,2021-01-14,X,2.5,20\n1610496000,2021-01-13,X,1.5,10\n",
+    "date,variable,value\n2021-01-13,a,1.5\n2021-01-13,b,10\n2021-01-14,a,2.5\n2021-01-14,b,20\\
+     n2021-01-15,a,-3\n2021-01-15,b,30\n",
     ",2021-01-13,2021-01-14,2021-01-15\na,1.5,2.5,-3\nb,10,20,30\n",
 ];
 
 #[test]
 fn the_table_is_found_in_any_layout() {
-    LAYOUTS.iter().for_each(|text| assert_eq!(read(text), PLAIN, "{text}"));
+    for text in LAYOUTS {
+        assert_eq!(read(text), PLAIN, "{text}");
+    }
 }
 
 #[test]
 fn any_encoding_reads_the_same() {
     let text = "Datum;Schlusskurs für Öl\n04.01.2021;12.839,61\n05.01.2021;1,5\n";
-    let utf16 = [0xff, 0xfe].into_iter().chain(text.encode_utf16().flat_map(u16::to_le_bytes)).collect_vec();
-    for file in
-        [text.as_bytes(), format!("\u{feff}{text}").as_bytes(), &encoding_rs::WINDOWS_1252.encode(text).0, &utf16]
-    {
+    let utf16 = [0xff, 0xfe]
+        .into_iter()
+        .chain(text.encode_utf16().flat_map(u16::to_le_bytes))
+        .collect_vec();
+    for file in [
+        text.as_bytes(),
+        format!("\u{feff}{text}").as_bytes(),
+        &encoding_rs::WINDOWS_1252.encode(text).0,
+        &utf16,
+    ] {
         assert_eq!(
             chosen(file, json!({})),
             ["2021-01-04,,Schlusskurs für Öl,12839.61", "2021-01-05,,Schlusskurs für Öl,1.5"]
@@ -107,7 +129,9 @@ fn dates_read_in_the_usual_spellings() {
         "1615766400000",
         "Mon Mar 15 00:00:00 UTC 2021",
     ];
-    days.iter().chain(&times).for_each(|cell| assert_eq!(dates(&[cell]), ["2021-03-15"], "{cell}"));
+    for cell in days.iter().chain(&times) {
+        assert_eq!(dates(&[cell]), ["2021-03-15"], "{cell}");
+    }
     let months = [
         "2021-10",
         "202110",
@@ -121,7 +145,9 @@ fn dates_read_in_the_usual_spellings() {
         "10.2021",
     ];
     let quarters = ["2021Q4", "2021-q4", "Q4 2021", "2021:Q4", "4Q21", "20214", "2021.75"];
-    months.iter().chain(&quarters).for_each(|cell| assert_eq!(dates(&[cell]), ["2021-10-01"], "{cell}"));
+    for cell in months.iter().chain(&quarters) {
+        assert_eq!(dates(&[cell]), ["2021-10-01"], "{cell}");
+    }
     assert_eq!(dates(&["2020", "2021"]), ["2020-01-01", "2021-01-01"]);
     assert_eq!(dates(&["2021-W01"]), ["2021-01-04"]);
     assert_eq!(
@@ -194,13 +220,24 @@ fn numbers_read_in_the_usual_dress() {
         ("１２．５", 12.5),
     ];
     for (cell, want) in cases {
-        assert_eq!(read(&format!("date\tx\n2021-01-04\t{cell}\n")), [format!("2021-01-04,,x,{want}")], "{cell}");
+        assert_eq!(
+            read(&format!("date\tx\n2021-01-04\t{cell}\n")),
+            [format!("2021-01-04,,x,{want}")],
+            "{cell}"
+        );
     }
     let missing = ["", "NA", "n/a", "#N/A", "NaN", "null", ".", "..", "-", "—", "#DIV/0!", "ND"];
-    missing.iter().for_each(|mark| {
-        assert_eq!(read(&format!("date,x\n2021-01-04,{mark}\n2021-01-05,1\n")), ["2021-01-05,,x,1"], "{mark}")
-    });
-    assert_eq!(read_with(&[b"date,x\n2021-01-04,3.29%\n"], json!({})).unwrap().0.columns[0].unit, "%");
+    for mark in &missing {
+        assert_eq!(
+            read(&format!("date,x\n2021-01-04,{mark}\n2021-01-05,1\n")),
+            ["2021-01-05,,x,1"],
+            "{mark}"
+        )
+    }
+    assert_eq!(
+        read_with(&[b"date,x\n2021-01-04,3.29%\n"], json!({})).unwrap().0.columns[0].unit,
+        "%"
+    );
     assert_eq!(read("date;a;b\n2021-01-04;1.234;0,5\n")[0], "2021-01-04,,a,1234");
 }
 
@@ -208,7 +245,10 @@ fn numbers_read_in_the_usual_dress() {
 fn a_sentinel_is_missing_until_that_is_undone() {
     let text = b"date,x,jobs\n202001,-99.99,-999\n202002,1.5,-1400\n";
     let (history, readings) = read_with(&[text], json!({})).unwrap();
-    assert_eq!(lines(&history), ["2020-02-01,,x,1.5", "2020-01-01,,jobs,-999", "2020-02-01,,jobs,-1400"]);
+    assert_eq!(
+        lines(&history),
+        ["2020-02-01,,x,1.5", "2020-01-01,,jobs,-999", "2020-02-01,,jobs,-1400"]
+    );
     let undo = readings[0].notices.iter().find_map(|notice| notice.undo.clone()).unwrap();
     assert_eq!(chosen(text, json!({ &undo.path[1..]: undo.value() }))[0], "2020-01-01,,x,-99.99");
 }
@@ -226,19 +266,27 @@ fn panels_read_in_every_shape() {
     let shapes = [
         "year,country,gdp\n2019,NA,4\n2020,NA,5\n2021,NA,6\n2019,DE,1\n2020,de,2\n2021,DE,3\n",
         "country,year,gdp\nDE,2019,1\n,2020,2\n,2021,3\nNA,2019,4\n,2020,5\n,2021,6\n",
-        "cid,xcat,real_date,value\nDE,gdp,2019,1\nDE,gdp,2020,2\nDE,gdp,2021,3\nNA,gdp,2019,4\nNA,gdp,2020,5\nNA,gdp,2021,6\n",
-        "Source,Indicators,\n\nUpdated,2022-04-27,\n\nCountry Name,Country Code,Indicator Name,2019,2020,2021,\nDE,DEU,gdp,1,2,3,\nNA,NAM,gdp,4,5,6,\n",
+        "cid,xcat,real_date,value\nDE,gdp,2019,1\nDE,gdp,2020,2\nDE,gdp,2021,3\nNA,gdp,2019,4\nNA,\
+         gdp,2020,5\nNA,gdp,2021,6\n",
+        "Source,Indicators,\n\nUpdated,2022-04-27,\n\nCountry Name,Country Code,Indicator \
+         Name,2019,2020,2021,\nDE,DEU,gdp,1,2,3,\nNA,NAM,gdp,4,5,6,\n",
     ];
-    shapes.iter().for_each(|text| assert_eq!(read(text), wanted, "{text}"));
+    for text in &shapes {
+        assert_eq!(read(text), wanted, "{text}");
+    }
     assert_eq!(
-        read("permno,date,ret\n10107,202001,1\n10107,202002,2\n14593,202001,3\n14593,202002,4\n")[2],
+        read("permno,date,ret\n10107,202001,1\n10107,202002,2\n14593,202001,3\n14593,202002,4\n")
+            [2],
         "2020-01-01,14593,ret,3"
     );
     let wide = chosen(b"year,NA,DE\n2019,4,1\n2020,5,2\n2021,6,3\n", json!({ "panel": true }));
     assert_eq!(wide, wanted.map(|line| line.replace("gdp", "value")));
     let two_rows = b"Price,Close,Close,Open,Open\nTicker,A,B,A,B\nDate,,,,\n2021-01-04,1,2,3,4\n";
     assert_eq!(chosen(two_rows, json!({}))[1], "2021-01-04,,Close B,2");
-    assert_eq!(chosen(two_rows, json!({ "panel": true }))[1..3], ["2021-01-04,B,Close,2", "2021-01-04,A,Open,3"]);
+    assert_eq!(
+        chosen(two_rows, json!({ "panel": true }))[1..3],
+        ["2021-01-04,B,Close,2", "2021-01-04,A,Open,3"]
+    );
 }
 
 fn as_of(text: &str, date: &str) -> Vec<String> {
@@ -251,7 +299,8 @@ fn as_of(text: &str, date: &str) -> Vec<String> {
 
 #[test]
 fn vintages_give_what_was_known() {
-    let long = "period,vintage_date,gdp,source\n2014-03,2014-04-30,17149.6,first\n2014-03,2014-05-29,17101.3,second\n2014-03,2014-06-25,17016.0,third\n";
+    let long = "period,vintage_date,gdp,source\n2014-03,2014-04-30,17149.6,first\n2014-03,\
+                2014-05-29,17101.3,second\n2014-03,2014-06-25,17016.0,third\n";
     assert_eq!(as_of(long, "2014-06-01"), ["2014-03-01 17101.3"]);
     assert!(as_of(long, "2014-03-31").is_empty());
     let matrix = "DATE,OUT65Q4,OUT66Q1\n1965:Q2,1,#N/A\n1965:Q3,2,2.5\n1965:Q4,#N/A,3\n";
@@ -259,18 +308,31 @@ fn vintages_give_what_was_known() {
     assert_eq!(as_of(matrix, "1965-11-15"), ["1965-04-01 1", "1965-07-01 2"]);
     assert_eq!(as_of(matrix, "1966-02-15"), ["1965-07-01 2.5", "1965-10-01 3"]);
     assert_eq!(
-        as_of("DATE,JOBS_20210305,JOBS_20210205\n2021-01-01,166,49\n2021-02-01,379,.\n", "2021-03-04"),
+        as_of(
+            "DATE,JOBS_20210305,JOBS_20210205\n2021-01-01,166,49\n2021-02-01,379,.\n",
+            "2021-03-04"
+        ),
         ["2021-01-01 49"]
     );
-    let ranges = "realtime_start,realtime_end,date,value\n2012-04-28,2012-05-27,2012-01-01,4\n2012-07-28,9999-12-31,2012-04-01,1\n";
-    assert_eq!([as_of(ranges, "2012-05-27"), as_of(ranges, "2012-08-01")], [["2012-01-01 4"], ["2012-04-01 1"]]);
+    let ranges = "realtime_start,realtime_end,date,value\n2012-04-28,2012-05-27,2012-01-01,4\\
+                  n2012-07-28,9999-12-31,2012-04-01,1\n";
+    assert_eq!(
+        [as_of(ranges, "2012-05-27"), as_of(ranges, "2012-08-01")],
+        [["2012-01-01 4"], ["2012-04-01 1"]]
+    );
 }
 
 #[test]
 fn real_ambiguity_is_refused_with_its_place_and_its_ways_out() {
     let cases: [(&str, &[&str]); 7] = [
-        ("date,x\r\n2021-01-04,1\r\n\r\n2021-01-05,2\r\n2021-01-04,3\r\n", &["Lines 2 and 5", "“1” and “3”"]),
-        ("date,x\n03/04/2021,1\n05/06/2021,2\n08/11/2021,3\n02/03/2022,4\n", &["Line 2", "“03/04/2021”", "day first"]),
+        (
+            "date,x\r\n2021-01-04,1\r\n\r\n2021-01-05,2\r\n2021-01-04,3\r\n",
+            &["Lines 2 and 5", "“1” and “3”"],
+        ),
+        (
+            "date,x\n03/04/2021,1\n05/06/2021,2\n08/11/2021,3\n02/03/2022,4\n",
+            &["Line 2", "“03/04/2021”", "day first"],
+        ),
         ("date,x\n2021-01-04,1\n2021-01-05,0..4\n2021-01-06,2\n", &["Line 3", "“x”", "“0..4”"]),
         ("date,x\n2021-02-26,1\n2021-02-27,2\n2021-02-30,3\n", &["Line 4", "“2021-02-30”"]),
         ("date,x\n2021-O1-04,1\n2021-01-05,2\n2021-01-06,3\n", &["Line 2", "“2021-O1-04”"]),
@@ -281,11 +343,17 @@ fn real_ambiguity_is_refused_with_its_place_and_its_ways_out() {
         let refusal = refused(text.as_bytes());
         assert_mentions(&refusal.message, words);
         assert!(!refusal.fixes.is_empty());
-        refusal.fixes.iter().for_each(|fix| {
-            assert!(chosen(text.as_bytes(), json!({ &fix.path["/data/".len()..]: fix.value() })).len() > 1)
-        });
+        for fix in &refusal.fixes {
+            assert!(
+                chosen(text.as_bytes(), json!({ &fix.path["/data/".len()..]: fix.value() })).len()
+                    > 1
+            )
+        }
     }
-    assert_eq!(chosen(cases[0].0.as_bytes(), json!({ "duplicates": "last" }))[0], "2021-01-04,,x,3");
+    assert_eq!(
+        chosen(cases[0].0.as_bytes(), json!({ "duplicates": "last" }))[0],
+        "2021-01-04,,x,3"
+    );
 }
 
 #[test]
@@ -297,9 +365,14 @@ fn what_is_not_a_table_gets_a_plain_message() {
         (b"<html><body>Not found</body></html>", "web page"),
         (b"PK\x03\x04cut short", "cannot be opened"),
         (b"date,x\n2021-01-04,999.5\n2021-01-05,1,000.5\n", "Line 3 has 3 cells"),
-        (b"date,x,note\n2021-01-04,1,\"open\n2021-01-05,2,\n2021-01-06,3,\n", "Line 2 opens a quotation"),
+        (
+            b"date,x,note\n2021-01-04,1,\"open\n2021-01-05,2,\n2021-01-06,3,\n",
+            "Line 2 opens a quotation",
+        ),
     ];
-    cases.into_iter().for_each(|(file, words)| assert_mentions(&refused(file).message, &[words]));
+    for (file, words) in cases {
+        assert_mentions(&refused(file).message, &[words]);
+    }
 }
 
 fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
@@ -373,5 +446,8 @@ fn a_last_row_with_todays_quote_leaves_a_file_monthly() {
     assert_eq!(history.frame.calendar.frequency(), hindsight::time::Frequency::Monthly);
     assert_eq!(lines(&history)[10..], ["2023-11-01,,close,11", "2023-12-18,,close,13"]);
     assert_mentions(&readings[0].notices[0].text, &["two rows", "1 Dec 2023"]);
-    assert_eq!(lines(&read_with(&[file.as_bytes()], json!({ "spacing": "daily" })).unwrap().0).len(), 13);
+    assert_eq!(
+        lines(&read_with(&[file.as_bytes()], json!({ "spacing": "daily" })).unwrap().0).len(),
+        13
+    );
 }

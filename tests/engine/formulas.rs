@@ -48,9 +48,11 @@ fn terms_are_added_and_taken_out_as_in_r() {
     );
     let late = upload.edited("/data/published_after", json!({ "spare": 2 }));
     assert_eq!(parse(&late, "ret ~ spare").unwrap().names, ["spare lag 2"]);
-    for (text, words) in
-        [("ret ~ carry * spare", "neither a feature"), ("price ~ carry", "the target is “ret”"), ("carry", "no “~”")]
-    {
+    for (text, words) in [
+        ("ret ~ carry * spare", "neither a feature"),
+        ("price ~ carry", "the target is “ret”"),
+        ("carry", "no “~”"),
+    ] {
         assert_mentions(&parse(&upload, text).unwrap_err().message, &[words]);
     }
 }
@@ -63,11 +65,22 @@ fn a_new_column_reaches_only_the_formulas_own_model() {
     let formula = parse(&before, "ret ~ vol3").unwrap();
     let experiment = before
         .experiment
-        .changed(|new| formula.add_to(new, &hindsight::experiment::ModelPath::of_run(1), &before.experiment.features))
+        .changed(|new| {
+            formula.add_to(
+                new,
+                &hindsight::experiment::ModelPath::of_run(1),
+                &before.experiment.features,
+            )
+        })
         .unwrap();
     let (before, after) = (before.session(), Upload { experiment, ..before }.session());
     assert_eq!(forecasts(&before, 0).predicted, forecasts(&after, 0).predicted);
-    let track = |session: &hindsight::run::Session| inspect::track(&session.backtest(1).unwrap(), 0).unwrap().scores;
+    let track = |session: &hindsight::run::Session| {
+        inspect::track(&session.backtest(1).unwrap(), 0).unwrap().scores
+    };
     assert_eq!(track(&before), track(&after));
-    assert_eq!(after.experiment.to_value()["runs"][1]["model"]["models"][1]["features"], json!(["vol3"]));
+    assert_eq!(
+        after.experiment.to_value()["runs"][1]["model"]["models"][1]["features"],
+        json!(["vol3"])
+    );
 }

@@ -1,9 +1,10 @@
-//! Files in which it is known what can be predicted, and what the app makes of them when they are opened.
+//! Files in which it is known what can be predicted, and what the app makes of them when they are
+//! opened.
 
 use crate::support::*;
 use hindsight::data::source::Data;
 use hindsight::data::summary::Summary;
-use hindsight::experiment::Experiment;
+use hindsight::experiment::{Checked, Experiment};
 use hindsight::judge::{self, Verdict};
 use hindsight::propose;
 use hindsight::random::{Seed, Stream};
@@ -28,7 +29,9 @@ impl Dice {
     /// AR(1) with variance 1.
     pub fn slow(&mut self, count: usize, memory: f64) -> Vec<f64> {
         let mut values = self.noise(count);
-        (1..count).for_each(|at| values[at] = memory * values[at - 1] + (1.0 - memory * memory).sqrt() * values[at]);
+        for at in 1..count {
+            values[at] = memory * values[at - 1] + (1.0 - memory * memory).sqrt() * values[at];
+        }
         values
     }
 }
@@ -47,12 +50,16 @@ pub fn prices(percents: &[f64]) -> Vec<f64> {
 /// From Monday 6 January 2014, with so many days `a_week`.
 pub fn days(count: usize, a_week: usize) -> Vec<String> {
     (0..count)
-        .map(|day| Frequency::Daily.iso(Moment((16_076 + day / a_week * 7 + day % a_week) as i64 * DAY)))
+        .map(|day| {
+            Frequency::Daily.iso(Moment((16_076 + day / a_week * 7 + day % a_week) as i64 * DAY))
+        })
         .collect()
 }
 
 pub fn months(count: usize) -> Vec<String> {
-    (0..count).map(|month| Frequency::Daily.iso(Moment::of_month(1965 * 12 + month as i64))).collect()
+    (0..count)
+        .map(|month| Frequency::Daily.iso(Moment::of_month(1965 * 12 + month as i64)))
+        .collect()
 }
 
 /// From 6 January 2014, each with this `suffix`.
@@ -63,7 +70,10 @@ pub fn times(count: usize, minutes: i64, suffix: &str) -> Vec<String> {
 }
 
 pub fn cells(values: &[f64]) -> Vec<String> {
-    values.iter().map(|value| if value.is_nan() { String::new() } else { format!("{value:.4}") }).collect()
+    values
+        .iter()
+        .map(|value| if value.is_nan() { String::new() } else { format!("{value:.4}") })
+        .collect()
 }
 
 /// As long as its shortest column.
@@ -84,21 +94,25 @@ pub struct Upload {
 }
 
 fn open_files(experiment: Experiment, files: &[String]) -> Session {
-    let history = load(&experiment.data, &files.iter().map(String::as_bytes).collect_vec()).unwrap().0;
-    Session::open(experiment, Some(Rc::new(history)), None).unwrap()
+    let history =
+        load(&experiment.data, &files.iter().map(String::as_bytes).collect_vec()).unwrap().0;
+    Session::open(Checked::new(experiment).unwrap(), Some(Rc::new(history)), None).unwrap()
 }
 
 impl Upload {
     pub fn of(files: &[impl AsRef<str>]) -> Self {
         let files = files.iter().map(|file| file.as_ref().to_owned()).collect_vec();
         let data = Data::of_files(
-            (0..files.len()).map(|index| if index == 0 { "data.csv".into() } else { format!("{index}.csv") }),
+            (0..files.len())
+                .map(|index| if index == 0 { "data.csv".into() } else { format!("{index}.csv") }),
         );
-        let (history, readings) = load(&data, &files.iter().map(String::as_bytes).collect_vec()).unwrap();
+        let (history, readings) =
+            load(&data, &files.iter().map(String::as_bytes).collect_vec()).unwrap();
         let summary = Summary::of(&history);
         let draft = propose::draft(data, &summary, 1);
         let proposal = propose::vetted(&open_files(draft.experiment, &files)).unwrap();
-        let notices = readings.into_iter().flat_map(|reading| reading.notices).map(|notice| notice.text);
+        let notices =
+            readings.into_iter().flat_map(|reading| reading.notices).map(|notice| notice.text);
         let notes = notices.chain(draft.notes).chain(proposal.notes).join(" ");
         Self { files, summary, experiment: proposal.experiment, notes }
     }
@@ -109,8 +123,10 @@ impl Upload {
 
     /// With these columns, each as it stands, for the only features.
     pub fn using(&self, columns: &[&str]) -> Self {
-        let features =
-            serde_json::from_value(columns.iter().map(|column| json!({ "column": column })).collect()).unwrap();
+        let features = serde_json::from_value(
+            columns.iter().map(|column| json!({ "column": column })).collect(),
+        )
+        .unwrap();
         Self { experiment: Experiment { features, ..self.experiment.clone() }, ..self.clone() }
     }
 
@@ -126,7 +142,12 @@ impl Upload {
     /// Such as `Close log-change 1`.
     pub fn target(&self) -> String {
         let target = json!(self.experiment.target);
-        format!("{} {} {}", self.experiment.target.column, target["form"].as_str().unwrap(), target["horizon"])
+        format!(
+            "{} {} {}",
+            self.experiment.target.column,
+            target["form"].as_str().unwrap(),
+            target["horizon"]
+        )
     }
 
     pub fn feature_names(&self) -> Vec<&str> {

@@ -1,4 +1,5 @@
-//! Each lesson's main claim, on the lesson's own experiment, in worlds that its text was not written against.
+//! Each lesson's main claim, on the lesson's own experiment, in worlds that its text was not
+//! written against.
 
 use crate::support::*;
 use hindsight::course::COURSE;
@@ -12,7 +13,8 @@ use itertools::Itertools;
 /// The lesson's first step that runs many worlds.
 fn many_worlds(slug: &str) -> Session {
     let lesson = COURSE.lesson(slug).unwrap().1;
-    let mut experiments = lesson.steps.iter().map(|step| lesson.start(step.setup().unwrap()).unwrap().0);
+    let mut experiments =
+        lesson.steps.iter().map(|step| lesson.start(step.setup().unwrap()).unwrap().0);
     open(experiments.find(|own| matches!(own.study, Some(Study::Worlds(_)))).unwrap(), b"").unwrap()
 }
 
@@ -25,11 +27,15 @@ fn over_worlds<const N: usize>(
 ) -> [Vec<f64>; N] {
     let session = many_worlds(slug);
     let metric = session.experiment.metric.unwrap();
-    let trials =
-        (1000..1000 + count).map(|seed| study::trial(&session, &Variant { seed, change: None }).unwrap()).collect_vec();
+    let trials = (1000..1000 + count)
+        .map(|seed| study::trial(&session, &Variant { seed, change: None }).unwrap())
+        .collect_vec();
     runs.map(|name| {
-        let claims = trials.iter().map(|claims| &claims[session.experiment.run_named(name).unwrap()]);
-        claims.map(|own| read(own, own.claimed.get(metric).unwrap(), own.truth.get(metric).unwrap())).collect()
+        let claims =
+            trials.iter().map(|claims| &claims[session.experiment.run_named(name).unwrap()]);
+        claims
+            .map(|own| read(own, own.claimed.get(metric).unwrap(), own.truth.get(metric).unwrap()))
+            .collect()
     })
 }
 
@@ -63,23 +69,26 @@ fn the_recommended_model_is_truly_better() {
 #[test]
 fn one_hold_out_scatters_more() {
     let scatter = |scores: Vec<f64>| dot(&centred(&scores), &centred(&scores)).sqrt();
-    let [single, forward] = over_worlds("walk-forward", ["Holdout", "Forward"], 60, |_, claim, _| claim).map(scatter);
+    let [single, forward] =
+        over_worlds("walk-forward", ["Holdout", "Forward"], 60, |_, claim, _| claim).map(scatter);
     assert!(single > 1.4 * forward, "{single} against {forward}");
 }
 
 #[test]
 fn more_candidates_flatter_the_winner_more() {
     let gap = |own: &Claim, _, truth| own.validated.unwrap() - truth;
-    let [many, few] = over_worlds("winners-curse", ["Twenty", "Two"], 20, gap).map(|gaps| mean(&gaps).unwrap());
+    let [many, few] =
+        over_worlds("winners-curse", ["Twenty", "Two"], 20, gap).map(|gaps| mean(&gaps).unwrap());
     assert!(many > 0.03 && many > few + 0.015, "{many} against {few}");
 }
 
 #[test]
 fn blocks_cover_far_better_than_single_periods() {
-    let session = open(COURSE.lesson("bootstrap").unwrap().1.experiment("memory").unwrap(), b"").unwrap();
+    let session =
+        open(COURSE.lesson("bootstrap").unwrap().1.experiment("memory").unwrap(), b"").unwrap();
     let Some(Study::Bootstrap(study)) = &session.experiment.study else { unreachable!() };
     assert_eq!(study::true_statistic(&session, study).unwrap(), Some(0.0));
-    let [single, blocks] =
-        [Scheme::Iid, Scheme::Circular].map(|scheme| study::covered(&session, study, scheme, 0.0, 0..200).unwrap());
+    let [single, blocks] = [Scheme::Iid, Scheme::Circular]
+        .map(|scheme| study::covered(&session, study, scheme, 0.0, 0..200).unwrap());
     assert!(single < 120 && blocks > 160, "{single} and {blocks} of 200");
 }

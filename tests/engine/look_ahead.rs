@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use hindsight::data::simulate::World;
-use hindsight::experiment::Family;
+use hindsight::experiment::{Checked, Family};
 use hindsight::random::Seed;
 use hindsight::run::{Part, Session};
 use itertools::Itertools;
@@ -14,13 +14,15 @@ const PERIODS: usize = 110;
 
 /// Every kind of model, alone and nested.
 pub fn learners() -> Vec<Value> {
-    let (ols, knn) = (json!({ "kind": "ols" }), json!({ "kind": "knn", "k": 3 }));
+    let ols = json!({ "kind": "ols" });
+    let knn = json!({ "kind": "knn", "k": 3 });
     let bagged = |kind: &str, model: &Value| json!({ "kind": "bagging", "members": 3, "bootstrap": { "kind": kind }, "model": model });
     let screened = |model: Value| json!({ "kind": "screen", "keep": 2, "model": model });
     let tree = json!({ "kind": "tree", "depth": 3, "feature_share": 0.5, "bins": 8 });
     let network = json!({ "kind": "network", "layers": [4], "epochs": 3, "early_stopping": 0.2 });
     let boosted = json!({ "kind": "boosting", "rounds": 4, "early_stopping": 0.25 });
-    let stacked = |split: Value, models: Value| json!({ "kind": "stack", "split": split, "models": models });
+    let stacked =
+        |split: Value, models: Value| json!({ "kind": "stack", "split": split, "models": models });
     let chosen = |metric: &str, split: Value, models: Value| json!({ "kind": "select", "metric": metric, "split": split, "models": models });
     let folds = json!({ "kind": "k-fold", "folds": 3 });
     vec![
@@ -37,7 +39,11 @@ pub fn learners() -> Vec<Value> {
             anchored(40, 4),
             json!([ols, bagged("stationary", &tree), stacked(holdout(20), json!([ols]))]),
         ),
-        with(chosen("hit_ratio", anchored(40, 4), json!([ols, knn])), "features", json!(["level", "sum"])),
+        with(
+            chosen("hit_ratio", anchored(40, 4), json!([ols, knn])),
+            "features",
+            json!(["level", "sum"]),
+        ),
         bagged("circular", &chosen("rmse", folds, json!([ols, knn]))),
         tree,
         network,
@@ -57,33 +63,46 @@ pub fn learners() -> Vec<Value> {
 #[test]
 fn every_kind_of_model_takes_part() {
     let all = json!(learners()).to_string();
-    Family::KINDS
-        .iter()
-        .for_each(|kind| assert!(all.contains(&format!("\"{}\"", kind.name)), "add {} to the learners", kind.name));
+    for kind in Family::KINDS {
+        assert!(all.contains(&format!("\"{}\"", kind.name)), "add {} to the learners", kind.name);
+    }
 }
 
 fn spec(split: &Value, target: Value, leaks: Value, learners: &[Value]) -> Value {
-    let transforms =
-        ["level", "change", "sum", "mean", "sd", "z-score", "gap"].iter().zip(["x1", "x2", "ret"].iter().cycle());
+    let transforms = ["level", "change", "sum", "mean", "sd", "z-score", "gap"]
+        .iter()
+        .zip(["x1", "x2", "ret"].iter().cycle());
     let mut features = transforms
         .map(|(transform, column)| json!({ "name": transform, "column": column, "transform": transform, "window": 5 }))
         .collect_vec();
     features.push(json!({ "column": "price", "transform": "log-change", "window": 3, "lag": 1, "across": "rank" }));
-    let runs = learners.iter().map(|model| json!({ "split": split, "model": model, "leaks": leaks })).collect_vec();
+    let runs = learners
+        .iter()
+        .map(|model| json!({ "split": split, "model": model, "leaks": leaks }))
+        .collect_vec();
     json!({ "target": target, "features": features, "runs": runs })
 }
 
-/// The bits of each run's forecasts up to `cut`, in a panel whose values after `cut` come from another `draw`.
+/// The bits of each run's forecasts up to `cut`, in a panel whose values after `cut` come from
+/// another `draw`.
 fn forecasts_until(spec: &Value, seed: u32, cut: usize, draw: usize) -> Vec<Vec<u64>> {
-    let world: World =
-        serde_json::from_value(json!({ "kind": "panel", "periods": PERIODS, "markets": 3, "signal": 0.5 })).unwrap();
-    let (mut history, noise) = (world.draw(Seed::new(seed), 0), world.draw(Seed::new(seed), draw));
+    let world: World = serde_json::from_value(
+        json!({ "kind": "panel", "periods": PERIODS, "markets": 3, "signal": 0.5 }),
+    )
+    .unwrap();
+    let mut history = world.draw(Seed::new(seed), 0);
+    let noise = world.draw(Seed::new(seed), draw);
     for (column, other) in history.columns.iter_mut().zip(&noise.columns) {
-        (0..column.values.len())
-            .filter(|row| row % PERIODS > cut)
-            .for_each(|row| column.values[row] = other.values[row] * (draw + 1) as f64);
+        for row in (0..column.values.len()).filter(|row| row % PERIODS > cut) {
+            column.values[row] = other.values[row] * (draw + 1) as f64;
+        }
     }
-    let session = Session::open(experiment(spec.clone()).unwrap(), Some(Rc::new(history)), None).unwrap();
+    let session = Session::open(
+        Checked::new(experiment(spec.clone()).unwrap()).unwrap(),
+        Some(Rc::new(history)),
+        None,
+    )
+    .unwrap();
     let early = |run| {
         let all = forecasts(&session, run);
         all.period
@@ -116,16 +135,20 @@ proptest! {
 
 #[test]
 fn the_same_test_catches_each_deliberate_leak() {
-    let (target, honest) = (json!({ "column": "ret", "form": "sum", "horizon": 3 }), anchored(60, 1));
+    let target = json!({ "column": "ret", "form": "sum", "horizon": 3 });
+    let honest = anchored(60, 1);
     let model = [json!({ "kind": "screen", "keep": 3, "model": { "kind": "ridge", "alpha": 30 } })];
-    let leaky = ["screen-on-all", "scale-on-all", "centred-mean"].map(|leak| (honest.clone(), json!([leak])));
-    for (split, leaks) in leaky
-        .into_iter()
-        .chain([(with(honest.clone(), "purge", 1), json!([])), (json!({ "kind": "shuffled", "folds": 3 }), json!([]))])
-    {
+    let leaky = ["screen-on-all", "scale-on-all", "centred-mean"]
+        .map(|leak| (honest.clone(), json!([leak])));
+    for (split, leaks) in leaky.into_iter().chain([
+        (with(honest.clone(), "purge", 1), json!([])),
+        (json!({ "kind": "shuffled", "folds": 3 }), json!([])),
+    ]) {
         let spec = spec(&split, target.clone(), leaks, &model);
         assert!(
-            (1..6).any(|seed| forecasts_until(&spec, seed, 80, 0) != forecasts_until(&spec, seed, 80, 1)),
+            (1..6)
+                .any(|seed| forecasts_until(&spec, seed, 80, 0)
+                    != forecasts_until(&spec, seed, 80, 1)),
             "{spec} does not leak"
         );
     }
@@ -147,16 +170,24 @@ fn the_order_and_grouping_of_tasks_changes_nothing() {
             )
             .unwrap()
         };
-        let (whole, pieces) = (open(), open());
+        let whole = open();
+        let pieces = open();
         for run in 0..some.len() {
             let backtest = pieces.backtest(run).unwrap();
             let backwards = (0..backtest.splits.count())
                 .rev()
                 .map(|split| {
-                    backtest.test(&Part { splits: split..split + 1, members: None }, false).unwrap().claimed.predicted
+                    backtest
+                        .test(&Part { splits: split..split + 1, members: None }, false)
+                        .unwrap()
+                        .claimed
+                        .predicted
                 })
                 .collect_vec();
-            assert_eq!(backwards.into_iter().rev().flatten().collect_vec(), forecasts(&whole, run).predicted);
+            assert_eq!(
+                backwards.into_iter().rev().flatten().collect_vec(),
+                forecasts(&whole, run).predicted
+            );
         }
     }
 }

@@ -5,14 +5,15 @@ use crate::support::*;
 use hindsight::judge::{self, Finding};
 use hindsight::run::Session;
 use hindsight::sample::Forecasts;
-use hindsight::score::{Ledger, Metric};
+use hindsight::score::{DateSums, Metric};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 const WORLDS: u32 = 400;
 
-fn beats_its_band(ledger: &Ledger) -> Vec<(Metric, bool)> {
-    let (scores, luck) = (ledger.scores(), ledger.luck());
+fn beats_its_band(date_sums: &DateSums) -> Vec<(Metric, bool)> {
+    let scores = date_sums.scores();
+    let luck = date_sums.luck();
     let beats = |metric: Metric| {
         let (score, band) = scores.get(metric).zip(luck.get(metric))?;
         Some((metric, metric.is_beyond(score, band)))
@@ -20,14 +21,19 @@ fn beats_its_band(ledger: &Ledger) -> Vec<(Metric, bool)> {
     Metric::ALL.into_iter().filter_map(beats).collect()
 }
 
-/// For each run and each score that has a band, the share of `sessions` in which the score is beyond it.
+/// For each run and each score that has a band, the share of `sessions` in which the score is
+/// beyond it.
 fn shares_beyond(sessions: impl Iterator<Item = Session>) -> Vec<(String, f64)> {
     let mut outcomes = Vec::new();
     for session in sessions {
         for (index, run) in session.experiment.runs.iter().enumerate() {
-            let judged = beats_its_band(&session.backtest(index).unwrap().ledger(&forecasts(&session, index)));
+            let judged = beats_its_band(
+                &session.backtest(index).unwrap().date_sums(&forecasts(&session, index)),
+            );
             outcomes.extend(
-                judged.into_iter().map(|(metric, beats)| (format!("{} {metric:?}", run.name), f64::from(beats))),
+                judged
+                    .into_iter()
+                    .map(|(metric, beats)| (format!("{} {metric:?}", run.name), f64::from(beats))),
             );
         }
     }
@@ -46,21 +52,40 @@ fn assert_rarely_beaten(sessions: impl Iterator<Item = Session>) {
     assert!(shares.len() >= 7 && shares.iter().all(|(_, share)| *share <= 0.05), "{shares:.3?}");
 }
 
-/// Worlds of 720 months with this `drift`, in which `x` and `z` have nothing to do with the returns.
-fn markets(drift: f64, signal: f64, entities: usize, spec: Value, count: u32) -> impl Iterator<Item = Session> {
+/// Worlds of 720 months with this `drift`, in which `x` and `z` have nothing to do with the
+/// returns.
+fn markets(
+    drift: f64,
+    signal: f64,
+    entities: usize,
+    spec: Value,
+    count: u32,
+) -> impl Iterator<Item = Session> {
     let dates = months(720 / entities.min(3));
     (1..=count).map(move |seed| {
-        let (mut dice, mut columns) = (Dice::new(seed), [const { Vec::new() }; 5]);
+        let mut dice = Dice::new(seed);
+        let mut columns = [const { Vec::new() }; 5];
         let common = dice.noise(dates.len());
         for entity in 0..entities {
-            let (x, z, own) = (dice.slow(dates.len(), 0.9), dice.noise(dates.len()), dice.noise(dates.len()));
+            let x = dice.slow(dates.len(), 0.9);
+            let z = dice.noise(dates.len());
+            let own = dice.noise(dates.len());
             let ret = (0..dates.len())
                 .map(|at| drift + signal * x[at.saturating_sub(1)] + 0.7 * (own[at] + common[at]))
                 .collect_vec();
-            let all = [dates.clone(), vec![format!("m{entity}"); dates.len()], cells(&ret), cells(&x), cells(&z)];
-            columns.iter_mut().zip(all).for_each(|(column, more)| column.extend(more));
+            let all = [
+                dates.clone(),
+                vec![format!("m{entity}"); dates.len()],
+                cells(&ret),
+                cells(&x),
+                cells(&z),
+            ];
+            for (column, more) in columns.iter_mut().zip(all) {
+                column.extend(more);
+            }
         }
-        session(spec.clone(), &csv("date,market,ret,x,z", &columns.each_ref().map(Vec::as_slice))).unwrap()
+        session(spec.clone(), &csv("date,market,ret,x,z", &columns.each_ref().map(Vec::as_slice)))
+            .unwrap()
     })
 }
 
@@ -108,18 +133,25 @@ without_skill! {
 #[test]
 fn a_real_signal_is_still_found_beside_a_drift() {
     let shares = shares_beyond(markets(0.2, 0.3, 1, spec(1, rolling(280)), 100));
-    let of_the_signal = shares.iter().filter(|(name, _)| name.starts_with("unrelated")).collect_vec();
-    assert!(of_the_signal.len() == 7 && of_the_signal.iter().all(|(_, share)| *share > 0.75), "{shares:.3?}");
+    let of_the_signal =
+        shares.iter().filter(|(name, _)| name.starts_with("unrelated")).collect_vec();
+    assert!(
+        of_the_signal.len() == 7 && of_the_signal.iter().all(|(_, share)| *share > 0.75),
+        "{shares:.3?}"
+    );
 }
 
 #[test]
 fn a_score_without_a_band_is_judged_against_its_baseline() {
     let share_beyond = |signal: f64, count: u32, metric: Metric| {
         let is_beyond = |session: &Session| {
-            judge::verdict(&session.backtest(1).unwrap(), &forecasts(session, 1), Some(metric)).unwrap().finding
+            judge::verdict(&session.backtest(1).unwrap(), &forecasts(session, 1), Some(metric))
+                .unwrap()
+                .finding
                 != Finding::Luck
         };
-        markets(0.2, signal, 1, spec(1, rolling(280)), count).filter(is_beyond).count() as f64 / f64::from(count)
+        markets(0.2, signal, 1, spec(1, rolling(280)), count).filter(is_beyond).count() as f64
+            / f64::from(count)
     };
     for metric in [Metric::Mae, Metric::Correlation] {
         let shares = [share_beyond(0.0, WORLDS, metric), share_beyond(0.5, 20, metric)];
@@ -130,7 +162,8 @@ fn a_score_without_a_band_is_judged_against_its_baseline() {
 #[test]
 fn each_centre_is_the_score_of_unrelated_forecasts() {
     // Three forecasts in four are long, and two outcomes in three rise.
-    let (predicted, actual) = ([2.0, 2.0, 2.0, -2.0], [1.0, 3.0, -1.0]);
+    let predicted = [2.0, 2.0, 2.0, -2.0];
+    let actual = [1.0, 3.0, -1.0];
     let rows = 0..1260_usize;
     let forecasts = Forecasts {
         period: rows.clone().map(|row| row as u32).collect(),
@@ -140,7 +173,7 @@ fn each_centre_is_the_score_of_unrelated_forecasts() {
         unchanged: vec![f64::NAN; rows.len()],
         ..Forecasts::default()
     };
-    let luck = Ledger::new(&forecasts, scoring_of_returns()).luck();
+    let luck = DateSums::new(&forecasts, scoring_of_returns()).luck();
     let centre = |metric| luck.get(metric).map(|band| band.lower.midpoint(band.upper)).unwrap();
     assert_near(centre(Metric::HitRatio), 0.75 * 2.0 / 3.0 + 0.25 / 3.0, 1e-3);
     assert_near(centre(Metric::UncentredCorrelation), 1.0 / (4.0_f64 * 11.0 / 3.0).sqrt(), 2e-3);
@@ -153,7 +186,10 @@ fn each_centre_is_the_score_of_unrelated_forecasts() {
 #[test]
 fn the_band_holds_with_overlapping_labels() {
     let run = |model: Value| json!({ "split": anchored(300, 50), "model": model });
-    assert_rarely_beaten(worlds(&walk(json!([run(json!({ "kind": "knn" })), run(json!({ "kind": "ols" }))])), 600));
+    assert_rarely_beaten(worlds(
+        &walk(json!([run(json!({ "kind": "knn" })), run(json!({ "kind": "ols" }))])),
+        600,
+    ));
 }
 
 #[test]
@@ -166,7 +202,8 @@ fn the_band_holds_for_one_slow_forecast_made_of_past_returns() {
 #[test]
 fn the_band_holds_on_a_panel_with_a_common_shock() {
     let world = json!({ "kind": "panel", "signal": 0, "common": 0.7, "persistence": 0.9 });
-    let mut spec = next_return(world, json!([{ "split": anchored(60, 6), "model": { "kind": "ols" } }]));
+    let mut spec =
+        next_return(world, json!([{ "split": anchored(60, 6), "model": { "kind": "ols" } }]));
     spec["target"]["horizon"] = json!(3);
     assert_rarely_beaten(worlds(&spec, 600));
 }
@@ -177,11 +214,12 @@ fn a_real_signal_clears_the_band_and_its_interval_holds_the_truth() {
         json!({ "kind": "linear", "signal": 0.4 }),
         json!([{ "split": anchored(300, 100), "model": { "kind": "ols" } }]),
     );
-    let (mut covered, metric) = (0, Metric::UncentredCorrelation);
+    let mut covered = 0;
+    let metric = Metric::UncentredCorrelation;
     for session in worlds(&spec, 100) {
         let tested = session.backtest(0).unwrap().test_all(true).unwrap();
-        let [claim, truth] =
-            [&tested.claimed, &tested.fresh].map(|forecasts| session.scorecard(forecasts).model.get(metric).unwrap());
+        let [claim, truth] = [&tested.claimed, &tested.fresh]
+            .map(|forecasts| session.scorecard(forecasts).model.get(metric).unwrap());
         let doubt = session.backtest(0).unwrap().uncertainty(&tested.claimed);
         assert!(claim > doubt.luck.get(metric).unwrap().upper);
         covered += usize::from(doubt.interval.get(metric).unwrap().contains(truth));
@@ -191,6 +229,10 @@ fn a_real_signal_clears_the_band_and_its_interval_holds_the_truth() {
 
 #[test]
 fn too_few_independent_labels_get_no_band() {
-    let session = session(walk(json!([{ "split": holdout(100), "model": { "kind": "ols" } }])), "").unwrap();
-    assert_eq!(session.backtest(0).unwrap().uncertainty(&forecasts(&session, 0)), Default::default());
+    let session =
+        session(walk(json!([{ "split": holdout(100), "model": { "kind": "ols" } }])), "").unwrap();
+    assert_eq!(
+        session.backtest(0).unwrap().uncertainty(&forecasts(&session, 0)),
+        Default::default()
+    );
 }

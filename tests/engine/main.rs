@@ -10,6 +10,7 @@ mod files;
 mod formulas;
 mod invented;
 mod joining;
+mod layout;
 mod lesson_claims;
 mod lessons;
 mod look_ahead;

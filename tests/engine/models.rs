@@ -19,9 +19,12 @@ fn assert_digits(got: f64, want: f64) {
 #[test]
 fn longley_matches_the_certified_values_to_nine_digits() {
     let csv =
-        String::from_utf8(bytes("tests/fixtures/longley.csv")).unwrap().replace("totemp", "y") + "17,1,1,1,1,1,1,1\n";
+        String::from_utf8(bytes("tests/fixtures/longley.csv")).unwrap().replace("totemp", "y")
+            + "17,1,1,1,1,1,1,1\n";
     let spec = as_is(&["gnpdefl", "gnp", "unemp", "armed", "pop", "year"], holdout(1), ols());
-    let session = session(with(spec, "data", json!({ "date": "t", "roles": { "year": "value" } })), &csv).unwrap();
+    let session =
+        session(with(spec, "data", json!({ "date": "t", "roles": { "year": "value" } })), &csv)
+            .unwrap();
     let terms = table(&session, Table::Coefficients);
     assert_digits(number(&terms[0], "estimate"), -3_482_258.634_595_82);
     assert_digits(number(&terms[6], "estimate"), 1_829.151_464_613_55);
@@ -46,16 +49,22 @@ fn the_summary_and_robust_errors_match_statsmodels() {
         ("ljung_box_p_value", 3.208_890_018_325_758e-18),
         ("n", 68.0),
     ];
-    wanted.into_iter().for_each(|(column, want)| assert_digits(number(fit, column), want));
-    let newey_west = [0.009_351_515_154_293_482, 0.007_855_894_754_946_27, 0.004_656_633_025_350_983].as_slice();
-    let driscoll_kraay =
-        [0.121_202_394_958_281_78, 0.092_149_671_236_957_01, 0.109_969_986_400_666_91, 5.520_740_412_776_142]
-            .as_slice();
+    for (column, want) in wanted {
+        assert_digits(number(fit, column), want);
+    }
+    let newey_west =
+        [0.009_351_515_154_293_482, 0.007_855_894_754_946_27, 0.004_656_633_025_350_983].as_slice();
+    let driscoll_kraay = [
+        0.121_202_394_958_281_78,
+        0.092_149_671_236_957_01,
+        0.109_969_986_400_666_91,
+        5.520_740_412_776_142,
+    ]
+    .as_slice();
     for (session, errors) in [(series, newey_west), (case("panel"), driscoll_kraay)] {
-        table(&session, Table::Coefficients)
-            .iter()
-            .zip(errors)
-            .for_each(|(term, &want)| assert_digits(number(term, "robust_std_error"), want));
+        for (term, &want) in table(&session, Table::Coefficients).iter().zip(errors) {
+            assert_digits(number(term, "robust_std_error"), want);
+        }
     }
 }
 
@@ -66,7 +75,10 @@ fn a_collinear_column_is_dropped_and_named() {
         ("x2", &[3.0, 4.0, 5.0, 6.0, 7.0]),
         ("y", &[2.0, 4.0, 6.0, 8.0, 10.0]),
     ]);
-    let terms = table(&session(as_is(&["x1", "x2"], holdout(1), ols()), &csv).unwrap(), Table::Coefficients);
+    let terms = table(
+        &session(as_is(&["x1", "x2"], holdout(1), ols()), &csv).unwrap(),
+        Table::Coefficients,
+    );
     assert_digits(number(&terms[1], "estimate"), 2.0);
     assert_eq!((terms[2]["term"].as_str(), terms[2]["estimate"].as_str()), ("x2", ""));
 }
@@ -75,17 +87,25 @@ fn a_collinear_column_is_dropped_and_named() {
 fn a_column_that_is_constant_in_the_window_does_no_harm() {
     let csv = numbered(&[("x", &[0.0, 0.0, 0.0, 1.0]), ("y", &[1.0, 2.0, 3.0, 9.0])]);
     for model in [ols(), json!({ "kind": "ridge" }), json!({ "kind": "knn", "k": 3 })] {
-        assert_eq!(forecasts(&session(as_is(&["x"], holdout(1), model), &csv).unwrap(), 0).predicted, [2.0]);
+        assert_eq!(
+            forecasts(&session(as_is(&["x"], holdout(1), model), &csv).unwrap(), 0).predicted,
+            [2.0]
+        );
     }
 }
 
 #[test]
 fn the_scaler_sees_only_the_training_rows() {
     for tested in [11.0, -500.0] {
-        let session =
-            session(as_is(&["x"], holdout(1), ols()), &numbered(&[("x", &[1.0, 2.0, 3.0, tested]), ("y", &[1.0; 4])]))
-                .unwrap();
-        assert_eq!(session.backtest(0).unwrap().window(0).unwrap().unwrap().train().scales()[0].mean, 2.0);
+        let session = session(
+            as_is(&["x"], holdout(1), ols()),
+            &numbered(&[("x", &[1.0, 2.0, 3.0, tested]), ("y", &[1.0; 4])]),
+        )
+        .unwrap();
+        assert_eq!(
+            session.backtest(0).unwrap().window(0).unwrap().unwrap().train().scales()[0].mean,
+            2.0
+        );
     }
 }
 
@@ -93,11 +113,20 @@ fn the_scaler_sees_only_the_training_rows() {
 fn an_outlier_that_has_left_the_window_leaves_no_trace() {
     let predictions = |first: f64| {
         let wave = |rate: f64| {
-            (0..200).map(|index| if index == 3 { first } else { (rate * f64::from(index)).sin() }).collect_vec()
+            (0..200)
+                .map(|index| if index == 3 { first } else { (rate * f64::from(index)).sin() })
+                .collect_vec()
         };
         let split = json!({ "kind": "walk-forward", "train": 30, "test": 1 });
-        forecasts(&session(as_is(&["x"], split, ols()), &numbered(&[("x", &wave(0.7)), ("y", &wave(1.3))])).unwrap(), 0)
-            .predicted
+        forecasts(
+            &session(
+                as_is(&["x"], split, ols()),
+                &numbered(&[("x", &wave(0.7)), ("y", &wave(1.3))]),
+            )
+            .unwrap(),
+            0,
+        )
+        .predicted
     };
     assert_eq!(predictions(1e14)[4..], predictions(0.5)[4..]);
 }
@@ -116,7 +145,10 @@ fn last_repeats_each_entitys_own_label() {
 fn todays_forecast_after_a_rolling_window_comes_from_the_latest_window() {
     let split = with(anchored(2, 1), "anchored", false);
     let spec = json!({ "target": { "column": "y", "form": "level" }, "runs": [{ "split": split, "model": { "kind": "mean" } }] });
-    let today = table(&session(spec, &numbered(&[("y", &[9.0, -50.0, -50.0, 2.0, 7.0])])).unwrap(), Table::Today);
+    let today = table(
+        &session(spec, &numbered(&[("y", &[9.0, -50.0, -50.0, 2.0, 7.0])])).unwrap(),
+        Table::Today,
+    );
     assert_digits(number(&today[0], "predicted"), 4.5);
 }
 
@@ -124,7 +156,11 @@ fn todays_forecast_after_a_rolling_window_comes_from_the_latest_window() {
 fn todays_forecast_comes_from_everything_known() {
     let spec = json!({ "target": { "column": "y", "form": "level" }, "features": [{ "column": "x" }], "runs": [{ "split": anchored(2, 1), "model": ols() }] });
     let today = table(
-        &session(spec, &numbered(&[("x", &[0.0, 1.0, 2.0, 3.0, 10.0]), ("y", &[9.0, 0.0, 1.0, 2.0, 7.0])])).unwrap(),
+        &session(
+            spec,
+            &numbered(&[("x", &[0.0, 1.0, 2.0, 3.0, 10.0]), ("y", &[9.0, 0.0, 1.0, 2.0, 7.0])]),
+        )
+        .unwrap(),
         Table::Today,
     );
     // Labels 0, 1, 2, 7 on x = 0 to 3 give the line −0.8 + 2.2·x.
@@ -138,7 +174,8 @@ proptest! {
     #[test]
     fn neighbours_are_those_that_a_full_search_finds(points in prop::collection::vec([0..6_u8, 0..6_u8, 0..6_u8], 150), k in 1..12_usize) {
         let column = |index: usize| points.iter().map(|point| f64::from(point[index])).collect_vec();
-        let (columns, labels) = ([0, 1, 2].map(column), (0..150).map(|row| f64::from(row * row % 97)).collect_vec());
+        let columns = [0, 1, 2].map(column);
+        let labels = (0..150).map(|row| f64::from(row * row % 97)).collect_vec();
         let csv = numbered(&[("a", &columns[0]), ("b", &columns[1]), ("c", &columns[2]), ("y", &labels)]);
         let session = session(as_is(&["a", "b", "c"], holdout(20), json!({ "kind": "knn", "k": k })), &csv).unwrap();
         let scales = session.backtest(0).unwrap().window(0).unwrap().unwrap().train().scales();

@@ -1,4 +1,5 @@
-//! Random experiments with extreme settings on extreme data. Each is refused in words or gives sound results.
+//! Random experiments with extreme settings on extreme data. Each is refused in words or gives
+//! sound results.
 
 use crate::support::*;
 use hindsight::data::simulate::World;
@@ -43,8 +44,12 @@ impl Dice {
     fn kind(&mut self, kinds: &[&Kind]) -> Value {
         let kind = self.pick(kinds);
         let mut node = json!({ "kind": kind.name });
-        kind.settings.iter().for_each(|setting| node[setting.key] = self.value(setting));
-        kind.choices.iter().for_each(|choice| node[choice.key] = self.pick(choice.options).0.parse().unwrap());
+        for setting in kind.settings {
+            node[setting.key] = self.value(setting);
+        }
+        for choice in kind.choices {
+            node[choice.key] = self.pick(choice.options).0.parse().unwrap();
+        }
         node
     }
 
@@ -52,13 +57,19 @@ impl Dice {
         let kinds: Vec<_> = Family::KINDS
             .iter()
             .copied()
-            .filter(|kind| depth > 0 || Family::ENSEMBLES.iter().all(|ensemble| ensemble.kind != *kind))
+            .filter(|kind| {
+                depth > 0 || Family::ENSEMBLES.iter().all(|ensemble| ensemble.kind != *kind)
+            })
             .collect();
         let mut model = self.kind(&kinds);
         let kind = model["kind"].as_str().unwrap().to_owned();
         match &*kind {
-            "committee" | "fold-ensemble" | "bagging" | "screen" => model["model"] = self.model(depth - 1),
-            "average" | "stack" | "select" => model["models"] = json!([self.model(depth - 1), self.model(0)]),
+            "committee" | "fold-ensemble" | "bagging" | "screen" => {
+                model["model"] = self.model(depth - 1)
+            }
+            "average" | "stack" | "select" => {
+                model["models"] = json!([self.model(depth - 1), self.model(0)])
+            }
             "network" => model["layers"] = self.pick(&[json!([1]), json!([9, 3]), json!([256])]),
             _ => {}
         }
@@ -66,7 +77,8 @@ impl Dice {
             "bagging" => model["bootstrap"] = self.kind(Scheme::KINDS),
             "stack" => model["split"] = self.kind(Splitter::KINDS),
             "select" => {
-                (model["split"], model["metric"]) = (self.kind(Splitter::KINDS), json!(self.pick(&Metric::ALL)));
+                (model["split"], model["metric"]) =
+                    (self.kind(Splitter::KINDS), json!(self.pick(&Metric::ALL)));
                 model["rule"] = json!(self.pick(&["revalidate", "revalidate", "record"]));
             }
             _ => {}
@@ -76,35 +88,55 @@ impl Dice {
 
     /// A panel with gaps, whose columns may be huge, tiny, constant or nearly so.
     fn file(&mut self) -> String {
-        let shapes =
-            [(1.0, 0.0), (1.0, 0.0), (1e300, 0.0), (1e150, 0.0), (1e-300, 0.0), (0.0, 3.0), (0.0, 0.0), (1e-6, 1e9)];
-        let (shapes, entities) = ([(); 3].map(|()| self.pick(&shapes)), self.pick(&[1, 3]));
+        let shapes = [
+            (1.0, 0.0),
+            (1.0, 0.0),
+            (1e300, 0.0),
+            (1e150, 0.0),
+            (1e-300, 0.0),
+            (0.0, 3.0),
+            (0.0, 0.0),
+            (1e-6, 1e9),
+        ];
+        let shapes = [(); 3].map(|()| self.pick(&shapes));
+        let entities = self.pick(&[1, 3]);
         let mut csv = "date,entity,ret,price,x1\n".to_owned();
         for (month, entity) in itertools::iproduct!(0..self.pick(&[2, 30, 90]), 0..entities) {
             let cells = shapes.map(|(size, level)| {
                 let value: f64 = level + size * self.0.random_range(-1.0..1.0);
                 if self.0.random_bool(0.03) { String::new() } else { format!("{value:e}") }
             });
-            csv += &format!("{}-{:02},E{entity},{}\n", 2000 + month / 12, month % 12 + 1, cells.join(","));
+            csv += &format!(
+                "{}-{:02},E{entity},{}\n",
+                2000 + month / 12,
+                month % 12 + 1,
+                cells.join(",")
+            );
         }
         csv
     }
 
     fn experiment(&mut self) -> Value {
         let feature = |dice: &mut Self, name: &str| {
-            let (column, transform) = (dice.pick(&["ret", "ret", "price", "x1"]), dice.pick(&Transform::ALL));
-            let (window, lag) = (dice.pick(&[2, 2, 3, 12]), dice.pick(&[0, 0, 1, 5]));
+            let column = dice.pick(&["ret", "ret", "price", "x1"]);
+            let transform = dice.pick(&Transform::ALL);
+            let window = dice.pick(&[2, 2, 3, 12]);
+            let lag = dice.pick(&[0, 0, 1, 5]);
             json!({ "name": name, "column": column, "transform": transform, "window": window, "lag": lag })
         };
-        let features: Vec<_> =
-            ["a", "b", "c"][..self.0.random_range(0..4)].iter().map(|name| feature(self, name)).collect();
+        let features: Vec<_> = ["a", "b", "c"][..self.0.random_range(0..4)]
+            .iter()
+            .map(|name| feature(self, name))
+            .collect();
         let leaks = if self.0.random_bool(0.3) { vec![self.pick(&Leak::ALL)] } else { Vec::new() };
-        let (world, across) = (self.kind(World::KINDS), self.pick(&["rank", "demean"]));
+        let world = self.kind(World::KINDS);
+        let across = self.pick(&["rank", "demean"]);
         let target = json!({
             "column": self.pick(&["ret", "ret", "price"]), "form": self.pick(&Form::ALL), "across": self.sometimes(across),
             "horizon": self.pick(&[1, 1, 2, 7]), "delay": self.sometimes(2), "actual": self.pick(&["first", "latest"]),
         });
-        let (statistic, block) = (self.pick(&["mean", "sharpe", "autocorrelation"]), self.pick(&[1, 3, 500]));
+        let statistic = self.pick(&["mean", "sharpe", "autocorrelation"]);
+        let block = self.pick(&[1, 3, 500]);
         let study = json!({ "kind": "bootstrap", "column": "ret", "statistic": statistic, "block": self.sometimes(block), "resamples": 50 });
         let is_generated = self.0.random_bool(0.5);
         json!({
@@ -134,11 +166,18 @@ fn drive(dice: &mut Dice, spec: Value, csv: &str) -> Result<bool> {
     if !is_quick(&session)? {
         return Ok(false);
     }
-    let (backtest, split) = (session.backtest(0)?, dice.pick(&[0, 1]));
+    let backtest = session.backtest(0)?;
+    let split = dice.pick(&[0, 1]);
     let tested = backtest.test_all(false)?;
-    assert!(!tested.claimed.is_empty() && tested.claimed.predicted.iter().all(|forecast| forecast.is_finite()));
+    assert!(
+        !tested.claimed.is_empty()
+            && tested.claimed.predicted.iter().all(|forecast| forecast.is_finite())
+    );
     let scores = session.scorecard(&tested.claimed).model;
-    let mut shares = Metric::ALL.into_iter().filter(|metric| metric.is_share()).filter_map(|metric| scores.get(metric));
+    let mut shares = Metric::ALL
+        .into_iter()
+        .filter(|metric| metric.is_share())
+        .filter_map(|metric| scores.get(metric));
     assert!(shares.all(|share| (0.0..=1.0).contains(&share)));
 
     // A view may be refused on its own, and the others are still asked for.
@@ -158,10 +197,15 @@ fn drive(dice: &mut Dice, spec: Value, csv: &str) -> Result<bool> {
 
     // After an edit, what is reused gives the same as a fresh start.
     let placed = dice.pick(&settings::numeric(&experiment.to_value())?);
-    let edited = experiment.edited([(&placed.path, placed.setting.json(placed.setting.least + 1.0))])?;
-    let (reused, fresh) = (session.varied(edited.clone())?, open(edited, csv.as_bytes())?);
+    let edited =
+        experiment.edited([(&placed.path, placed.setting.json(placed.setting.least + 1.0))])?;
+    let reused = session.varied(edited.clone())?;
+    let fresh = open(edited, csv.as_bytes())?;
     if is_quick(&fresh)? {
-        assert_eq!(export::table(&reused, Table::Predictions, &[]), export::table(&fresh, Table::Predictions, &[]));
+        assert_eq!(
+            export::table(&reused, Table::Predictions, &[]),
+            export::table(&fresh, Table::Predictions, &[])
+        );
     }
     Ok(true)
 }
@@ -170,16 +214,27 @@ fn drive(dice: &mut Dice, spec: Value, csv: &str) -> Result<bool> {
 #[test]
 fn random_experiments_run_or_are_refused() {
     let cases = std::env::var("RANDOM_CASES").map_or(1500, |cases| cases.parse().unwrap());
-    let (mut ran, mut faults) = (0, Vec::new());
+    let mut ran = 0;
+    let mut faults = Vec::new();
     for seed in 0..cases {
         let mut dice = Dice(Seed::new(seed).stream());
-        let (spec, csv) = (dice.experiment(), dice.file());
-        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| drive(&mut dice, spec.clone(), &csv))) {
+        let spec = dice.experiment();
+        let csv = dice.file();
+        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            drive(&mut dice, spec.clone(), &csv)
+        })) {
             Ok(Ok(was_run)) => ran += u32::from(was_run),
-            Ok(Err(refusal)) if !refusal.message.contains("NaN") && !refusal.message.contains("cannot be read") => {}
+            Ok(Err(refusal))
+                if !refusal.message.contains("NaN")
+                    && !refusal.message.contains("cannot be read") => {}
             other => faults.push(format!("seed {seed}: {:?} in {spec}", other.ok())),
         }
     }
-    assert!(faults.is_empty(), "{} faults, such as\n{}", faults.len(), faults[..faults.len().min(8)].join("\n"));
+    assert!(
+        faults.is_empty(),
+        "{} faults, such as\n{}",
+        faults.len(),
+        faults[..faults.len().min(8)].join("\n")
+    );
     assert!(ran > cases / 10, "only {ran} of {cases} ran");
 }

@@ -10,8 +10,12 @@ use serde_json::Value;
 /// From `arch.bootstrap.optimal_block_length`, version 9.0.
 #[test]
 fn the_automatic_block_length_agrees_with_arch() {
-    for case in serde_json::from_slice::<Vec<Value>>(&bytes("tests/fixtures/arch-block-lengths.json")).unwrap() {
-        let lengths = BlockLengths::of(&serde_json::from_value::<Vec<f64>>(case["series"].clone()).unwrap());
+    for case in
+        serde_json::from_slice::<Vec<Value>>(&bytes("tests/fixtures/arch-block-lengths.json"))
+            .unwrap()
+    {
+        let lengths =
+            BlockLengths::of(&serde_json::from_value::<Vec<f64>>(case["series"].clone()).unwrap());
         assert_near(lengths.stationary, case["stationary"].as_f64().unwrap(), 1e-9);
         assert_near(lengths.circular, case["circular"].as_f64().unwrap(), 1e-9);
     }
@@ -21,18 +25,28 @@ fn the_automatic_block_length_agrees_with_arch() {
 fn only_moving_blocks_neglect_the_ends() {
     for scheme in Scheme::ALL {
         let sampler = Sampler::new(scheme, 50, if scheme == Scheme::Iid { 1 } else { 10 });
-        let first =
-            (0..4000).map(|index| counts(sampler.draw(Seed::new(3).child(index).stream()), 50)[0]).collect_vec();
-        assert_near(mean(&first).unwrap(), if scheme == Scheme::Moving { 5.0 / 41.0 } else { 1.0 }, 0.05);
+        let first = (0..4000)
+            .map(|index| counts(sampler.draw(Seed::new(3).child(index).stream()), 50)[0])
+            .collect_vec();
+        assert_near(
+            mean(&first).unwrap(),
+            if scheme == Scheme::Moving { 5.0 / 41.0 } else { 1.0 },
+            0.05,
+        );
     }
 }
 
 #[test]
 fn stationary_blocks_have_geometric_lengths() {
     let sampler = Sampler::new(Scheme::Stationary, 200_000, 8);
-    let lengths = sampler.draw(Seed::new(3).stream()).map(|block| block.length as f64).collect_vec();
+    let lengths =
+        sampler.draw(Seed::new(3).stream()).map(|block| block.length as f64).collect_vec();
     assert_near(mean(&lengths).unwrap(), 8.0, 0.15);
-    assert_near(lengths.iter().filter(|&&length| length == 1.0).count() as f64 / lengths.len() as f64, 1.0 / 8.0, 0.01);
+    assert_near(
+        lengths.iter().filter(|&&length| length == 1.0).count() as f64 / lengths.len() as f64,
+        1.0 / 8.0,
+        0.01,
+    );
 }
 
 proptest! {

@@ -55,9 +55,11 @@ fn a_panel_sorted_by_entity_trains_on_every_entity() {
 
 #[test]
 fn a_file_with_the_newest_first_tests_on_the_newest() {
-    let session =
-        session(as_is(&[], holdout(1), json!({ "kind": "mean" })), "date,y\n2020-03,3\n2020-02,2\n2020-01,1\n")
-            .unwrap();
+    let session = session(
+        as_is(&[], holdout(1), json!({ "kind": "mean" })),
+        "date,y\n2020-03,3\n2020-02,2\n2020-01,1\n",
+    )
+    .unwrap();
     assert_eq!(table(&session, Table::Predictions)[0]["date"], "2020-03-01");
 }
 
@@ -80,8 +82,13 @@ fn levels_carry_forward_but_returns_and_open_labels_do_not() {
         ("r", &[1.0, NAN, 1.0, 1.0, 1.0, 1.0]),
         ("other", &[0.0; 6]),
     ]);
-    let features = json!([{ "column": "p" }, { "column": "r", "transform": "sum" }, { "column": "other" }]);
-    let spec = with(spec(json!({ "column": "p", "form": "change" }), features), "data", json!({ "carry_forward": 1 }));
+    let features =
+        json!([{ "column": "p" }, { "column": "r", "transform": "sum" }, { "column": "other" }]);
+    let spec = with(
+        spec(json!({ "column": "p", "form": "change" }), features),
+        "data",
+        json!({ "carry_forward": 1 }),
+    );
     let cells = cells(&session(spec, &csv).unwrap());
     assert_series(&cells.features[0], &[1.0, 1.0, NAN, 4.0, 6.0, 6.0]);
     assert_series(&cells.features[1], &[1.0, NAN, 1.0, 1.0, 1.0, 1.0]);
@@ -91,8 +98,12 @@ fn levels_carry_forward_but_returns_and_open_labels_do_not() {
 #[test]
 fn demeaning_and_ranking_compare_the_entities_of_one_date() {
     let features = json!([{ "column": "x", "across": "rank" }]);
-    let spec = spec(json!({ "column": "y", "form": "as-is", "horizon": 1, "across": "demean" }), features);
-    let cells = cells(&session(spec, "t,entity,y,x\n1,a,1,5\n1,b,2,5\n1,c,6,9\n2,a,0,3\n2,b,,2\n2,c,4,1\n").unwrap());
+    let spec =
+        spec(json!({ "column": "y", "form": "as-is", "horizon": 1, "across": "demean" }), features);
+    let cells = cells(
+        &session(spec, "t,entity,y,x\n1,a,1,5\n1,b,2,5\n1,c,6,9\n2,a,0,3\n2,b,,2\n2,c,4,1\n")
+            .unwrap(),
+    );
     assert_series(&cells.labels, &[-2.0, -2.0, -1.0, NAN, 3.0, 2.0]);
     assert_series(&cells.features[0], &[-0.25, 0.5, -0.25, 0.0, 0.5, -0.5]);
 }
@@ -100,16 +111,41 @@ fn demeaning_and_ranking_compare_the_entities_of_one_date() {
 #[test]
 fn bad_targets_and_features_are_refused_at_their_setting() {
     let csv = numbered(&[("y", &[1.0, -2.5, 3.0, 4.0, 5.0])]);
-    let (level, ahead) =
-        (json!({ "column": "y", "form": "level" }), json!({ "column": "y", "form": "as-is", "horizon": 2 }));
+    let level = json!({ "column": "y", "form": "level" });
+    let ahead = json!({ "column": "y", "form": "as-is", "horizon": 2 });
     let cases = [
-        (json!({ "column": "y", "form": "log-change" }), json!([]), "/target/form", "-2.5 at period 1"),
-        (json!({ "column": "y", "form": "as-is" }), json!([]), "/target/horizon", "needs a horizon"),
+        (
+            json!({ "column": "y", "form": "log-change" }),
+            json!([]),
+            "/target/form",
+            "-2.5 at period 1",
+        ),
+        (
+            json!({ "column": "y", "form": "as-is" }),
+            json!([]),
+            "/target/horizon",
+            "needs a horizon",
+        ),
         (json!({ "column": "z", "form": "level" }), json!([]), "/target/column", "no column “z”"),
-        (with(level.clone(), "horizon", 9), json!([]), "/target/horizon", "horizon of 9 in 5 periods"),
+        (
+            with(level.clone(), "horizon", 9),
+            json!([]),
+            "/target/horizon",
+            "horizon of 9 in 5 periods",
+        ),
         (ahead, json!([{ "column": "y", "lag": 1 }]), "/features/0/lag", "at least 2"),
-        (level.clone(), json!([{ "column": "y", "transform": "mean", "window": 9 }]), "/features", "needs 9 periods"),
-        (level.clone(), json!([{ "column": "y", "transform": "sd" }]), "/features/0/window", "at least 2"),
+        (
+            level.clone(),
+            json!([{ "column": "y", "transform": "mean", "window": 9 }]),
+            "/features",
+            "needs 9 periods",
+        ),
+        (
+            level.clone(),
+            json!([{ "column": "y", "transform": "sd" }]),
+            "/features/0/window",
+            "at least 2",
+        ),
         (level, json!([{ "column": "y" }, { "column": "y" }]), "/features/1", "Two features"),
     ];
     for (target, features, path, words) in cases {
@@ -129,7 +165,8 @@ proptest! {
         let session = session(spec(json!({ "column": "y", "form": "level" }), json!(features)), &numbered(&[("x", &values), ("y", &[1.0; 40])])).unwrap();
         let cells = cells(&session);
         for (start, inside) in values.windows(window).enumerate().take(41 - window - lag) {
-            let (sum, n) = (inside.iter().sum::<f64>(), window as f64);
+            let sum = inside.iter().sum::<f64>();
+            let n = window as f64;
             let sd = (inside.iter().map(|value| (value - sum / n).powi(2)).sum::<f64>() / (n - 1.0)).sqrt();
             for (feature, want) in cells.features.iter().zip([sum, sd, inside[window - 1] - sum / n]) {
                 let got = feature[start + window - 1 + lag];

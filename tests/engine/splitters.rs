@@ -38,7 +38,10 @@ fn each_scheme_cuts_as_its_doc_draws() {
     let walk = json!({ "kind": "walk-forward", "train": 4, "purge": 1, "test": 2 });
     assert_eq!(pictures(json!({ "kind": "holdout", "test": 3, "purge": 2 }), 10), ["#####--TTT"]);
     assert_eq!(pictures(walk.clone(), 10), ["####-TT...", "..####-TT.", "....####-T"]);
-    assert_eq!(pictures(with(walk, "anchored", true), 10), ["####-TT...", "######-TT.", "########-T"]);
+    assert_eq!(
+        pictures(with(walk, "anchored", true), 10),
+        ["####-TT...", "######-TT.", "########-T"]
+    );
     assert_eq!(
         pictures(json!({ "kind": "k-fold", "folds": 3, "purge": 1, "embargo": 1 }), 10),
         ["TTTT-e####", "###-TTT-e#", "######-TTT"]
@@ -57,13 +60,22 @@ fn purging_starts_at_the_right_end_of_each_label() {
 
 #[test]
 fn training_between_two_test_blocks_survives() {
-    let all = splits(&json!({ "kind": "combinatorial", "groups": 12, "test_groups": 2, "purge": 1 }), 12, 0).unwrap();
-    assert_eq!(list(&all.iter().find(|split| list(&split.test) == [2, 9]).unwrap().train), [0, 4, 5, 6, 7, 11]);
+    let all = splits(
+        &json!({ "kind": "combinatorial", "groups": 12, "test_groups": 2, "purge": 1 }),
+        12,
+        0,
+    )
+    .unwrap();
+    assert_eq!(
+        list(&all.iter().find(|split| list(&split.test) == [2, 9]).unwrap().train),
+        [0, 4, 5, 6, 7, 11]
+    );
 }
 
 #[test]
 fn the_embargo_starts_after_the_purge() {
-    let all = splits(&json!({ "kind": "k-fold", "folds": 6, "purge": 2, "embargo": 1 }), 12, 0).unwrap();
+    let all =
+        splits(&json!({ "kind": "k-fold", "folds": 6, "purge": 2, "embargo": 1 }), 12, 0).unwrap();
     assert_eq!(list(&all[2].train), [0, 1, 9, 10, 11]);
 }
 
@@ -71,7 +83,10 @@ fn the_embargo_starts_after_the_purge() {
 fn no_remainder_and_no_last_window_is_lost() {
     let folds = splits(&json!({ "kind": "k-fold", "folds": 4 }), 11, 0).unwrap();
     assert_eq!(folds.iter().map(|split| split.test.len()).collect_vec(), [3, 3, 3, 2]);
-    assert_eq!(splits(&json!({ "kind": "walk-forward", "train": 24, "test": 24 }), 168, 0).unwrap().len(), 6);
+    assert_eq!(
+        splits(&json!({ "kind": "walk-forward", "train": 24, "test": 24 }), 168, 0).unwrap().len(),
+        6
+    );
 }
 
 #[test]
@@ -89,8 +104,15 @@ fn six_groups_tested_in_pairs_give_five_whole_paths() {
     assert_eq!((all.len(), paths.len()), (15, 5));
     assert!(paths.iter().flatten().all_unique());
     for path in paths {
-        assert_eq!(path.iter().flat_map(|(_, block)| block.clone()).collect_vec(), (0..60).collect_vec());
-        assert!(path.iter().all(|(split, block)| block.clone().all(|period| all[*split].test.contains(period))));
+        assert_eq!(
+            path.iter().flat_map(|(_, block)| block.clone()).collect_vec(),
+            (0..60).collect_vec()
+        );
+        assert!(
+            path.iter().all(|(split, block)| block
+                .clone()
+                .all(|period| all[*split].test.contains(period)))
+        );
     }
 }
 
@@ -100,14 +122,25 @@ fn the_inspector_counts_shared_labels_and_finds_the_embargo() {
     let short = &splits(&with(anchored(300, 70), "purge", 5), 1000, 19).unwrap()[0];
     assert_eq!(list(&Overlap::at(short, 305, reach).sharing), (286..300).collect_vec());
     assert!(Overlap::at(short, 319, reach).sharing.is_empty());
-    assert_eq!(Overlap::at(short, 305, Reach { horizon: 1, delay: 9, memory: None }).unpublished.len(), 4);
+    assert_eq!(
+        Overlap::at(short, 305, Reach { horizon: 1, delay: 9, memory: None }).unpublished.len(),
+        4
+    );
 
     let fold = |embargo: usize| {
-        splits(&json!({ "kind": "k-fold", "folds": 5, "embargo": embargo }), 1000, 19).unwrap().remove(0)
+        splits(&json!({ "kind": "k-fold", "folds": 5, "embargo": embargo }), 1000, 19)
+            .unwrap()
+            .remove(0)
     };
     let found = Overlap::at(&fold(0), 199, reach);
-    assert_eq!((found.sharing.len(), found.remembering.hull(), found.embargo_short_by), (0, 219..279, 60));
-    assert_eq!([59, 60].map(|embargo| Overlap::at(&fold(embargo), 199, reach).remembering.len()), [1, 0]);
+    assert_eq!(
+        (found.sharing.len(), found.remembering.hull(), found.embargo_short_by),
+        (0, 219..279, 60)
+    );
+    assert_eq!(
+        [59, 60].map(|embargo| Overlap::at(&fold(embargo), 199, reach).remembering.len()),
+        [1, 0]
+    );
 }
 
 fn any_splitter() -> impl Strategy<Value = Value> {
@@ -148,7 +181,8 @@ proptest! {
         let session = session(as_is(&[], splitter, json!({ "kind": "mean" })), &format!("t,entity,y\n{csv}")).unwrap();
         let on_date = cells.iter().map(|((_, period), _)| period.to_string()).counts();
         let count = |kind| table(&session, kind).iter().map(|row| (row["split"].clone(), row["date"].clone())).counts();
-        let (trained, tested) = (count(Table::Residuals), count(Table::Predictions));
+        let trained = count(Table::Residuals);
+        let tested = count(Table::Predictions);
         prop_assert!(trained.iter().chain(&tested).all(|((_, date), rows)| on_date[date] == *rows));
         prop_assert!(tested.keys().all(|key| !trained.contains_key(key)));
     }

@@ -1,7 +1,7 @@
 use hindsight::data::reading::Reading;
 use hindsight::data::source::Data;
 use hindsight::data::{History, import};
-use hindsight::experiment::Experiment;
+use hindsight::experiment::{Checked, Experiment};
 use hindsight::export::{self, Table, values_csv};
 use hindsight::refusal::Result;
 use hindsight::run::Session;
@@ -47,7 +47,9 @@ pub fn assert_near(got: f64, want: f64, within: f64) {
 
 #[track_caller]
 pub fn assert_mentions(message: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(message.contains(part), "{message:?} does not mention {part:?}"));
+    for part in parts {
+        assert!(message.contains(part), "{message:?} does not mention {part:?}");
+    }
 }
 
 pub fn rows(csv: &[u8]) -> Vec<Row> {
@@ -60,7 +62,8 @@ pub fn number(row: &Row, column: &str) -> f64 {
 
 pub fn load(data: &Data, files: &[&[u8]]) -> Result<(History, Vec<Reading>)> {
     let mut readings = Vec::new();
-    import::load(data, |index| Ok(files[index].to_vec()), &mut readings, &|_| ()).map(|history| (history, readings))
+    import::load(data, |index| Ok(files[index].to_vec()), &mut readings, &|_| ())
+        .map(|history| (history, readings))
 }
 
 /// `choices` is the `data` of an experiment, less the first file's name.
@@ -71,7 +74,12 @@ pub fn read_with(files: &[&[u8]], mut choices: Value) -> Result<(History, Vec<Re
 
 /// The values as `hindsight read` prints them, without the header.
 pub fn lines(history: &History) -> Vec<String> {
-    String::from_utf8(values_csv(history, None)).unwrap().lines().skip(1).map(String::from).collect()
+    String::from_utf8(values_csv(history, None))
+        .unwrap()
+        .lines()
+        .skip(1)
+        .map(String::from)
+        .collect()
 }
 
 /// Fills in the version, a file's name and the runs' names.
@@ -90,8 +98,9 @@ pub fn experiment(mut spec: Value) -> Result<Experiment> {
 
 pub fn open(experiment: Experiment, file: &[u8]) -> Result<Session> {
     let file = experiment.data.example_at(0).map_or(file, |example| example.bytes);
-    let files = experiment.data.generate.is_none().then(|| load(&experiment.data, &[file])).transpose()?;
-    Session::open(experiment, files.map(|(history, _)| Rc::new(history)), None)
+    let files =
+        experiment.data.generate.is_none().then(|| load(&experiment.data, &[file])).transpose()?;
+    Session::open(Checked::new(experiment)?, files.map(|(history, _)| Rc::new(history)), None)
 }
 
 pub fn session(spec: Value, csv: &str) -> Result<Session> {
@@ -118,8 +127,10 @@ pub fn refusal(spec: Value, csv: &str) -> hindsight::refusal::Refusal {
 pub fn numbered(columns: &[(&str, &[f64])]) -> String {
     let header: String = columns.iter().map(|(name, _)| format!(",{name}")).collect();
     let row = |index: usize| {
-        let cells: String =
-            columns.iter().map(|(_, values)| format!(",{}", values[index]).replace("NaN", "")).collect();
+        let cells: String = columns
+            .iter()
+            .map(|(_, values)| format!(",{}", values[index]).replace("NaN", ""))
+            .collect();
         format!("{index}{cells}\n")
     };
     format!("t{header}\n{}", (0..columns[0].1.len()).map(row).collect::<String>())

@@ -8,30 +8,39 @@ use hindsight::stats::{centred, dot, mean};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-/// For each run, over `count` worlds: the mean claim, the mean truth, and the standard error of their difference.
+/// For each run, over `count` worlds: the mean claim, the mean truth, and the standard error of
+/// their difference.
 fn claims_and_truths(spec: &Value, count: u32, metric: Metric) -> Vec<[f64; 3]> {
     let mut pairs = vec![Vec::new(); spec["runs"].as_array().unwrap().len()];
     for session in worlds(spec, count) {
         for (run, pairs) in pairs.iter_mut().enumerate() {
             let tested = session.backtest(run).unwrap().test_all(true).unwrap();
-            let [claim, truth] =
-                [&tested.claimed, &tested.fresh].map(|all| session.scorecard(all).model.get(metric).unwrap());
+            let [claim, truth] = [&tested.claimed, &tested.fresh]
+                .map(|all| session.scorecard(all).model.get(metric).unwrap());
             pairs.push((claim, truth));
         }
     }
     let summary = |pairs: Vec<(f64, f64)>| {
         let gaps = centred(&pairs.iter().map(|(claim, truth)| claim - truth).collect_vec());
         let (claims, truths): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
-        [mean(&claims).unwrap(), mean(&truths).unwrap(), (dot(&gaps, &gaps) / f64::from(count * (count - 1))).sqrt()]
+        [
+            mean(&claims).unwrap(),
+            mean(&truths).unwrap(),
+            (dot(&gaps, &gaps) / f64::from(count * (count - 1))).sqrt(),
+        ]
     };
     pairs.into_iter().map(summary).collect()
 }
 
 fn honest(world: Value, train: usize) -> Value {
     let split = json!({ "kind": "walk-forward", "train": train, "test": 5 });
-    let has_features = !["random-walk", "volatile", "ar"].contains(&world["kind"].as_str().unwrap());
+    let has_features =
+        !["random-walk", "volatile", "ar"].contains(&world["kind"].as_str().unwrap());
     let mut features = vec![json!({ "column": "ret", "transform": "sum", "window": 5 })];
-    features.extend(has_features.then(|| json!({ "column": "x1", "lag": usize::from(world["kind"] == "macro") })));
+    features.extend(
+        has_features
+            .then(|| json!({ "column": "x1", "lag": usize::from(world["kind"] == "macro") })),
+    );
     json!({
         "data": { "generate": world },
         "target": { "column": "ret", "form": "sum", "horizon": 5 },
@@ -46,7 +55,8 @@ fn an_honest_claim_equals_its_truth_on_average_in_every_world() {
         let mut world = json!({ "kind": kind.name, "periods": 400 });
         match kind.name {
             "panel" | "macro" => {
-                world = json!({ "kind": kind.name, "periods": 200, "markets": 3, "persistence": 0.95 })
+                world =
+                    json!({ "kind": kind.name, "periods": 200, "markets": 3, "persistence": 0.95 })
             }
             "ar" => world["phi"] = json!(0.98),
             "break" => world["at"] = json!(250),
@@ -64,7 +74,8 @@ fn an_honest_claim_equals_its_truth_on_average_in_every_world() {
 #[test]
 fn the_truth_keeps_the_slow_spell_that_an_honest_model_rides() {
     let [claim, truth, error] =
-        claims_and_truths(&honest(json!({ "kind": "ar", "phi": 0.98 }), 100), 40, Metric::HitRatio)[0];
+        claims_and_truths(&honest(json!({ "kind": "ar", "phi": 0.98 }), 100), 40, Metric::HitRatio)
+            [0];
     // Labels seven periods apart on average correlate by about 0.9, which gives 1/2 + asin(0.9)/π.
     assert_near(truth, 0.855, 0.015);
     assert_near(claim, truth, 3.0 * error);
@@ -73,13 +84,27 @@ fn the_truth_keeps_the_slow_spell_that_an_honest_model_rides() {
 #[test]
 fn a_future_repeats_the_past_up_to_its_fork_and_not_after() {
     for kind in World::KINDS {
-        let world: World = serde_json::from_value(json!({ "kind": kind.name, "periods": 60 })).unwrap();
-        let (seen, fork) = (world.draw(Seed::new(3), 0), Fork { at: 30, before: 9, after: 4, draws: 2 });
+        let world: World =
+            serde_json::from_value(json!({ "kind": kind.name, "periods": 60 })).unwrap();
+        let seen = world.draw(Seed::new(3), 0);
+        let fork = Fork { at: 30, before: 9, after: 4, draws: 2 };
         let futures = world.futures(&world.past(Seed::new(3)), fork);
         for (own, drawn) in seen.columns.iter().zip_eq(&futures.columns) {
-            let [first, second] = [0, 1].map(|draw| &drawn.values[draw * fork.length()..][..fork.length()]);
-            assert_eq!([&first[..10], &second[..10]], [&own.values[21..31]; 2], "{} {}", kind.name, own.name);
-            assert!(first[10] != second[10] && first[10] != own.values[31], "{} {}", kind.name, own.name);
+            let [first, second] =
+                [0, 1].map(|draw| &drawn.values[draw * fork.length()..][..fork.length()]);
+            assert_eq!(
+                [&first[..10], &second[..10]],
+                [&own.values[21..31]; 2],
+                "{} {}",
+                kind.name,
+                own.name
+            );
+            assert!(
+                first[10] != second[10] && first[10] != own.values[31],
+                "{} {}",
+                kind.name,
+                own.name
+            );
         }
     }
 }
@@ -87,12 +112,15 @@ fn a_future_repeats_the_past_up_to_its_fork_and_not_after() {
 #[test]
 fn among_very_many_splits_a_sample_gives_the_truth() {
     let mut spec = honest(json!({ "kind": "ar", "phi": 0.5, "periods": 6000 }), 100);
-    spec["features"] =
-        json!([{ "column": "ret" }, { "name": "long", "column": "ret", "transform": "sum", "window": 1000 }]);
+    spec["features"] = json!([{ "column": "ret" }, { "name": "long", "column": "ret", "transform": "sum", "window": 1000 }]);
     spec["runs"] = json!([{ "split": anchored(2000, 1), "model": { "kind": "ols" } }]);
     spec["target"]["horizon"] = json!(1);
     let session = session(spec, "").unwrap();
     let tested = session.backtest(0).unwrap().test_all(true).unwrap();
     assert!(tested.fresh.split.iter().dedup().count() * 2 < tested.claimed.len());
-    assert_near(session.scorecard(&tested.fresh).model.get(Metric::HitRatio).unwrap(), 2.0 / 3.0, 0.06);
+    assert_near(
+        session.scorecard(&tested.fresh).model.get(Metric::HitRatio).unwrap(),
+        2.0 / 3.0,
+        0.06,
+    );
 }

@@ -9,7 +9,8 @@ use plotters::coord::types::RangedCoordf64;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// A range that is finite and not empty. Plotters hangs or panics on any other, so every axis is made from one.
+/// A range that is finite and not empty. Plotters hangs or panics on any other, so every axis is
+/// made from one.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Extent {
     low: f64,
@@ -20,7 +21,11 @@ impl Extent {
     /// Around the finite `values`, with `margin` as a share of their span on each side.
     pub fn of(values: impl Iterator<Item = f64>, margin: f64) -> Self {
         const LARGEST: f64 = 1e150;
-        let (low, high) = values.filter(|value| value.abs() < LARGEST).minmax().into_option().unwrap_or((0.0, 1.0));
+        let (low, high) = values
+            .filter(|value| value.abs() < LARGEST)
+            .minmax()
+            .into_option()
+            .unwrap_or((0.0, 1.0));
         let size = low.abs().max(high.abs());
         let room = if high - low > (1e-9 * size).max(1.0 / LARGEST) {
             margin * (high - low)
@@ -79,7 +84,10 @@ impl Axis {
     }
 
     pub fn score(metric: Metric) -> Self {
-        Self { scale: if metric.is_share() { Scale::Shares } else { Scale::Numbers }, ..Self::numbers(metric.label()) }
+        Self {
+            scale: if metric.is_share() { Scale::Shares } else { Scale::Numbers },
+            ..Self::numbers(metric.label())
+        }
     }
 
     /// The one time axis: all of the data's periods.
@@ -114,7 +122,8 @@ impl Axis {
     }
 
     pub fn extent(&self, values: impl Iterator<Item = f64>) -> Extent {
-        self.fixed.map_or_else(|| Extent::of(values, 0.05), |ends| Extent::of(ends.into_iter(), 0.0))
+        self.fixed
+            .map_or_else(|| Extent::of(values, 0.05), |ends| Extent::of(ends.into_iter(), 0.0))
     }
 
     pub fn spoken(&self, value: f64) -> String {
@@ -130,7 +139,11 @@ impl Axis {
     pub fn ticks(&self, extent: Extent, pixels: f64, spacing: f64) -> Vec<(f64, String)> {
         let most = ((pixels / spacing) as usize).max(2);
         let values = RangedCoordf64::from(extent.range()).key_points(most + 1);
-        let step = values.iter().tuple_windows().next().map_or((extent.high - extent.low) / 4.0, |(a, b)| b - a);
+        let step = values
+            .iter()
+            .tuple_windows()
+            .next()
+            .map_or((extent.high - extent.low) / 4.0, |(a, b)| b - a);
         let decimals = |step: f64| (-(step * 1.001).log10().floor()).max(0.0) as usize;
         let label = |value: f64| match self.scale {
             Scale::Shares => format::percent(value, decimals(100.0 * step)),
@@ -151,9 +164,11 @@ impl Axis {
                     .collect()
             }
             // Labels that lie above each other need less room than those side by side.
-            Scale::Dates(layout) => {
-                date_ticks(&layout.calendar, extent, pixels * if spacing < 50.0 { 1.3 } else { 1.0 })
-            }
+            Scale::Dates(layout) => date_ticks(
+                &layout.calendar,
+                extent,
+                pixels * if spacing < 50.0 { 1.3 } else { 1.0 },
+            ),
             Scale::Counts => values
                 .into_iter()
                 .filter(|value| (value - value.round()).abs() < 1e-9)
@@ -166,7 +181,8 @@ impl Axis {
 
 /// At the starts of years or months where the range holds several, and otherwise evenly.
 fn date_ticks(calendar: &Calendar, extent: Extent, pixels: f64) -> Vec<(f64, String)> {
-    let (frequency, moments) = (calendar.frequency(), calendar.moments());
+    let frequency = calendar.frequency();
+    let moments = calendar.moments();
     let last = (extent.high as usize).min(moments.len() - 1);
     let first = (extent.low.ceil() as usize).min(last);
     let months = moments[first].month()..=moments[last].month();
@@ -175,24 +191,55 @@ fn date_ticks(calendar: &Calendar, extent: Extent, pixels: f64) -> Vec<(f64, Str
         step >= frequency.months().unwrap_or(1)
             && (months.end() - months.start()) as f64 / step as f64 <= pixels / room(step)
     };
-    let step = [1, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 24_000].into_iter().find(fits).unwrap_or(60_000);
-    let starts =
-        months.filter(|month| month % step == 0).map(|month| (calendar.period_of(Moment::of_month(month)), month));
+    let step = [1, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 24_000]
+        .into_iter()
+        .find(fits)
+        .unwrap_or(60_000);
+    let starts = months
+        .filter(|month| month % step == 0)
+        .map(|month| (calendar.period_of(Moment::of_month(month)), month));
     let named = if step >= 12 { Frequency::Yearly } else { frequency.max(Frequency::Monthly) };
     // The first period gets its month's label only if it lies near that month's start.
     let is_inside = |&(period, month): &(usize, i64)| {
-        period > first || (period == first && moments[first].day() - Moment::of_month(month).day() < 7)
+        period > first
+            || (period == first && moments[first].day() - Moment::of_month(month).day() < 7)
     };
     let ticks = starts
         .filter(is_inside)
         .map(|(period, month)| (period as f64, named.spoken(Moment::of_month(month))))
         .collect_vec();
-    let crowded =
-        ticks.iter().tuple_windows().any(|(a, b)| (extent.share(b.0) - extent.share(a.0)) * pixels < 0.6 * room(step));
+    let crowded = ticks
+        .iter()
+        .tuple_windows()
+        .any(|(a, b)| (extent.share(b.0) - extent.share(a.0)) * pixels < 0.6 * room(step));
     if frequency != Frequency::Undated && ticks.len() > 1 && !crowded {
         return ticks;
     }
-    let step = (last - first + 1)
-        .div_ceil(((pixels / if frequency == Frequency::Intraday { 150.0 } else { 110.0 }) as usize).max(1));
-    (first + step / 2..=last).step_by(step).map(|period| (period as f64, calendar.spoken(period))).collect()
+    let step = (last - first + 1).div_ceil(
+        ((pixels / if frequency == Frequency::Intraday { 150.0 } else { 110.0 }) as usize).max(1),
+    );
+    (first + step / 2..=last)
+        .step_by(step)
+        .map(|period| (period as f64, calendar.spoken(period)))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_extent_is_never_empty_or_infinite() {
+        for values in [&[][..], &[5.0], &[0.0, 0.0], &[f64::NAN, f64::INFINITY], &[-1e308, 1e308]] {
+            let range = Extent::of(values.iter().copied(), 0.05).range();
+            assert!(range.start < range.end && (range.end - range.start).is_finite(), "{values:?}");
+        }
+    }
+
+    #[test]
+    fn counts_are_ticked_at_whole_numbers_only() {
+        let ticks =
+            Axis::counts("Round").ticks(Extent::of([0.0, 2.0].into_iter(), 0.05), 600.0, 50.0);
+        assert_eq!(ticks.into_iter().map(|(_, label)| label).collect_vec(), ["0", "1", "2"]);
+    }
 }

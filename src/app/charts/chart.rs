@@ -5,18 +5,20 @@ use super::plot::{Ink, Layer, Plot, Point, Shape};
 use crate::app::client::work::Job;
 use crate::app::host::{self, pointer_in};
 use crate::app::memo::{memo, memo_unless};
-use crate::app::state::Talk;
+use crate::app::presentation::Presentation;
 use itertools::Itertools;
 use leptos::html::{Canvas, Div};
 use leptos::prelude::*;
-use leptos_use::{use_device_pixel_ratio, use_element_size, use_intersection_observer, use_media_query};
+use leptos_use::{
+    use_device_pixel_ratio, use_element_size, use_intersection_observer, use_media_query,
+};
 use plotters::prelude::{DrawingBackend, IntoDrawingArea, RGBColor, SVGBackend};
 use plotters_canvas::CanvasBackend;
 use std::sync::Arc;
 use web_sys::{Element, HtmlCanvasElement, MouseEvent};
 
-/// As much as the style sheet enlarges a talk.
-const TALK_ZOOM: f64 = 1.35;
+/// As much as the style sheet enlarges a presentation.
+const PRESENTATION_ZOOM: f64 = 1.35;
 const REST_MS: u64 = 90;
 
 fn paint(canvas: &HtmlCanvasElement, plot: &Plot, width: f64, pixel_ratio: f64) -> Option<()> {
@@ -28,11 +30,18 @@ fn paint(canvas: &HtmlCanvasElement, plot: &Plot, width: f64, pixel_ratio: f64) 
 }
 
 /// In the colours and font of `element`.
-fn paint_on(backend: impl DrawingBackend, element: &Element, plot: &Plot, width: f64, scale: f64) -> Option<()> {
+fn paint_on(
+    backend: impl DrawingBackend,
+    element: &Element,
+    plot: &Plot,
+    width: f64,
+    scale: f64,
+) -> Option<()> {
     let read = |ink: Ink| {
         let hex = style_of(element, &ink.variable());
-        let [_, red, green, blue] =
-            u32::from_str_radix(hex.trim().trim_start_matches('#'), 16).unwrap_or(0x80_8080).to_be_bytes();
+        let [_, red, green, blue] = u32::from_str_radix(hex.trim().trim_start_matches('#'), 16)
+            .unwrap_or(0x80_8080)
+            .to_be_bytes();
         (ink, RGBColor(red, green, blue))
     };
     let inks = plot
@@ -43,16 +52,25 @@ fn paint_on(backend: impl DrawingBackend, element: &Element, plot: &Plot, width:
         .unique_by(|ink| ink.variable())
         .map(read)
         .collect_vec();
-    let colour = |ink: Ink| inks.iter().find(|(known, _)| *known == ink).copied().unwrap_or_else(|| read(ink)).1;
+    let colour = |ink: Ink| {
+        inks.iter().find(|(known, _)| *known == ink).copied().unwrap_or_else(|| read(ink)).1
+    };
     let lettering = Lettering::new(&style_of(element, "font-family"))?;
-    Painter { area: backend.into_drawing_area(), frame: Frame::of(plot, width), scale, colour: &colour, lettering }
-        .paint(plot)
-        .ok()
+    Painter {
+        area: backend.into_drawing_area(),
+        frame: Frame::of(plot, width),
+        scale,
+        colour: &colour,
+        lettering,
+    }
+    .paint(plot)
+    .ok()
 }
 
 fn drawing(element: &Element, plot: &Plot, width: f64) -> Option<Drawing> {
     const SCALE: f64 = 4.0;
-    let (mut svg, size) = (String::new(), [width, plot.height]);
+    let mut svg = String::new();
+    let size = [width, plot.height];
     paint_on(
         SVGBackend::with_string(&mut svg, size.map(|length| (length * SCALE) as u32).into()),
         element,
@@ -72,15 +90,20 @@ struct Hovered {
 
 fn nearest(plot: &Plot, width: f64, event: &MouseEvent) -> Option<Hovered> {
     const REACH: f64 = 40.0;
-    let (frame, pointer) = (Frame::of(plot, width), pointer_in(&event_target(event), event));
+    let frame = Frame::of(plot, width);
+    let pointer = pointer_in(&event_target(event), event);
     let distance = |&(layer, index): &(&Layer, usize)| {
         let [x, y] = frame.place(layer.points[index]);
         // Along a line or among bars, it is the date under the pointer that is meant.
-        (x - pointer[0])
-            .hypot((y - pointer[1]) * if matches!(layer.shape, Shape::Line | Shape::Bars(_)) { 0.1 } else { 1.0 })
+        (x - pointer[0]).hypot(
+            (y - pointer[1])
+                * if matches!(layer.shape, Shape::Line | Shape::Bars(_)) { 0.1 } else { 1.0 },
+        )
     };
-    let (layer, index) =
-        plot.values().min_by(|a, b| distance(a).total_cmp(&distance(b))).filter(|value| distance(value) < REACH)?;
+    let (layer, index) = plot
+        .values()
+        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        .filter(|value| distance(value) < REACH)?;
     Some(Hovered {
         at: frame.place(layer.points[index]),
         text: plot.read(layer, index),
@@ -88,7 +111,8 @@ fn nearest(plot: &Plot, width: f64, event: &MouseEvent) -> Option<Hovered> {
     })
 }
 
-/// Whether any of it is on the screen. Measuring would force a layout, so that is done only until it has been observed.
+/// Whether any of it is on the screen. Measuring would force a layout, so that is done only until
+/// it has been observed.
 fn in_view(holder: NodeRef<Div>) -> impl Fn() -> bool {
     let observed = StoredValue::new(None);
     use_intersection_observer(holder, move |entries, _| {
@@ -96,7 +120,10 @@ fn in_view(holder: NodeRef<Div>) -> impl Fn() -> bool {
         observed.set_value(shown.map(|entry| entry.is_intersecting()));
     });
     let measured = move || {
-        Some(holder.get_untracked()?.get_bounding_client_rect().top() < window().inner_height().ok()?.as_f64()?)
+        Some(
+            holder.get_untracked()?.get_bounding_client_rect().top()
+                < window().inner_height().ok()?.as_f64()?,
+        )
     };
     move || observed.get_value().or_else(measured).unwrap_or(true)
 }
@@ -110,18 +137,24 @@ pub fn Chart(
     #[prop(into, optional)] on_pick: Option<Callback<usize>>,
 ) -> impl IntoView {
     let plot = memo_unless(Box::new(move || plot.get().map(Arc::new)), |_, _| false);
-    let (holder, canvas) = (NodeRef::<Div>::new(), NodeRef::<Canvas>::new());
-    let (size, pixel_ratio, dark) =
-        (use_element_size(holder), use_device_pixel_ratio(), use_media_query("(prefers-color-scheme: dark)"));
-    let talk = Talk::get();
+    let holder = NodeRef::<Div>::new();
+    let canvas = NodeRef::<Canvas>::new();
+    let size = use_element_size(holder);
+    let pixel_ratio = use_device_pixel_ratio();
+    let dark = use_media_query("(prefers-color-scheme: dark)");
+    let presentation = Presentation::get();
     let width = memo(move || size.width.get());
-    let (hovered, listing) = (RwSignal::new(None::<Hovered>), RwSignal::new(false));
+    let hovered = RwSignal::new(None::<Hovered>);
+    let listing = RwSignal::new(false);
     let is_in_view = in_view(holder);
     Job::following(move || {
         dark.track();
         hovered.set(None);
-        let (plot, canvas, width) = (plot.get()?, canvas.get()?, Some(width.get()).filter(|&width| width > 0.0)?);
-        let pixel_ratio = pixel_ratio.get() * if talk.on.get() { TALK_ZOOM } else { 1.0 };
+        let plot = plot.get()?;
+        let canvas = canvas.get()?;
+        let width = Some(width.get()).filter(|&width| width > 0.0)?;
+        let pixel_ratio =
+            pixel_ratio.get() * if presentation.on.get() { PRESENTATION_ZOOM } else { 1.0 };
         let paint = move || paint(&canvas, &plot, width, pixel_ratio).unwrap_or(());
         if is_in_view() {
             paint();
@@ -133,22 +166,26 @@ pub fn Chart(
             paint();
         })
     });
-    let under = move |event: &MouseEvent| nearest(&*plot.get_untracked()?, width.get_untracked(), event);
-    let pick = move |pick: Option<usize>| on_pick.zip(pick).into_iter().for_each(|(on_pick, pick)| on_pick.run(pick));
-    let text = move |part: fn(&Plot) -> &String| move || plot.read().as_ref().map(|plot| part(plot).clone());
+    let under =
+        move |event: &MouseEvent| nearest(&*plot.get_untracked()?, width.get_untracked(), event);
+    let pick = move |pick: Option<usize>| {
+        on_pick.zip(pick).into_iter().for_each(|(on_pick, pick)| on_pick.run(pick))
+    };
+    let text = move |part: fn(&Plot) -> &String| {
+        move || plot.read().as_ref().map(|plot| part(plot).clone())
+    };
     let legend = move || {
         let plot = plot.get()?;
+        let key = |layer: &Layer| {
+            let name = layer.name.clone();
+            view! { <Key ink=layer.ink look=look(layer) opacity=layer.opacity name /> }
+        };
         let named = plot
             .layers
             .iter()
             .filter(|layer| !layer.name.is_empty() && !layer.points.is_empty())
             .unique_by(|layer| &layer.name);
-        Some(
-            named
-                .take(12)
-                .map(|layer| view! { <Key ink=layer.ink look=look(layer) opacity=layer.opacity name=layer.name.clone() /> })
-                .collect_view(),
-        )
+        Some(named.take(12).map(key).collect_view())
     };
     let tip = move || {
         let Hovered { at: [x, y], text, .. } = hovered.get()?;
@@ -159,7 +196,9 @@ pub fn Chart(
         };
         Some(view! {
             <span class="spot" style=format!("left:{x}px;top:{y}px")></span>
-            <span class="tip" style=format!("{side};top:{y}px")>{text}</span>
+            <span class="tip" style=format!("{side};top:{y}px")>
+                {text}
+            </span>
         })
     };
     let values = move || {
@@ -168,16 +207,36 @@ pub fn Chart(
         let step = plot.values().count().div_ceil(MOST).max(1);
         let row = |(layer, index): (&Layer, usize)| {
             let target = layer.picks.get(index).copied().filter(|_| on_pick.is_some());
-            let open = target
-                .map(|_| view! { <td><button class="link" on:click=move |_| pick(target)>"Choose"</button></td> });
-            view! { <tr><td>{plot.read(layer, index)}</td>{open}</tr> }
+            let open = target.map(|_| {
+                view! {
+                    <td>
+                        <button class="link" on:click=move |_| pick(target)>
+                            "Choose"
+                        </button>
+                    </td>
+                }
+            });
+            view! {
+                <tr>
+                    <td>{plot.read(layer, index)}</td>
+                    {open}
+                </tr>
+            }
         };
-        let caption =
-            if step > 1 { format!("One value in {step}. Export has them all.") } else { "The chart's values".into() };
+        let caption = if step > 1 {
+            format!("One value in {step}. Export has them all.")
+        } else {
+            "The chart's values".into()
+        };
         let rows = plot.values().step_by(step).map(row).collect_view();
-        Some(
-            view! { <div class="scroll values" tabindex="0"><table><caption>{caption}</caption><tbody>{rows}</tbody></table></div> },
-        )
+        Some(view! {
+            <div class="scroll values" tabindex="0">
+                <table>
+                    <caption>{caption}</caption>
+                    <tbody>{rows}</tbody>
+                </table>
+            </div>
+        })
     };
     view! {
         <figure class="chart" class:stale=stale hidden=move || plot.read().is_none()>
@@ -185,12 +244,21 @@ pub fn Chart(
                 <h3>{text(|plot| &plot.title)}</h3>
                 <p class="note">{text(|plot| &plot.summary)}</p>
             </figcaption>
-            <div class="plot" node_ref=holder style:height=move || format!("{}px", plot.read().as_ref().map_or(0.0, |plot| plot.height))>
+            <div
+                class="plot"
+                node_ref=holder
+                style:height=move || {
+                    format!("{}px", plot.read().as_ref().map_or(0.0, |plot| plot.height))
+                }
+            >
                 <canvas
                     node_ref=canvas
                     role="img"
                     aria-label=text(|plot| &plot.title)
-                    class:pickable=move || on_pick.is_some() && hovered.read().as_ref().is_some_and(|hovered| hovered.pick.is_some())
+                    class:pickable=move || {
+                        on_pick.is_some()
+                            && hovered.read().as_ref().is_some_and(|hovered| hovered.pick.is_some())
+                    }
                     on:pointermove=move |event| hovered.set(under(&event))
                     on:pointerleave=move |_| hovered.set(None)
                     on:click=move |event| pick(under(&event).and_then(|hovered| hovered.pick))
@@ -198,16 +266,23 @@ pub fn Chart(
                 {tip}
             </div>
             <div class="legend">
-                {legend}
-                <span class="tools"><SaveButtons draw=Callback::new(move |()| drawing(&*canvas.get_untracked()?, &*plot.get_untracked()?, width.get_untracked())) />
-                <button
-                    class="link quiet"
-                    hidden=move || plot.read().as_ref().is_none_or(|plot| plot.values().next().is_none())
-                    aria-expanded=move || listing.get().to_string()
-                    on:click=move |_| listing.set(!listing.get())
-                >
-                    "Table"
-                </button></span>
+                {legend} <span class="tools">
+                    <SaveButtons draw=Callback::new(move |()| drawing(
+                        &*canvas.get_untracked()?,
+                        &*plot.get_untracked()?,
+                        width.get_untracked(),
+                    )) />
+                    <button
+                        class="link quiet"
+                        hidden=move || {
+                            plot.read().as_ref().is_none_or(|plot| plot.values().next().is_none())
+                        }
+                        aria-expanded=move || listing.get().to_string()
+                        on:click=move |_| listing.set(!listing.get())
+                    >
+                        "Table"
+                    </button>
+                </span>
             </div>
             {values}
         </figure>
@@ -235,5 +310,13 @@ pub fn Key(
     #[prop(default = 1.0)] opacity: f64,
     #[prop(into)] name: String,
 ) -> impl IntoView {
-    view! { <span class="key"><i class=look style=format!("--ink:var({});opacity:{}", ink.variable(), opacity.max(0.25))></i>{name}</span> }
+    view! {
+        <span class="key">
+            <i
+                class=look
+                style=format!("--ink:var({});opacity:{}", ink.variable(), opacity.max(0.25))
+            ></i>
+            {name}
+        </span>
+    }
 }

@@ -29,18 +29,29 @@ impl Frame {
             Shape::Bars(width) => layer
                 .points
                 .iter()
-                .flat_map(
-                    |point| if axis == 0 { [point[0] - width / 2.0, point[0] + width / 2.0] } else { [0.0, point[1]] },
-                )
+                .flat_map(|point| {
+                    if axis == 0 {
+                        [point[0] - width / 2.0, point[0] + width / 2.0]
+                    } else {
+                        [0.0, point[1]]
+                    }
+                })
                 .collect_vec(),
             _ => layer.points.iter().map(|point| point[axis]).collect(),
         };
         let values = |axis| plot.layers.iter().flat_map(move |layer| reach(layer, axis));
-        let (y, top) = (plot.y.extent(values(1)), 8.0);
+        let y = plot.y.extent(values(1));
+        let top = 8.0;
         let below = if plot.x.label.is_empty() { 22.0 } else { 38.0 };
         let bottom = plot.height - if plot.x.is_hidden() { 4.0 } else { below };
-        let letters = plot.y.ticks(y, bottom - top, ROW_SPACING).iter().map(|(_, label)| label.chars().count()).max();
-        let labels = 7.3 * letters.unwrap_or(0) as f64 + if plot.y.label.is_empty() { 8.0 } else { 21.0 };
+        let letters = plot
+            .y
+            .ticks(y, bottom - top, ROW_SPACING)
+            .iter()
+            .map(|(_, label)| label.chars().count())
+            .max();
+        let labels =
+            7.3 * letters.unwrap_or(0) as f64 + if plot.y.label.is_empty() { 8.0 } else { 21.0 };
         let left = if plot.y.is_hidden() { 4.0 } else { labels.max(LEFT) };
         Self { x: plot.x.extent(values(0)), y, left, right: width - RIGHT, top, bottom }
     }
@@ -74,7 +85,12 @@ impl<B: DrawingBackend> Painter<'_, B> {
         (self.colour)(ink).mix(opacity).stroke_width((width * self.scale).round() as u32)
     }
 
-    fn path(&self, points: impl Iterator<Item = Point>, style: ShapeStyle, dashed: bool) -> Painted<B> {
+    fn path(
+        &self,
+        points: impl Iterator<Item = Point>,
+        style: ShapeStyle,
+        dashed: bool,
+    ) -> Painted<B> {
         let pixels = points.map(|point| self.pixel(point)).collect_vec();
         let dash = (4.0 * self.scale) as i32;
         if dashed {
@@ -85,7 +101,8 @@ impl<B: DrawingBackend> Painter<'_, B> {
     }
 
     fn text(&self, text: &str, at: Point, ink: Ink, anchor: Anchor, turned: bool) -> Painted<B> {
-        let room = if turned { self.frame.top + self.frame.bottom } else { self.frame.right + RIGHT };
+        let room =
+            if turned { self.frame.top + self.frame.bottom } else { self.frame.right + RIGHT };
         let Fitted { text, size, width } = self.lettering.fit(text, room);
         let width = if turned { 0.0 } else { width };
         let (position, before) = match anchor {
@@ -93,9 +110,14 @@ impl<B: DrawingBackend> Painter<'_, B> {
             Anchor::Middle => (HPos::Center, width / 2.0),
             Anchor::End => (HPos::Right, width),
         };
-        let x =
-            at[0].min(self.frame.right + RIGHT - width + before).max(if anchor == Anchor::End { 0.0 } else { before });
-        let font = FontDesc::new(self.lettering.family.as_str().into(), size * self.scale, FontStyle::Normal);
+        let x = at[0]
+            .min(self.frame.right + RIGHT - width + before)
+            .max(if anchor == Anchor::End { 0.0 } else { before });
+        let font = FontDesc::new(
+            self.lettering.family.as_str().into(),
+            size * self.scale,
+            FontStyle::Normal,
+        );
         let font = if turned { font.transform(FontTransform::Rotate270) } else { font };
         // An SVG would drop the spaces that set a label off from its mark.
         self.area.draw_text(
@@ -122,7 +144,13 @@ impl<B: DrawingBackend> Painter<'_, B> {
             )?;
             self.text(&label, [across, bottom + 13.0], Ink::Muted, Anchor::Middle, false)?;
         }
-        self.text(&plot.x.label, [left.midpoint(right), bottom + 30.0], Ink::Muted, Anchor::Middle, false)?;
+        self.text(
+            &plot.x.label,
+            [left.midpoint(right), bottom + 30.0],
+            Ink::Muted,
+            Anchor::Middle,
+            false,
+        )?;
         self.text(&plot.y.label, [7.0, top.midpoint(bottom)], Ink::Muted, Anchor::Middle, true)?;
         plot.layers.iter().try_for_each(|layer| self.layer(layer))
     }
@@ -135,33 +163,51 @@ impl<B: DrawingBackend> Painter<'_, B> {
         let mut pairs = layer.points.chunks_exact(2).filter(|pair| pair.iter().all(is_present));
         let radius = (layer.size * self.scale).round() as i32;
         match layer.shape {
-            Shape::Line => layer.points.split(|point| !is_present(point)).try_for_each(|run| match run {
-                [alone] => self.area.draw(&Circle::new(self.pixel(place(alone)), radius, style.filled())),
-                _ => self.path(run.iter().map(place), style, layer.dashed),
+            Shape::Line => {
+                layer.points.split(|point| !is_present(point)).try_for_each(|run| match run {
+                    [alone] => self.area.draw(&Circle::new(
+                        self.pixel(place(alone)),
+                        radius,
+                        style.filled(),
+                    )),
+                    _ => self.path(run.iter().map(place), style, layer.dashed),
+                })
+            }
+            Shape::Dots => points.try_for_each(|point| {
+                self.area.draw(&Circle::new(self.pixel(place(point)), radius, style.filled()))
             }),
-            Shape::Dots => points
-                .try_for_each(|point| self.area.draw(&Circle::new(self.pixel(place(point)), radius, style.filled()))),
             Shape::Rings => {
                 let outline = self.stroke(layer.ink, layer.opacity, (layer.size / 3.0).max(1.0));
-                points.try_for_each(|point| self.area.draw(&Circle::new(self.pixel(place(point)), radius, outline)))
+                points.try_for_each(|point| {
+                    self.area.draw(&Circle::new(self.pixel(place(point)), radius, outline))
+                })
             }
-            Shape::Bars(width) => points
-                .try_for_each(|&[x, y]| self.fill(place(&[x - width / 2.0, 0.0]), place(&[x + width / 2.0, y]), layer)),
-            Shape::Segments => pairs.try_for_each(|ends| self.path(ends.iter().map(place), style, layer.dashed)),
-            Shape::Boxes => pairs.try_for_each(|corners| self.fill(place(&corners[0]), place(&corners[1]), layer)),
-            Shape::Text(anchor) => points
-                .zip(&layer.notes)
-                .try_for_each(|(point, text)| self.text(text, place(point), layer.ink, anchor, false)),
+            Shape::Bars(width) => points.try_for_each(|&[x, y]| {
+                self.fill(place(&[x - width / 2.0, 0.0]), place(&[x + width / 2.0, y]), layer)
+            }),
+            Shape::Segments => {
+                pairs.try_for_each(|ends| self.path(ends.iter().map(place), style, layer.dashed))
+            }
+            Shape::Boxes => pairs
+                .try_for_each(|corners| self.fill(place(&corners[0]), place(&corners[1]), layer)),
+            Shape::Text(anchor) => points.zip(&layer.notes).try_for_each(|(point, text)| {
+                self.text(text, place(point), layer.ink, anchor, false)
+            }),
         }
     }
 
     /// A purge is hatched and an embargo dotted, as everywhere.
     fn fill(&self, a: Point, b: Point, layer: &Layer) -> Painted<B> {
         const PITCH: usize = 6;
-        let (left, top, bottom) = (a[0].min(b[0]), a[1].min(b[1]), a[1].max(b[1]));
-        let (right, style) = (a[0].max(b[0]).max(left + 0.5), self.stroke(layer.ink, layer.opacity, 1.5));
+        let left = a[0].min(b[0]);
+        let top = a[1].min(b[1]);
+        let bottom = a[1].max(b[1]);
+        let right = a[0].max(b[0]).max(left + 0.5);
+        let style = self.stroke(layer.ink, layer.opacity, 1.5);
         let steps = |from: f64, to: f64| {
-            (0..(to - from).max(0.0) as usize).step_by(PITCH).map(move |step| from + step as f64 + 2.0)
+            (0..(to - from).max(0.0) as usize)
+                .step_by(PITCH)
+                .map(move |step| from + step as f64 + 2.0)
         };
         match layer.ink {
             Ink::Purge => steps(left, right + bottom - top).try_for_each(|start| {
@@ -178,10 +224,13 @@ impl<B: DrawingBackend> Painter<'_, B> {
             }),
             Ink::Embargo => steps(left, right)
                 .flat_map(|x| steps(top, bottom).map(move |y| [x, y]))
-                .try_for_each(|dot| self.area.draw(&Circle::new(self.pixel(dot), self.scale as i32, style.filled()))),
-            _ => {
-                self.area.draw(&Rectangle::new([self.pixel([left, top]), self.pixel([right, bottom])], style.filled()))
-            }
+                .try_for_each(|dot| {
+                    self.area.draw(&Circle::new(self.pixel(dot), self.scale as i32, style.filled()))
+                }),
+            _ => self.area.draw(&Rectangle::new(
+                [self.pixel([left, top]), self.pixel([right, bottom])],
+                style.filled(),
+            )),
         }
     }
 }

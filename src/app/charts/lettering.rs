@@ -34,7 +34,8 @@ impl Lettering {
     }
 
     fn shrunk(&self, text: String, room: f64) -> Fitted {
-        let per_size = self.brush.measure_text(&text).map_or(0.0, |metrics| metrics.width()) / USUAL_SIZE;
+        let per_size =
+            self.brush.measure_text(&text).map_or(0.0, |metrics| metrics.width()) / USUAL_SIZE;
         let size = (room / per_size).clamp(LEAST_SIZE, USUAL_SIZE);
         Fitted { text, size, width: per_size * size }
     }
@@ -43,11 +44,14 @@ impl Lettering {
     pub fn fit(&self, text: &str, room: f64) -> Fitted {
         const NAME_LETTERS: usize = 9;
         const MOST_LETTERS: usize = 300;
-        let (name, marks) =
-            text.split_at([" ⚠", " ·"].iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len()));
-        let (mut letters, mut all_letters) = (name.chars().count().min(MOST_LETTERS), MOST_LETTERS);
+        let (name, marks) = text.split_at(
+            [" ⚠", " ·"].iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len()),
+        );
+        let mut letters = name.chars().count().min(MOST_LETTERS);
+        let mut all_letters = MOST_LETTERS;
         loop {
-            let fitted = self.shrunk(shortened(&(shortened(name, letters) + marks), all_letters), room.max(1.0));
+            let fitted = self
+                .shrunk(shortened(&(shortened(name, letters) + marks), all_letters), room.max(1.0));
             if fitted.width <= room + 0.5 || all_letters == 0 || fitted.text.is_empty() {
                 return fitted;
             }

@@ -1,4 +1,5 @@
-//! Charts. A view describes a [`Plot`], and [`Chart`] draws it, with its legend, hover values and table.
+//! Charts. A view describes a [`Plot`], and [`Chart`] draws it, with its legend, hover values and
+//! table.
 
 pub mod axis;
 mod chart;

@@ -6,7 +6,9 @@ use itertools::Itertools;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, BlobPropertyBag, CanvasRenderingContext2d, Element, HtmlCanvasElement, HtmlImageElement};
+use web_sys::{
+    Blob, BlobPropertyBag, CanvasRenderingContext2d, Element, HtmlCanvasElement, HtmlImageElement,
+};
 
 /// What goes after the title of every saved picture: the leaks of the run that it shows.
 #[derive(Clone, Copy)]
@@ -24,34 +26,50 @@ pub(super) fn style_of(element: &Element, property: &str) -> String {
 
 fn all(root: &Element, selector: &str) -> Vec<Element> {
     let nodes = root.query_selector_all(selector).into_iter();
-    nodes.flat_map(|nodes| (0..nodes.length()).filter_map(move |index| nodes.get(index)?.dyn_into().ok())).collect()
+    nodes
+        .flat_map(|nodes| {
+            (0..nodes.length()).filter_map(move |index| nodes.get(index)?.dyn_into().ok())
+        })
+        .collect()
 }
 
 impl Drawing {
     /// A copy of an SVG element that no longer needs the page's style sheet.
     pub fn of_element(svg: &Element) -> Option<Self> {
-        const LOOKS: &str = "fill stroke stroke-width stroke-dasharray stroke-linejoin opacity font-size font-weight text-anchor dominant-baseline paint-order";
+        const LOOKS: &str = "fill stroke stroke-width stroke-dasharray stroke-linejoin opacity \
+                             font-size font-weight text-anchor dominant-baseline paint-order";
         let copy: Element = svg.clone_node_with_deep(true).ok()?.unchecked_into();
         for (original, twin) in all(svg, "*").iter().zip(all(&copy, "*")) {
             twin.remove_attribute("style").ok()?;
-            LOOKS.split(' ').try_for_each(|look| twin.set_attribute(look, &style_of(original, look))).ok()?;
+            LOOKS
+                .split(' ')
+                .try_for_each(|look| twin.set_attribute(look, &style_of(original, look)))
+                .ok()?;
         }
         let size = [svg.client_width(), svg.client_height()].map(f64::from);
-        Some(Self { svg: web_sys::XmlSerializer::new().ok()?.serialize_to_string(&copy).ok()?, size })
+        Some(Self {
+            svg: web_sys::XmlSerializer::new().ok()?.serialize_to_string(&copy).ok()?,
+            size,
+        })
     }
 
     /// Under `title`, and over the keys that `figure` shows.
     fn framed(self, title: &str, figure: &Element) -> Self {
         const MARGIN: f64 = 16.0;
-        let escaped = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-        let (colour, letters) =
-            (|ink: Ink| style_of(figure, &ink.variable()), |text: &str| text.chars().count() as f64);
-        let (width, mut x, mut y) = (self.size[0].max(8.0 * letters(title)), 0.0, self.size[1] + 48.0);
+        let escaped =
+            |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let colour = |ink: Ink| style_of(figure, &ink.variable());
+        let letters = |text: &str| text.chars().count() as f64;
+        let width = self.size[0].max(8.0 * letters(title));
+        let mut x = 0.0;
+        let mut y = self.size[1] + 48.0;
         let key = |key: &Element| {
-            let (name, mark) = (key.text_content()?, key.first_element_child()?);
+            let name = key.text_content()?;
+            let mark = key.first_element_child()?;
             let length = 32.0 + 6.6 * letters(&name);
             (x, y) = if x + length > width { (length, y + 18.0) } else { (x + length, y) };
-            let (ink, opacity) = (style_of(&mark, "--ink"), style_of(&mark, "opacity"));
+            let ink = style_of(&mark, "--ink");
+            let opacity = style_of(&mark, "opacity");
             let shape = match mark.class_name().as_str() {
                 "dot" => r#"<circle cx="7" cy="-4" r="5""#,
                 "ring" => r#"<circle cx="7" cy="-4" r="4" fill="none" stroke-width="1.5""#,
@@ -78,7 +96,10 @@ impl Drawing {
         );
         // XML has no way to write these.
         Self {
-            svg: svg.replace(|letter: char| letter.is_control() || ('\u{fffe}'..='\u{ffff}').contains(&letter), " "),
+            svg: svg.replace(
+                |letter: char| letter.is_control() || ('\u{fffe}'..='\u{ffff}').contains(&letter),
+                " ",
+            ),
             size,
         }
     }
@@ -86,22 +107,29 @@ impl Drawing {
     fn blob(&self) -> Result<Blob, JsValue> {
         let kind = BlobPropertyBag::new();
         kind.set_type("image/svg+xml");
-        Blob::new_with_str_sequence_and_options(&js_sys::Array::of1(&self.svg.as_str().into()), &kind)
+        Blob::new_with_str_sequence_and_options(
+            &js_sys::Array::of1(&self.svg.as_str().into()),
+            &kind,
+        )
     }
 
     async fn png(&self) -> Result<Blob, JsValue> {
         const SHARPNESS: f64 = 2.0;
-        let (image, url) = (HtmlImageElement::new()?, web_sys::Url::create_object_url_with_blob(&self.blob()?)?);
+        let image = HtmlImageElement::new()?;
+        let url = web_sys::Url::create_object_url_with_blob(&self.blob()?)?;
         image.set_src(&url);
         JsFuture::from(image.decode()).await?;
         let canvas: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
         let [width, height] = self.size.map(|length| length * SHARPNESS);
         canvas.set_width(width as u32);
         canvas.set_height(height as u32);
-        let brush: CanvasRenderingContext2d = canvas.get_context("2d")?.ok_or(JsValue::NULL)?.unchecked_into();
+        let brush: CanvasRenderingContext2d =
+            canvas.get_context("2d")?.ok_or(JsValue::NULL)?.unchecked_into();
         brush.draw_image_with_html_image_element_and_dw_and_dh(&image, 0.0, 0.0, width, height)?;
         web_sys::Url::revoke_object_url(&url)?;
-        Ok(JsFuture::from(js_sys::Promise::new(&mut |done, _| drop(canvas.to_blob(&done)))).await?.unchecked_into())
+        Ok(JsFuture::from(js_sys::Promise::new(&mut |done, _| drop(canvas.to_blob(&done))))
+            .await?
+            .unchecked_into())
     }
 }
 
@@ -115,13 +143,25 @@ pub fn SaveButtons(draw: Callback<(), Option<Drawing>>) -> impl IntoView {
         let drawing = draw.run(())?.framed(&format!("{title}{}", stamp.get_untracked()), &figure);
         busy::spawn(async move {
             let file = if ending == "png" { drawing.png().await } else { drawing.blob() };
-            file.iter()
-                .for_each(|file| host::download(&format!("{}.{ending}", crate::words::words(&title).join("-")), file));
+            if let Ok(file) = &file {
+                host::download(
+                    &format!("{}.{ending}", crate::words::words(&title).join("-")),
+                    file,
+                );
+            }
         });
         Some(())
     };
     ["png", "svg"].map(|ending| {
         let name = ending.to_uppercase();
-        view! { <button class="link quiet" aria-label=format!("Save as {name}") on:click=move |event| save(event, ending).unwrap_or(())>{name.clone()}</button> }
+        view! {
+            <button
+                class="link quiet"
+                aria-label=format!("Save as {name}")
+                on:click=move |event| save(event, ending).unwrap_or(())
+            >
+                {name.clone()}
+            </button>
+        }
     })
 }

@@ -104,12 +104,18 @@ impl Layer {
         Self::new(Shape::Line, ink, 1.5, drawable(points))
     }
 
-    /// One of several lines, with a dot on each point while they are few. Each point has what choosing it picks.
+    /// One of several lines, with a dot on each point while they are few. Each point has what
+    /// choosing it picks.
     pub fn series(index: usize, name: &str, points: Vec<(usize, Point)>) -> [Self; 2] {
-        let (ink, step) = (Ink::Series(index), points.len().div_ceil(MOST_POINTS / 2).max(1));
+        let ink = Ink::Series(index);
+        let step = points.len().div_ceil(MOST_POINTS / 2).max(1);
         let (picks, points): (Vec<_>, Vec<_>) = points.into_iter().step_by(step).unzip();
-        let dots = Self::dots(ink, points.iter().copied().filter(|_| points.len() <= 40)).sized(2.5);
-        [Self { dashed: index % 2 == 1, ..Self::line(ink, points).named(name).picking(picks) }, dots]
+        let dots =
+            Self::dots(ink, points.iter().copied().filter(|_| points.len() <= 40)).sized(2.5);
+        [
+            Self { dashed: index % 2 == 1, ..Self::line(ink, points).named(name).picking(picks) },
+            dots,
+        ]
     }
 
     pub fn dots(ink: Ink, points: impl IntoIterator<Item = Point>) -> Self {
@@ -146,8 +152,13 @@ impl Layer {
 
     /// Shades each stretch of x from top to bottom.
     pub fn columns(ink: Ink, stretches: impl IntoIterator<Item = [f64; 2]>) -> Self {
-        Self::boxes(ink, stretches.into_iter().map(|[from, to]| [[from, f64::NEG_INFINITY], [to, f64::INFINITY]]))
-            .faded(0.16)
+        Self::boxes(
+            ink,
+            stretches
+                .into_iter()
+                .map(|[from, to]| [[from, f64::NEG_INFINITY], [to, f64::INFINITY]]),
+        )
+        .faded(0.16)
     }
 
     pub fn named(self, name: impl Into<String>) -> Self {
@@ -200,7 +211,13 @@ pub struct Plot {
 }
 
 impl Plot {
-    pub fn new(title: impl Into<String>, summary: impl Into<String>, x: Axis, y: Axis, layers: Vec<Layer>) -> Self {
+    pub fn new(
+        title: impl Into<String>,
+        summary: impl Into<String>,
+        x: Axis,
+        y: Axis,
+        layers: Vec<Layer>,
+    ) -> Self {
         Self { title: title.into(), summary: summary.into(), x, y, layers, height: 190.0 }
     }
 
@@ -222,10 +239,8 @@ impl Plot {
 
     pub fn read(&self, layer: &Layer, index: usize) -> String {
         let [x, y] = layer.points[index];
-        layer
-            .notes
-            .get(index)
-            .cloned()
-            .unwrap_or_else(|| format!("{}: {} at {}", layer.name, self.y.spoken(y), self.x.spoken(x)))
+        layer.notes.get(index).cloned().unwrap_or_else(|| {
+            format!("{}: {} at {}", layer.name, self.y.spoken(y), self.x.spoken(x))
+        })
     }
 }

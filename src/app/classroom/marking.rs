@@ -1,6 +1,6 @@
 //! One table for a whole class's files.
 
-use crate::app::controls::{DataTable, Rows};
+use crate::app::controls::{DataTable, TableRows};
 use crate::app::host;
 use crate::app::intake::Intake;
 use crate::app::state::Lab;
@@ -48,13 +48,16 @@ fn row((name, outcome): &Marked) -> Vec<String> {
 
 #[component]
 pub fn Marking() -> impl IntoView {
-    let (draft, intake) = (Lab::get().draft, Intake::get());
+    let draft = Lab::get().draft;
+    let intake = Intake::get();
     let marking = intake.marking;
     let open = move |(index, _): (usize, usize)| {
         let outcome = marking.read_untracked().0[index].1.clone();
         draft.replace(outcome.map(|(file, _)| file.experiment));
     };
-    let progress = move || marking.with(|(done, all)| format!("Marked {} of {}", done.len(), counted(*all, "file")));
+    let progress = move || {
+        marking.with(|(done, all)| format!("Marked {} of {}", done.len(), counted(*all, "file")))
+    };
     let close = move |_| {
         intake.cancel();
         marking.set(Default::default());
@@ -65,12 +68,26 @@ pub fn Marking() -> impl IntoView {
                 <header>
                     <h2>{progress}</h2>
                     <div class="actions">
-                        <button on:click=move |_| host::download("marks.csv", &host::blob(&marking::csv(&marking.read().0)))>"Download marks"</button>
+                        <button on:click=move |_| host::download(
+                            "marks.csv",
+                            &host::blob(&marking::csv(&marking.read().0)),
+                        )>"Download marks"</button>
                         <button on:click=close>"Close"</button>
                     </div>
                 </header>
-                <DataTable label="Marks" rows=Signal::derive(move || Some(Rows::new(&HEADER, marking.read().0.iter().map(row)).opening(&[HEADER.len() - 1]))) page_size=100 on_open=Callback::new(open) />
-                <p class="note">"All but the answer and the count of tries is computed afresh, and before costs. A browser keeps no secret from a determined student."</p>
+                <DataTable
+                    label="Marks"
+                    rows=Signal::derive(move || Some(
+                        TableRows::new(&HEADER, marking.read().0.iter().map(row))
+                            .opening(&[HEADER.len() - 1]),
+                    ))
+                    page_size=100
+                    on_open=Callback::new(open)
+                />
+                <p class="note">
+                    "All but the answer and the count of tries is computed afresh, and before \
+                     costs. A browser keeps no secret from a determined student."
+                </p>
             </section>
         </Show>
     }

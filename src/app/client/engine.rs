@@ -4,7 +4,7 @@ use crate::app::uploads::Files;
 use crate::data::History;
 use crate::experiment::Experiment;
 use crate::refusal::Result;
-use crate::worker::protocol::{Parcel, Request};
+use crate::worker::protocol::{PackedHistory, Request};
 use crate::worker::tasks::Task;
 use itertools::Itertools;
 use std::rc::Rc;
@@ -16,7 +16,7 @@ pub struct Engine {
     pub experiment: Arc<Experiment>,
     pub files: Option<Arc<Files>>,
     text: Arc<str>,
-    parcel: Option<(String, Parcel)>,
+    history: Option<(String, PackedHistory)>,
     /// Each worker has a copy of the data, so large data gets fewer.
     pub workers: usize,
 }
@@ -25,13 +25,14 @@ impl Engine {
     /// Workers get only the columns in use.
     pub fn new(experiment: Arc<Experiment>, files: Option<Arc<Files>>) -> Result<Self> {
         const MOST_VALUES: u64 = 12_000_000;
-        let (mut parcel, mut values) =
-            (None, experiment.data.generate.as_ref().map_or(0, |world| world.size().values()));
+        let mut history = None;
+        let mut values = experiment.data.generate.as_ref().map_or(0, |world| world.size().values());
         if let Some(files) = &files {
             let (summary, all) = files.loaded.outcome.as_ref().map_err(Clone::clone)?;
             let names = || summary.columns.iter().map(|column| column.name.as_str());
-            if let Some((index, name)) =
-                experiment.columns().find_position(|name| !name.ends_with('*') && summary.column(name).is_none())
+            if let Some((index, name)) = experiment
+                .columns()
+                .find_position(|name| !name.ends_with('*') && summary.column(name).is_none())
             {
                 let path = match index.cmp(&experiment.features.len()) {
                     std::cmp::Ordering::Less => format!("/features/{index}/column"),
@@ -43,10 +44,19 @@ impl Engine {
             let used = names().positions(|name| experiment.uses(name)).collect_vec();
             values = used.iter().map(|&index| summary.columns[index].values as u64).sum();
             let columns = used.iter().map(|&index| all.columns[index].clone()).collect();
-            parcel = Some((format!("{} {used:?}", files.id), Parcel { frame: all.frame.clone(), columns }));
+            history = Some((
+                format!("{} {used:?}", files.id),
+                PackedHistory { frame: all.frame.clone(), columns },
+            ));
         }
         let workers = (MOST_VALUES / values.max(1)).clamp(1, pool::size() as u64) as usize;
-        Ok(Self { workers, text: experiment.to_value().to_string().into(), experiment, files, parcel })
+        Ok(Self {
+            workers,
+            text: experiment.to_value().to_string().into(),
+            experiment,
+            files,
+            history,
+        })
     }
 
     fn send<T: Task>(
@@ -60,14 +70,18 @@ impl Engine {
             program: Program::Engine,
             priority,
             request,
-            parcel: self.parcel.clone(),
+            history: self.history.clone(),
             copies: self.workers,
             on_progress,
         };
-        async { pool::submit(order).await?.unpack() }
+        async { pool::submit(order).await?.output.unpack() }
     }
 
-    pub fn ask<T: Task>(&self, priority: Priority, task: &T) -> impl Future<Output = Result<T::Output>> + use<T> {
+    pub fn ask<T: Task>(
+        &self,
+        priority: Priority,
+        task: &T,
+    ) -> impl Future<Output = Result<T::Output>> + use<T> {
         self.send(priority, task, None)
     }
 
@@ -84,9 +98,11 @@ impl Engine {
         self.ask(Priority::Details, task)
     }
 
-    /// Whether both experiments have the same rows, so that a run's result in one holds in the other.
+    /// Whether both experiments have the same rows, so that a run's result in one holds in the
+    /// other.
     pub fn has_same_rows(&self, other: &Self) -> bool {
-        let (own, theirs) = (&self.experiment, &other.experiment);
+        let own = &self.experiment;
+        let theirs = &other.experiment;
         self.has_same_data(other) && own.target == theirs.target && own.features == theirs.features
     }
 

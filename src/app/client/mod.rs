@@ -10,4 +10,4 @@ pub mod work;
 
 pub use engine::Engine;
 pub use outcome::{Evidence, Outcome, RunResult};
-pub use results::{Results, Status};
+pub use results::{ByRun, Results, Status};

@@ -11,7 +11,7 @@ use crate::refusal::Result;
 use crate::run::{Part, Plan, Scorecard, Tested};
 use crate::sample::Forecasts;
 use crate::score::{Metric, Scores, Uncertainty};
-use crate::worker::tasks::{Doubt, Judge, Score, Test};
+use crate::worker::tasks::{EstimateUncertainty, Judge, Score, Test};
 use futures::FutureExt;
 use futures::stream::{self, Stream, StreamExt};
 use std::sync::{Arc, OnceLock};
@@ -72,13 +72,22 @@ impl Outcome {
     }
 
     pub(super) fn scored(&self, wanted: &Run) -> Option<Arc<Scored>> {
-        let is_same = |run: &Run| run.split == wanted.split && run.model == wanted.model && run.leaks == wanted.leaks;
+        let is_same = |run: &Run| {
+            run.split == wanted.split && run.model == wanted.model && run.leaks == wanted.leaks
+        };
         self.experiment().runs.iter().position(is_same).map(|index| self.runs[index].scored.clone())
     }
 
     /// By `metric`, or by the experiment's own.
-    pub fn verdict(&self, run: usize, metric: Option<Metric>) -> impl Future<Output = Result<Verdict>> + use<> {
-        self.engine.ask(Priority::Forecasts, &Judge { run, forecasts: self.runs[run].scored.forecasts.clone(), metric })
+    pub fn verdict(
+        &self,
+        run: usize,
+        metric: Option<Metric>,
+    ) -> impl Future<Output = Result<Verdict>> + use<> {
+        self.engine.ask(
+            Priority::Forecasts,
+            &Judge { run, forecasts: self.runs[run].scored.forecasts.clone(), metric },
+        )
     }
 
     pub(super) async fn evidence(&self, run: usize) -> Result<Evidence> {
@@ -87,16 +96,19 @@ impl Outcome {
             return Ok(known.clone());
         }
         let truth = async {
-            let (mut tested, mut parts) = (Tested::default(), parts(&self.engine, run, plan, true));
+            let mut tested = Tested::default();
+            let mut parts = parts(&self.engine, run, plan, true);
             while let Some((part, more)) = parts.next().await {
                 tested.absorb(part, more?);
             }
             let fresh = Arc::new(tested.fresh);
             Ok((self.engine.detail(&Score { forecasts: fresh.clone() }).await?.model, fresh))
         };
-        let (uncertainty, (truth, fresh)) =
-            futures::future::try_join(self.engine.detail(&Doubt { run, forecasts: scored.forecasts.clone() }), truth)
-                .await?;
+        let (uncertainty, (truth, fresh)) = futures::future::try_join(
+            self.engine.detail(&EstimateUncertainty { run, forecasts: scored.forecasts.clone() }),
+            truth,
+        )
+        .await?;
         Ok(scored.evidence.get_or_init(|| Evidence { uncertainty, truth, fresh }).clone())
     }
 }
@@ -109,9 +121,12 @@ pub(super) fn parts<'a>(
     with_truth: bool,
 ) -> impl Stream<Item = (&'a Part, Result<Tested>)> + Unpin + 'a {
     let priority = if with_truth { Priority::Details } else { Priority::Forecasts };
-    let wanted = plan.parts.iter().filter(move |_| !with_truth || engine.experiment.data.generate.is_some());
+    let wanted =
+        plan.parts.iter().filter(move |_| !with_truth || engine.experiment.data.generate.is_some());
     let test = move |part: &'a Part| {
-        engine.ask(priority, &Test { run, part: part.clone(), with_truth }).map(move |tested| (part, tested))
+        engine
+            .ask(priority, &Test { run, part: part.clone(), with_truth })
+            .map(move |tested| (part, tested))
     };
     stream::iter(wanted).map(test).buffered(4 * pool::size())
 }

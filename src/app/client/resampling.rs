@@ -8,7 +8,7 @@ use crate::experiment::{BootstrapStudy, Study};
 use crate::refusal::{Refusal, Result};
 use crate::resample::Scheme;
 use crate::study::Outline;
-use crate::worker::tasks::{Cover, DrawMany, OutlineScheme, TrueStatistic};
+use crate::worker::tasks::{CountCoverage, DrawMany, OutlineScheme, TrueStatistic};
 use futures::future::try_join_all;
 use futures::{StreamExt, stream};
 use leptos::prelude::*;
@@ -31,11 +31,14 @@ pub struct Resampling {
 
 impl Resampling {
     pub fn of(results: Results) -> Self {
-        let (state, last) = (Self::default(), StoredValue::new(None::<Engine>));
+        let state = Self::default();
+        let last = StoredValue::new(None::<Engine>);
         Job::following(move || {
             let outcome = results.outcome.get()?;
             let engine = outcome.engine.clone();
-            let Some(Study::Bootstrap(study)) = engine.experiment.study.clone() else { return None };
+            let Some(Study::Bootstrap(study)) = engine.experiment.study.clone() else {
+                return None;
+            };
             // Asking for more resamples, or leading with another scheme, keeps what there is.
             let is_same = |old: BootstrapStudy| {
                 study == BootstrapStudy { resamples: study.resamples, scheme: study.scheme, ..old }
@@ -46,13 +49,19 @@ impl Resampling {
                 state.schemes.set(Default::default());
                 state.truth.set(None);
             }
-            state.schemes.write().iter_mut().for_each(|result| result.draws.truncate(study.resamples));
+            for result in state.schemes.write().iter_mut() {
+                result.draws.truncate(study.resamples);
+            }
             if let Some(draws) = &outcome.draws {
                 state.schemes.write()[study.scheme as usize].draws.clone_from(draws);
             }
             state.study.set(Some(study.clone()));
             last.set_value(Some(engine.clone()));
-            Some(async move { state.refusal.set(state.compute(&engine, &study, outcome.draws.is_some()).await.err()) })
+            Some(async move {
+                state
+                    .refusal
+                    .set(state.compute(&engine, &study, outcome.draws.is_some()).await.err())
+            })
         });
         state
     }
@@ -79,10 +88,13 @@ impl Resampling {
 
     async fn draw(self, engine: &Engine, study: &BootstrapStudy, scheme: Scheme) -> Result<()> {
         const PER_TASK: usize = 1000;
-        let starts = (self.schemes.read_untracked()[scheme as usize].draws.len()..study.resamples).step_by(PER_TASK);
+        let starts = (self.schemes.read_untracked()[scheme as usize].draws.len()..study.resamples)
+            .step_by(PER_TASK);
         let task = |start: usize| {
-            engine
-                .ask(Priority::Forecasts, &DrawMany { scheme, resamples: start..study.resamples.min(start + PER_TASK) })
+            engine.ask(
+                Priority::Forecasts,
+                &DrawMany { scheme, resamples: start..study.resamples.min(start + PER_TASK) },
+            )
         };
         let mut batches = stream::iter(starts).map(task).buffered(2 * pool::size());
         while let Some(batch) = batches.next().await {
@@ -94,11 +106,19 @@ impl Resampling {
     async fn cover(self, engine: &Engine, scheme: Scheme, truth: f64) -> Result<()> {
         const PER_TASK: usize = 20;
         if self.schemes.read_untracked()[scheme as usize].coverage.is_none() {
-            let task =
-                |start: usize| engine.ask(Priority::Studies, &Cover { scheme, truth, worlds: start..start + PER_TASK });
+            let task = |start: usize| {
+                engine.ask(
+                    Priority::Studies,
+                    &CountCoverage { scheme, truth, worlds: start..start + PER_TASK },
+                )
+            };
             let covered: usize =
-                try_join_all((0..BootstrapStudy::WORLDS).step_by(PER_TASK).map(task)).await?.into_iter().sum();
-            self.schemes.write()[scheme as usize].coverage = Some(covered as f64 / BootstrapStudy::WORLDS as f64);
+                try_join_all((0..BootstrapStudy::WORLDS).step_by(PER_TASK).map(task))
+                    .await?
+                    .into_iter()
+                    .sum();
+            self.schemes.write()[scheme as usize].coverage =
+                Some(covered as f64 / BootstrapStudy::WORLDS as f64);
         }
         Ok(())
     }

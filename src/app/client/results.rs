@@ -15,7 +15,7 @@ use crate::judge::Verdict;
 use crate::refusal::{Refusal, Result};
 use crate::run::{Plan, Tested};
 use crate::score::Metric;
-use crate::worker::tasks::{Open, Score};
+use crate::worker::tasks::{Open, Opened, Score};
 use futures::future::try_join_all;
 use futures::stream::StreamExt;
 use leptos::prelude::*;
@@ -35,18 +35,25 @@ pub enum Status {
     },
 }
 
+/// Something for each run of an outcome.
+pub struct ByRun<T> {
+    pub outcome: Arc<Outcome>,
+    pub runs: Vec<T>,
+}
+
 #[derive(Clone, Copy)]
 pub struct Results {
     pub outcome: RwSignal<Option<Arc<Outcome>>>,
-    /// The newest rows, which may be ahead of the outcome.
-    pub rows: RwSignal<Option<(Engine, Arc<Layout>)>>,
+    /// Of the newest rows, which may be ahead of the outcome.
+    pub layout: RwSignal<Option<Arc<Layout>>>,
+    /// The experiment that has those rows.
+    laid_out: StoredValue<Option<Engine>>,
     pub files: RwSignal<Option<Arc<Files>>>,
     pub summary: RwSignal<Option<Arc<Summary>>>,
     pub refusal: RwSignal<Option<Refusal>>,
     pub status: RwSignal<Status>,
-    /// The outcome that they belong to, and one for each of its runs.
-    pub verdicts: Followed<(Arc<Outcome>, Vec<Verdict>)>,
-    pub evidence: Followed<(Arc<Outcome>, Vec<Evidence>)>,
+    pub verdicts: Followed<ByRun<Verdict>>,
+    pub evidence: Followed<ByRun<Evidence>>,
     approved: StoredValue<Option<Arc<Experiment>>>,
     job: StoredValue<Option<Job>>,
 }
@@ -54,21 +61,26 @@ pub struct Results {
 impl Results {
     /// Follows the `experiment` as it is edited.
     pub fn of(experiment: Signal<Arc<Experiment>>) -> Self {
-        let (library, outcome) = (Library::get(), RwSignal::new(None::<Arc<Outcome>>));
+        let library = Library::get();
+        let outcome = RwSignal::new(None::<Arc<Outcome>>);
         let verdicts = Followed::new(move || {
             let outcome = outcome.get()?;
-            let verdicts = try_join_all((0..outcome.runs.len()).map(|run| outcome.verdict(run, None)));
-            Some(async move { Ok((outcome, verdicts.await?)) })
+            let verdicts =
+                try_join_all((0..outcome.runs.len()).map(|run| outcome.verdict(run, None)));
+            Some(async move { Ok(ByRun { outcome, runs: verdicts.await? }) })
         });
         let evidence = Followed::new(move || {
             let outcome = outcome.get()?;
             Some(async move {
-                Ok((outcome.clone(), try_join_all((0..outcome.runs.len()).map(|run| outcome.evidence(run))).await?))
+                let runs =
+                    try_join_all((0..outcome.runs.len()).map(|run| outcome.evidence(run))).await?;
+                Ok(ByRun { outcome, runs })
             })
         });
         let results = Self {
             outcome,
-            rows: RwSignal::default(),
+            layout: RwSignal::default(),
+            laid_out: StoredValue::default(),
             files: RwSignal::default(),
             summary: RwSignal::default(),
             refusal: RwSignal::default(),
@@ -122,7 +134,9 @@ impl Results {
     async fn compute(self, library: Library, experiment: Arc<Experiment>) -> Result<Status> {
         const ASK_FIRST_SECONDS: f64 = 30.0;
         let files = library.read(&experiment.data).await?;
-        if self.files.read_untracked().as_ref().map(|files| files.id) != files.as_ref().map(|files| files.id) {
+        if self.files.read_untracked().as_ref().map(|files| files.id)
+            != files.as_ref().map(|files| files.id)
+        {
             self.summary.set(
                 files
                     .as_ref()
@@ -134,22 +148,27 @@ impl Results {
         host::mark("request");
         let engine = Engine::new(experiment, files)?;
         let previous = self.outcome.get_untracked().filter(|old| {
-            old.engine.has_same_rows(&engine) && old.experiment().trade.position == engine.experiment.trade.position
+            old.engine.has_same_rows(&engine)
+                && old.experiment().trade.position == engine.experiment.trade.position
         });
-        let mut known: Vec<_> = engine.experiment.runs.iter().map(|run| previous.as_ref()?.scored(run)).collect();
+        let mut known: Vec<_> =
+            engine.experiment.runs.iter().map(|run| previous.as_ref()?.scored(run)).collect();
         let (layout, Opening { plans, finished, draws }) =
             self.open(&engine, known.iter().map(Option::is_none).collect()).await?;
         self.refusal.set(None);
         for (known, finished) in known.iter_mut().zip(finished) {
-            *known =
-                known.take().or(finished
-                    .map(|(card, tested)| Scored::new(tested.claimed.into(), card, tested.choices, tested.reuse)));
+            *known = known.take().or(finished.map(|(card, tested)| {
+                Scored::new(tested.claimed.into(), card, tested.choices, tested.reuse)
+            }));
         }
-        let to_do = || plans.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(plan, _)| plan);
-        let (tasks, work) =
-            (to_do().map(|plan| plan.parts.len()).sum::<usize>(), to_do().map(|plan| plan.seconds).sum::<f64>());
+        let to_do =
+            || plans.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(plan, _)| plan);
+        let tasks = to_do().map(|plan| plan.parts.len()).sum::<usize>();
+        let work = to_do().map(|plan| plan.seconds).sum::<f64>();
         let seconds = work / engine.workers.min(tasks.max(1)) as f64;
-        if seconds > ASK_FIRST_SECONDS && self.approved.read_value().as_ref() != Some(&engine.experiment) {
+        if seconds > ASK_FIRST_SECONDS
+            && self.approved.read_value().as_ref() != Some(&engine.experiment)
+        {
             return Ok(Status::Held { seconds: Some(seconds) });
         }
         self.status.set(Status::Running { done: 0.0, seconds, so_far: None });
@@ -183,24 +202,44 @@ impl Results {
 
     /// New rows are shown even if the runs are refused.
     async fn open(self, engine: &Engine, wanted: Vec<bool>) -> Result<(Arc<Layout>, Opening)> {
-        let known = self.rows.get_untracked().filter(|(old, _)| old.has_same_rows(engine)).map(|(_, layout)| layout);
-        let (new, opening) = engine.ask(Priority::First, &Open { with_layout: known.is_none(), wanted }).await?;
+        let is_known =
+            self.laid_out.read_value().as_ref().is_some_and(|old| old.has_same_rows(engine));
+        let known = self.layout.get_untracked().filter(|_| is_known);
+        let Opened { layout: new, opening } =
+            engine.ask(Priority::First, &Open { with_layout: known.is_none(), wanted }).await?;
         let new = new.map(Arc::new).inspect(|layout| {
-            layout.summary.iter().for_each(|summary| self.summary.set(Some(Arc::new(summary.clone()))));
-            self.rows.set(Some((engine.clone(), layout.clone())));
+            if let Some(summary) = &layout.summary {
+                self.summary.set(Some(Arc::new(summary.clone())));
+            }
+            self.laid_out.set_value(Some(engine.clone()));
+            self.layout.set(Some(layout.clone()));
         });
         Ok((new.or(known).expect("a layout that is not known is asked for"), opening?))
     }
 
     /// Each part adds `share` to the progress, and now and then the score so far is shown.
-    async fn score(self, engine: &Engine, run: usize, plan: &Plan, share: f64, metric: Metric) -> Result<Arc<Scored>> {
+    async fn score(
+        self,
+        engine: &Engine,
+        run: usize,
+        plan: &Plan,
+        share: f64,
+        metric: Metric,
+    ) -> Result<Arc<Scored>> {
         const GLIMPSE_MS: f64 = 1000.0;
-        let (mut tested, mut glimpsed, mut parts) = (Tested::default(), now(), parts(engine, run, plan, false));
+        let mut tested = Tested::default();
+        let mut glimpsed = now();
+        let mut parts = parts(engine, run, plan, false);
         while let Some((part, more)) = parts.next().await {
             tested.absorb(part, more?);
-            let (mut glimpse, is_whole) =
-                (None, part.members.as_ref().is_none_or(|(members, count)| members.end == *count));
-            if run == 0 && is_whole && plan.parts.last() != Some(part) && now() - glimpsed > GLIMPSE_MS {
+            let mut glimpse = None;
+            let is_whole =
+                part.members.as_ref().is_none_or(|(members, count)| members.end == *count);
+            if run == 0
+                && is_whole
+                && plan.parts.last() != Some(part)
+                && now() - glimpsed > GLIMPSE_MS
+            {
                 glimpse = engine
                     .ask(Priority::First, &Score { forecasts: tested.claimed.clone().into() })
                     .await?
@@ -209,7 +248,8 @@ impl Results {
                 glimpsed = now();
             }
             if let Status::Running { done, so_far, .. } = &mut *self.status.write() {
-                (*done, *so_far) = (*done + share, glimpse.map(|score| (metric, score)).or(*so_far));
+                (*done, *so_far) =
+                    (*done + share, glimpse.map(|score| (metric, score)).or(*so_far));
             }
         }
         let forecasts = Arc::new(tested.claimed);

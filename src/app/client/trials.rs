@@ -43,7 +43,9 @@ impl Tried {
             Experiment { seed: 0, study: None, metric: None, ..experiment.clone() },
             outcome.engine.files.as_ref().map(|files| files.id),
         ));
-        self.done.retain(|(variant, claims)| claims.is_ok() && basis == self.basis && variants.contains(variant));
+        self.done.retain(|(variant, claims)| {
+            claims.is_ok() && basis == self.basis && variants.contains(variant)
+        });
         (self.basis, self.wanted, self.stopped) = (basis, variants.len(), false);
         variants.retain(|variant| self.done.iter().all(|(known, _)| known != variant));
         variants
@@ -74,10 +76,14 @@ impl Trials {
 async fn gather(outcome: Arc<Outcome>, variants: Vec<Variant>, tried: RwSignal<Tried>) {
     const REDRAW_MS: f64 = 60.0;
     let trial = |variant: Variant| {
-        outcome.engine.ask(Priority::Studies, &Trial { variant: variant.clone() }).map(|claims| (variant, claims))
+        outcome
+            .engine
+            .ask(Priority::Studies, &Trial { variant: variant.clone() })
+            .map(|claims| (variant, claims))
     };
-    let (mut trials, mut arrived, mut drawn) =
-        (stream::iter(variants).map(trial).buffer_unordered(2 * pool::size()), Vec::new(), 0.0);
+    let mut trials = stream::iter(variants).map(trial).buffer_unordered(2 * pool::size());
+    let mut arrived = Vec::new();
+    let mut drawn = 0.0;
     while let Some(trial) = trials.next().await {
         arrived.push(trial);
         if now() - drawn > REDRAW_MS {

@@ -1,7 +1,7 @@
 //! Work that follows the state: a newer request supersedes an older one.
 
 use crate::app::host::busy::spawn_boxed;
-use crate::app::host::mishap;
+use crate::app::host::failure;
 use crate::refusal::{Refusal, Result};
 use futures::FutureExt;
 use futures::future::{AbortHandle, LocalBoxFuture};
@@ -17,7 +17,9 @@ pub struct Job {
 
 impl Job {
     /// Calls `start` whenever a signal that it reads changes, and aborts what it started before.
-    pub fn following<F: Future<Output = ()> + 'static>(start: impl Fn() -> Option<F> + 'static) -> Self {
+    pub fn following<F: Future<Output = ()> + 'static>(
+        start: impl Fn() -> Option<F> + 'static,
+    ) -> Self {
         Self::boxed(Box::new(move || start().map(FutureExt::boxed_local)))
     }
 
@@ -25,7 +27,7 @@ impl Job {
         let job = Self { handle: StoredValue::new(None), again: Trigger::new() };
         Effect::new(move || {
             job.again.track();
-            mishap::follow();
+            failure::follow();
             if let Some(handle) = start().map(spawn_boxed) {
                 job.handle.set_value(Some(handle.clone()));
                 on_cleanup(move || handle.abort());
@@ -60,8 +62,12 @@ impl<T> Clone for Followed<T> {
 impl<T> Copy for Followed<T> {}
 
 impl<T: Send + Sync + 'static> Followed<T> {
-    pub fn new<F: Future<Output = Result<T>> + 'static>(start: impl Fn() -> Option<F> + 'static) -> Self {
-        let (value, stale, refusal) = (RwSignal::new(None), RwSignal::new(false), RwSignal::new(None));
+    pub fn new<F: Future<Output = Result<T>> + 'static>(
+        start: impl Fn() -> Option<F> + 'static,
+    ) -> Self {
+        let value = RwSignal::new(None);
+        let stale = RwSignal::new(false);
+        let refusal = RwSignal::new(None);
         let finish = move |outcome: Option<Result<T>>| {
             refusal.set(outcome.as_ref().and_then(|outcome| outcome.as_ref().err()).cloned());
             value.set(outcome.and_then(Result::ok).map(Arc::new));

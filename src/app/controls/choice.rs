@@ -1,10 +1,7 @@
 //! Choosing among a few things.
 
 use crate::app::memo::memo;
-use crate::app::state::Lab;
-use crate::data::summary::Profile;
-use crate::words::from_key;
-use crate::words::key_of;
+use crate::words::{from_key, key_of};
 use leptos::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -39,11 +36,16 @@ pub fn Select(
             chosen.track();
             value.get() == own
         };
-        view! { <option value=key prop:selected=selected>{label}</option> }
+        view! {
+            <option value=key prop:selected=selected>
+                {label}
+            </option>
+        }
     };
     let unlisted = move || {
         let value = value.get();
-        (!choices.read().iter().any(|(key, _)| *key == value)).then(|| option((value.clone(), value)))
+        (!choices.read().iter().any(|(key, _)| *key == value))
+            .then(|| option((value.clone(), value)))
     };
     let change = move |event| {
         on_change.run((event_target_value(&event),));
@@ -52,7 +54,10 @@ pub fn Select(
     view! {
         <label class="field" class:bare=bare>
             <span>{label.clone()}</span>
-            <select aria-label=label on:change=change>{unlisted} {move || choices.get().into_iter().map(option).collect_view()}</select>
+            <select aria-label=label on:change=change>
+                {unlisted}
+                {move || choices.get().into_iter().map(option).collect_view()}
+            </select>
         </label>
     }
 }
@@ -71,7 +76,15 @@ where
     F: Fn(T) + Send + Sync + 'static,
 {
     let change = move |key: String| from_key(&key).into_iter().for_each(&on_change);
-    view! { <Select label choices value=Signal::derive(move || key_of(&value.get())) on_change=change bare /> }
+    view! {
+        <Select
+            label
+            choices
+            value=Signal::derive(move || key_of(&value.get()))
+            on_change=change
+            bare
+        />
+    }
 }
 
 #[component]
@@ -82,9 +95,20 @@ pub fn Segmented(
     #[prop(into)] on_change: Callback<(usize,)>,
 ) -> impl IntoView {
     let button = move |(index, &choice): (usize, &&'static str)| {
-        view! { <button aria-pressed=move || (value.get() == index).to_string() on:click=move |_| on_change.run((index,))>{choice}</button> }
+        view! {
+            <button
+                aria-pressed=move || (value.get() == index).to_string()
+                on:click=move |_| on_change.run((index,))
+            >
+                {choice}
+            </button>
+        }
     };
-    view! { <div class="segmented" role="group" aria-label=label>{choices.iter().enumerate().map(button).collect_view()}</div> }
+    view! {
+        <div class="segmented" role="group" aria-label=label>
+            {choices.iter().enumerate().map(button).collect_view()}
+        </div>
+    }
 }
 
 #[component]
@@ -95,15 +119,12 @@ pub fn Switch(
 ) -> impl IntoView {
     view! {
         <label class="switch">
-            <input type="checkbox" prop:checked=on on:change=move |event| on_change.run((event_target_checked(&event),)) />
+            <input
+                type="checkbox"
+                prop:checked=on
+                on:change=move |event| on_change.run((event_target_checked(&event),))
+            />
             <span>{label}</span>
         </label>
     }
-}
-
-/// The names of the data's columns.
-pub fn column_choices() -> Signal<Choices> {
-    let summary = Lab::get().results.summary;
-    let choice = |column: &Profile| (column.name.clone(), column.name.clone());
-    Signal::derive(move || summary.read().iter().flat_map(|summary| &summary.columns).map(choice).collect())
 }

@@ -1,11 +1,9 @@
-use super::Problem;
-use crate::app::memo::memo;
-use crate::app::state::Lab;
 use crate::setting::{Scale, Setting};
 use leptos::prelude::*;
 use serde_json::Value;
 
-/// A slider, a number field and a line of help. `on_change` gets whatever was typed, to accept or refuse.
+/// A slider, a number field and a line of help. `on_change` gets whatever was typed, to accept or
+/// refuse.
 #[component]
 pub fn Slider(
     setting: Setting,
@@ -22,16 +20,19 @@ pub fn Slider(
     let (to_track, from_track, least, step): (Mapping, Mapping, f64, f64) = match setting.scale {
         Scale::Whole => (|value| value, f64::round, setting.least, 1.0),
         Scale::Step(step) => (|value| value, |position| position, setting.least, step),
-        Scale::Ratio(least) => {
-            (f64::log10, |position| format!("{:.1e}", 10_f64.powf(position)).parse().unwrap_or(1.0), least, 0.1)
-        }
+        Scale::Ratio(least) => (
+            f64::log10,
+            |position| format!("{:.1e}", 10_f64.powf(position)).parse().unwrap_or(1.0),
+            least,
+            0.1,
+        ),
     };
-    let end = move || to_track(setting.usual_most.min(most.get()).max(value.get().unwrap_or(least)));
+    let end =
+        move || to_track(setting.usual_most.min(most.get()).max(value.get().unwrap_or(least)));
     let slide = move |event| {
-        event_target_value(&event)
-            .parse()
-            .into_iter()
-            .for_each(|position| on_change.run((setting.json(from_track(position)),)))
+        if let Ok(position) = event_target_value(&event).parse() {
+            on_change.run((setting.json(from_track(position)),));
+        }
     };
     let enter = move |event| {
         let text = event_target_value(&event);
@@ -46,9 +47,15 @@ pub fn Slider(
                 min=to_track(least)
                 max=end
                 step=step
-                style=move || format!("--filled:{}%", 100.0 * (to_track(value.get().unwrap_or(least).max(least)) - to_track(least)) / (end() - to_track(least)).max(1e-9))
+                style=move || {
+                    format!(
+                        "--filled:{}%",
+                        100.0
+                            * (to_track(value.get().unwrap_or(least).max(least)) - to_track(least))
+                            / (end() - to_track(least)).max(1e-9),
+                    )
+                }
                 prop:value=move || {
-                    // The end comes first, or the browser would cut the value to the old one.
                     end();
                     to_track(value.get().unwrap_or(least).max(least)).to_string()
                 }
@@ -64,30 +71,5 @@ pub fn Slider(
             />
             <p class="help">{setting.help} {children.map(|children| children())}</p>
         </div>
-    }
-}
-
-/// A slider for one setting of the experiment, under the path `of`.
-#[component]
-pub fn SettingSlider(
-    #[prop(into)] of: String,
-    setting: Setting,
-    /// What the setting is while the user leaves it out.
-    #[prop(into, optional)]
-    automatic: Option<Signal<Option<f64>>>,
-    /// The words on the button that goes back to that.
-    #[prop(optional)]
-    reset: Option<&'static str>,
-    #[prop(into, default = f64::INFINITY.into())] most: Signal<f64>,
-) -> impl IntoView {
-    let (draft, path) = (Lab::get().draft, StoredValue::new(format!("{of}/{}", setting.key)));
-    let own = memo(move || draft.setting(&path.read_value()).as_f64());
-    let value = memo(move || own.get().or_else(|| automatic?.get()));
-    let set = move |value: Value| draft.set_setting(&path.get_value(), value);
-    view! {
-        <Slider setting value most on_change=set>
-            {reset.map(|words| view! { " " <button class="link" hidden=move || own.read().is_none() on:click=move |_| set(Value::Null)>{words}</button> })}
-        </Slider>
-        <Problem at=path.get_value() />
     }
 }

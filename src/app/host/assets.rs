@@ -1,8 +1,8 @@
 //! The one place that fetches anything: the workers' programs and the examples.
 
-use super::mishap;
+use super::failure;
 use crate::refusal::Result;
-use crate::worker::packed::EDITION;
+use crate::worker::envelope::BUILD;
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared, try_join};
 use js_sys::{Array, Promise, WebAssembly};
@@ -12,21 +12,28 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, RequestCache, RequestInit, Response, Url, Worker};
 
-/// `path` is relative, so the site works under any sub-path. The single-file build holds it in an element of that name.
-async fn fetch<T: JsCast>(path: &str, read: fn(&Response) -> Result<Promise, JsValue>) -> Result<T> {
+/// `path` is relative, so the site works under any sub-path. The single-file build holds it in an
+/// element of that name.
+async fn fetch<T: JsCast>(
+    path: &str,
+    read: fn(&Response) -> Result<Promise, JsValue>,
+) -> Result<T> {
     let held = document().get_element_by_id(path).and_then(|element| element.text_content());
     let attempt = async {
-        // These files keep their names from one release to the next, so no cache may answer with an older one.
-        let (address, options) = (held.unwrap_or_else(|| format!("{path}?{EDITION}")), RequestInit::new());
+        // These files keep their names from one release to the next, so no cache may answer with an
+        // older one.
+        let address = held.unwrap_or_else(|| format!("{path}?{BUILD}"));
+        let options = RequestInit::new();
         options.set_cache(RequestCache::NoCache);
         let response: Response =
-            JsFuture::from(window().fetch_with_str_and_init(&address, &options)).await?.unchecked_into();
+            JsFuture::from(window().fetch_with_str_and_init(&address, &options))
+                .await?
+                .unchecked_into();
         if response.ok() { JsFuture::from(read(&response)?).await } else { Err(JsValue::NULL) }
     };
-    attempt
-        .await
-        .map(JsCast::unchecked_into)
-        .map_err(|_| mishap::report(format!("Could not load {path} from this site. Check the connection.")))
+    attempt.await.map(JsCast::unchecked_into).map_err(|_| {
+        failure::report(format!("Could not load {path} from this site. Check the connection."))
+    })
 }
 
 pub async fn example(file: &str) -> Result<Blob> {
@@ -65,13 +72,15 @@ impl Program {
 
     async fn compile(self) -> Result<Compiled> {
         let name = if self == Self::Engine { "engine" } else { "reader" };
-        let (glue, wasm) = (format!("{name}.js"), format!("{name}_bg.wasm"));
+        let glue = format!("{name}.js");
+        let wasm = format!("{name}_bg.wasm");
         let (glue, wasm): (JsValue, JsValue) =
-            try_join(fetch(&glue, Response::array_buffer), fetch(&wasm, Response::array_buffer)).await?;
+            try_join(fetch(&glue, Response::array_buffer), fetch(&wasm, Response::array_buffer))
+                .await?;
         let attempt = async {
             let compiling = JsFuture::from(WebAssembly::compile(&wasm));
             if self == Self::Engine {
-                super::relay::restore().await;
+                super::fit_cache::restore().await;
             }
             let module = compiling.await?;
             let options = BlobPropertyBag::new();
@@ -80,10 +89,17 @@ impl Program {
                 &Array::of2(&glue, &concat!(";\n", include_str!("loader.js")).into()),
                 &options,
             )?;
-            Ok(Compiled { program: self, script: Url::create_object_url_with_blob(&script)?, module })
+            Ok(Compiled {
+                program: self,
+                script: Url::create_object_url_with_blob(&script)?,
+                module,
+            })
         };
         attempt.await.map_err(|_: JsValue| {
-            mishap::report("This browser could not start Hindsight's engine. Try a current Chrome, Firefox or Safari.")
+            failure::report(
+                "This browser could not start Hindsight's engine. Try a current Chrome, Firefox \
+                 or Safari.",
+            )
         })
     }
 }

@@ -25,7 +25,8 @@ pub fn spawn_boxed(work: LocalBoxFuture<'static, ()>) -> AbortHandle {
     UNDER_WAY.with(|count| *count.write() += 1);
     leptos::task::spawn_local(async move {
         let _ = work.await;
-        // Work that this one's result sets off has started by the next tick, so the page never looks idle in between.
+        // Work that this one's result sets off has started by the next tick, so the page never
+        // looks idle in between.
         leptos::task::tick().await;
         UNDER_WAY.with(|count| *count.write() -= 1);
     });

@@ -2,9 +2,9 @@
 
 pub mod assets;
 pub mod busy;
-pub mod mishap;
+pub mod failure;
+mod fit_cache;
 pub mod pool;
-mod relay;
 pub mod site;
 pub mod storage;
 
@@ -21,7 +21,10 @@ pub fn now() -> f64 {
 
 pub async fn sleep(milliseconds: u64) {
     let (wake, woken) = futures::channel::oneshot::channel();
-    set_timeout(move || wake.send(()).unwrap_or(()), std::time::Duration::from_millis(milliseconds));
+    set_timeout(
+        move || wake.send(()).unwrap_or(()),
+        std::time::Duration::from_millis(milliseconds),
+    );
     woken.await.unwrap_or(());
 }
 
@@ -34,7 +37,9 @@ pub fn mark(name: &str) {
 }
 
 pub fn measure(name: &str, since_mark: &str) {
-    let _ = window().performance().map(|performance| performance.measure_with_start_mark(name, since_mark));
+    let _ = window()
+        .performance()
+        .map(|performance| performance.measure_with_start_mark(name, since_mark));
 }
 
 /// Records `compute` now, and `run` once the next frame has the result.
@@ -66,7 +71,9 @@ pub async fn same_bytes(first: &Blob, second: &Blob) -> bool {
 }
 
 pub fn download(name: &str, contents: &Blob) {
-    let (Ok(url), Ok(link)) = (Url::create_object_url_with_blob(contents), document().create_element("a")) else {
+    let (Ok(url), Ok(link)) =
+        (Url::create_object_url_with_blob(contents), document().create_element("a"))
+    else {
         return;
     };
     let link: HtmlAnchorElement = link.unchecked_into();
@@ -101,12 +108,19 @@ pub fn pointer_in(element: &web_sys::Element, event: &web_sys::MouseEvent) -> [f
 
 /// Brings the control with this accessible name into view, and gives it the focus.
 pub fn focus_control(label: &str) {
-    let Ok(named) = leptos::prelude::document().query_selector_all(":is(select, ul, span)[aria-label]") else { return };
-    let mut elements =
-        (0..named.length()).filter_map(|index| named.item(index)?.dyn_into::<web_sys::HtmlElement>().ok());
-    let Some(element) = elements.find(|element| element.get_attribute("aria-label").as_deref() == Some(label)) else {
+    let Ok(named) =
+        leptos::prelude::document().query_selector_all(":is(select, ul, span)[aria-label]")
+    else {
         return;
     };
-    let button = element.query_selector("button").ok().flatten().and_then(|button| button.dyn_into().ok());
+    let mut elements = (0..named.length())
+        .filter_map(|index| named.item(index)?.dyn_into::<web_sys::HtmlElement>().ok());
+    let Some(element) =
+        elements.find(|element| element.get_attribute("aria-label").as_deref() == Some(label))
+    else {
+        return;
+    };
+    let button =
+        element.query_selector("button").ok().flatten().and_then(|button| button.dyn_into().ok());
     let _ = button.unwrap_or(element).focus();
 }

@@ -1,7 +1,9 @@
 //! What is kept in this browser.
 
 use crate::json;
-use idb::{Database, DatabaseEvent, Factory, ObjectStore, ObjectStoreParams, Transaction, TransactionMode};
+use idb::{
+    Database, DatabaseEvent, Factory, ObjectStore, ObjectStoreParams, Transaction, TransactionMode,
+};
 use serde::de::DeserializeOwned;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -18,11 +20,16 @@ pub enum Store {
 
 const NAMES: [&str; 2] = ["uploads", "results"];
 
-async fn open(store: Store, mode: TransactionMode) -> Result<(Transaction, ObjectStore), idb::Error> {
+async fn open(
+    store: Store,
+    mode: TransactionMode,
+) -> Result<(Transaction, ObjectStore), idb::Error> {
     let mut request = Factory::new()?.open("hindsight", Some(1))?;
     request.on_upgrade_needed(|event| {
         drop(NAMES.map(|name| {
-            event.database().and_then(|database| database.create_object_store(name, ObjectStoreParams::new()))
+            event
+                .database()
+                .and_then(|database| database.create_object_store(name, ObjectStoreParams::new()))
         }))
     });
     let (database, name): (Database, _) = (request.await?, NAMES[store as usize]);
@@ -37,8 +44,13 @@ async fn open(store: Store, mode: TransactionMode) -> Result<(Transaction, Objec
 pub async fn all(store: Store) -> Vec<(String, JsValue)> {
     let attempt = async {
         let (_transaction, store) = open(store, TransactionMode::ReadOnly).await?;
-        let (keys, values) = (store.get_all_keys(None, None)?.await?, store.get_all(None, None)?.await?);
-        Ok(keys.into_iter().zip(values).filter_map(|(key, value)| Some((key.as_string()?, value))).collect())
+        let keys = store.get_all_keys(None, None)?.await?;
+        let values = store.get_all(None, None)?.await?;
+        Ok(keys
+            .into_iter()
+            .zip(values)
+            .filter_map(|(key, value)| Some((key.as_string()?, value)))
+            .collect())
     };
     attempt.await.unwrap_or_else(|_: idb::Error| Vec::new())
 }
@@ -46,7 +58,8 @@ pub async fn all(store: Store) -> Vec<(String, JsValue)> {
 /// Stores `value`, or with `None` removes what is there. Says whether that worked.
 pub async fn write(store: Store, key: &str, value: Option<&JsValue>) -> bool {
     let attempt = async {
-        let ((transaction, store), key) = (open(store, TransactionMode::ReadWrite).await?, JsValue::from(key));
+        let (transaction, store) = open(store, TransactionMode::ReadWrite).await?;
+        let key = JsValue::from(key);
         match value {
             Some(value) => drop(store.put(value, Some(&key))?),
             None => drop(store.delete(key)?),
@@ -78,8 +91,9 @@ pub fn recall<T: DeserializeOwned>(name: &str) -> Option<T> {
 pub fn remember(name: &str, value: &impl serde::Serialize) {
     let text = serde_json::json!(value).to_string();
     let is_stored = notes().is_some_and(|notes| notes.set_item(&note_key(name), &text).is_ok());
-    UNSTORED
-        .with_borrow_mut(|unstored| if is_stored { unstored.remove(name) } else { unstored.insert(name.into(), text) });
+    UNSTORED.with_borrow_mut(|unstored| {
+        if is_stored { unstored.remove(name) } else { unstored.insert(name.into(), text) }
+    });
 }
 
 /// The note of that name, if `event` says that another tab has written it.

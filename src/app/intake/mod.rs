@@ -1,4 +1,5 @@
-//! Takes in files and choices about how to read them. The experiment changes only once they have been read.
+//! Takes in files and choices about how to read them. The experiment changes only once they have
+//! been read.
 
 mod other_tabs;
 
@@ -98,12 +99,16 @@ impl Intake {
         let joining = std::mem::take(&mut *self.joining.write_value());
         self.attempt(async move {
             self.library.ready().await;
-            let (mut documents, mut tables) = (Vec::new(), Vec::new());
+            let mut documents = Vec::new();
+            let mut tables = Vec::new();
             for (name, blob) in files {
                 let about = |refusal: Refusal| Refusal::new(format!("{name}: {refusal}"));
                 check_size("The file", blob.size() as u64).map_err(about)?;
                 let unreadable = |_| {
-                    Refusal::new(format!("{} cannot be read. If it is a folder, open the files in it.", quoted(&name)))
+                    Refusal::new(format!(
+                        "{} cannot be read. If it is a folder, open the files in it.",
+                        quoted(&name)
+                    ))
                 };
                 if name.to_lowercase().ends_with(".json") {
                     let start = host::bytes(&blob, 0, Experiment::MOST_BYTES + 1).await;
@@ -118,19 +123,23 @@ impl Intake {
                 return self.mark(documents).await;
             }
             let read = |(name, bytes): (String, Vec<u8>)| {
-                Experiment::from_bytes(&bytes).map_err(|refusal| Refusal::new(format!("{name}: {refusal}")))
+                Experiment::from_bytes(&bytes)
+                    .map_err(|refusal| Refusal::new(format!("{name}: {refusal}")))
             };
             let experiment = documents.pop().map(read).transpose()?;
-            let (mut data, names) =
-                (self.lab.draft.peek().data.clone(), tables.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>());
+            let mut data = self.lab.draft.peek().data.clone();
+            let names = tables.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>();
             let wanted = data
                 .files()
                 .iter()
                 .filter(|(_, choices)| !choices.file.is_empty())
                 .map(|(_, choices)| choices.file.clone())
                 .collect::<Vec<_>>();
-            let missing = wanted.iter().filter(|name| self.library.find(name).is_none()).collect::<Vec<_>>();
-            tables.into_iter().for_each(|(name, blob)| self.library.add(name, blob));
+            let missing =
+                wanted.iter().filter(|name| self.library.find(name).is_none()).collect::<Vec<_>>();
+            for (name, blob) in tables {
+                self.library.add(name, blob);
+            }
             if let Some(experiment) = experiment {
                 self.refused.set(None);
                 self.reviewing.set(false);
@@ -145,12 +154,18 @@ impl Intake {
             match (missing.as_slice(), names.as_slice()) {
                 _ if names.iter().all(|name| wanted.contains(name)) => self.adopt(data, true).await,
                 _ if joining && data.generate.is_none() => {
-                    data.join.extend(names.into_iter().filter(|name| !wanted.contains(name)).map(FileChoices::named));
+                    data.join.extend(
+                        names
+                            .into_iter()
+                            .filter(|name| !wanted.contains(name))
+                            .map(FileChoices::named),
+                    );
                     self.adopt(data, false).await
                 }
                 // A browser renames a second download, and it may still be the file that is wanted.
                 ([only], [name])
-                    if **only == data.first.file && name.starts_with(only.split('.').next().unwrap_or(only)) =>
+                    if **only == data.first.file
+                        && name.starts_with(only.split('.').next().unwrap_or(only)) =>
                 {
                     data.first.file.clone_from(name);
                     self.adopt(data, true).await
@@ -162,10 +177,13 @@ impl Intake {
 
     async fn mark(self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
         if self.lab.draft.brief().homework {
-            return Err(Refusal::new("This page is for doing the homework. Hand that file to your instructor."));
+            return Err(Refusal::new(
+                "This page is for doing the homework. Hand that file to your instructor.",
+            ));
         }
         self.marking.set((Vec::new(), files.len()));
-        let mut marked = stream::iter(files).map(marking::mark_named).buffered(2 * host::pool::size());
+        let mut marked =
+            stream::iter(files).map(marking::mark_named).buffered(2 * host::pool::size());
         while let Some(file) = marked.next().await {
             self.marking.write().0.push(file);
         }
@@ -187,16 +205,24 @@ impl Intake {
     /// Starts afresh on another table of the `index`th file.
     pub fn choose_table(self, index: usize, member: Option<String>, sheet: Option<String>) {
         let summary = self.lab.results.summary.get_untracked();
-        let columns = summary.iter().flat_map(|summary| &summary.columns).filter(|column| column.origin.file == index);
-        let data = untrack(|| self.data()).with_table(index, member, sheet, columns.map(|column| &column.name));
+        let columns = summary
+            .iter()
+            .flat_map(|summary| &summary.columns)
+            .filter(|column| column.origin.file == index);
+        let data = untrack(|| self.data()).with_table(
+            index,
+            member,
+            sheet,
+            columns.map(|column| &column.name),
+        );
         self.attempt(self.adopt(data, false));
     }
 
     /// Changes how the data is read, and reads the files again.
     pub fn update(self, change: impl FnOnce(&mut Data)) {
         let mut data = untrack(|| self.data());
-        let is_current =
-            self.refused.read_untracked().is_none() || data.first.file == self.lab.draft.peek().data.first.file;
+        let is_current = self.refused.read_untracked().is_none()
+            || data.first.file == self.lab.draft.peek().data.first.file;
         change(&mut data);
         self.attempt(self.adopt(data, is_current));
     }
@@ -229,14 +255,21 @@ impl Intake {
         };
         let current = self.lab.draft.peek();
         let shape = |summary: &Summary| (summary.frequency, summary.entities > 1);
-        let before =
-            self.lab.results.summary.get_untracked().filter(|_| self.lab.results.refusal.read_untracked().is_none());
-        let fits = current.columns().all(|name| name.ends_with('*') || summary.column(name).is_some())
-            && before.as_ref().is_none_or(|old| shape(old) == shape(summary));
+        let before = self
+            .lab
+            .results
+            .summary
+            .get_untracked()
+            .filter(|_| self.lab.results.refusal.read_untracked().is_none());
+        let fits =
+            current.columns().all(|name| name.ends_with('*') || summary.column(name).is_some())
+                && before.as_ref().is_none_or(|old| shape(old) == shape(summary));
         let experiment = match summary.column(&current.target.column).filter(|_| keep && fits) {
-            Some(target) => {
-                propose::with_data(&current, propose::assumed(data, summary, target, before.as_deref()), summary)
-            }
+            Some(target) => propose::with_data(
+                &current,
+                propose::assumed(data, summary, target, before.as_deref()),
+                summary,
+            ),
             None => Ok(self.proposal(propose::draft(data, summary, current.seed)).await?),
         };
         self.refused.set(None);
@@ -244,7 +277,8 @@ impl Intake {
         Ok(())
     }
 
-    /// A draft that cannot run is opened as it is, so that its refusal appears beside the setting at fault.
+    /// A draft that cannot run is opened as it is, so that its refusal appears beside the setting
+    /// at fault.
     async fn proposal(self, draft: Proposal) -> Result<Experiment> {
         let files = self.library.read(&draft.experiment.data).await?;
         let engine = Engine::new(Arc::new(draft.experiment.clone()), files)?;

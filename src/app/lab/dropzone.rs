@@ -13,7 +13,9 @@ const INPUT: &str = "files";
 /// Opens the browser's file picker.
 pub fn choose_files(intake: Intake, to_join: bool) {
     intake.joining.set_value(to_join);
-    document().get_element_by_id(INPUT).into_iter().for_each(|input| input.unchecked_into::<HtmlElement>().click());
+    if let Some(input) = document().get_element_by_id(INPUT) {
+        input.unchecked_into::<HtmlElement>().click();
+    }
 }
 
 /// Each text gets a name of its own, so that a second paste does not replace the first.
@@ -21,7 +23,10 @@ pub fn open_text(intake: Intake, text: &str) {
     let mut hasher = DefaultHasher::new();
     text.hash(&mut hasher);
     let ending = if text.trim_start().starts_with('{') { "json" } else { "txt" };
-    intake.open(vec![(format!("pasted-{:06x}.{ending}", hasher.finish() >> 40), host::blob(text.as_bytes()))]);
+    intake.open(vec![(
+        format!("pasted-{:06x}.{ending}", hasher.finish() >> 40),
+        host::blob(text.as_bytes()),
+    )]);
 }
 
 fn open(intake: Intake, files: Option<FileList>) {
@@ -37,9 +42,11 @@ fn open(intake: Intake, files: Option<FileList>) {
 
 #[component]
 pub fn Dropzone() -> impl IntoView {
-    let (intake, hovering) = (Intake::get(), RwSignal::new(false));
-    let has_files =
-        |event: &DragEvent| event.data_transfer().is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0));
+    let intake = Intake::get();
+    let hovering = RwSignal::new(false);
+    let has_files = |event: &DragEvent| {
+        event.data_transfer().is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0))
+    };
     let listeners = [
         window_event_listener(ev::dragover, move |event| {
             if has_files(&event) {
@@ -58,10 +65,9 @@ pub fn Dropzone() -> impl IntoView {
             }
         }),
         window_event_listener(ev::paste, move |event| {
-            host::pasted(&event)
-                .filter(|text| text.trim().contains('\n'))
-                .into_iter()
-                .for_each(|text| open_text(intake, &text));
+            if let Some(text) = host::pasted(&event).filter(|text| text.trim().contains('\n')) {
+                open_text(intake, &text);
+            }
         }),
     ];
     on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
@@ -72,7 +78,17 @@ pub fn Dropzone() -> impl IntoView {
         input.set_value("");
     };
     view! {
-        <input id=INPUT type="file" multiple hidden aria-label="Data files or an experiment" on:change=chosen on:cancel=move |_: ev::Event| intake.joining.set_value(false) />
-        <div class="dropzone" hidden=move || !hovering.get()>"Drop a CSV, workbook, zip or experiment. It stays in this browser."</div>
+        <input
+            id=INPUT
+            type="file"
+            multiple
+            hidden
+            aria-label="Data files or an experiment"
+            on:change=chosen
+            on:cancel=move |_: ev::Event| intake.joining.set_value(false)
+        />
+        <div class="dropzone" hidden=move || !hovering.get()>
+            "Drop a CSV, workbook, zip or experiment. It stays in this browser."
+        </div>
     }
 }

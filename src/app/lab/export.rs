@@ -13,7 +13,7 @@ use crate::refusal::Refusal;
 use crate::run::Tested;
 use crate::words::key_of;
 use crate::worker::protocol::{Request, WRITE_SCRIPT};
-use crate::worker::tasks::{Gather, Write};
+use crate::worker::tasks::{PrepareScript, Write};
 use futures::FutureExt;
 use futures::future::{AbortHandle, LocalBoxFuture};
 use leptos::html::Div;
@@ -27,31 +27,41 @@ async fn settled(lab: Lab) -> Result<std::sync::Arc<crate::app::client::Outcome>
 
 async fn save_script(lab: Lab, language: Language) -> Result<(), Refusal> {
     let run = untrack(|| lab.run());
-    let kit = settled(lab).await?.engine.ask(Priority::Forecasts, &Gather { run }).await?;
-    let request = Request::new(WRITE_SCRIPT, &(kit, language), String::new());
-    let Bytes(zip) = pool::submit(Order::for_reader(request, None)).await?.unpack()?;
+    let input = settled(lab).await?.engine.ask(Priority::Forecasts, &PrepareScript { run }).await?;
+    let request = Request::new(WRITE_SCRIPT, &(input, language), String::new());
+    let Bytes(zip) = pool::submit(Order::for_reader(request, None)).await?.output.unpack()?;
     download(&format!("backtest-{}.zip", key_of(&language).to_lowercase()), &host::blob(&zip));
     Ok(())
 }
 
 async fn save_table(lab: Lab, table: Table) -> Result<(), Refusal> {
     let outcome = settled(lab).await?;
-    let evidence = lab.results.evidence.peek().filter(|evidence| std::sync::Arc::ptr_eq(&evidence.0, &outcome));
-    let fresh = |run: usize| evidence.as_ref().map(|evidence| (*evidence.1[run].fresh).clone()).unwrap_or_default();
+    let evidence = lab
+        .results
+        .evidence
+        .peek()
+        .filter(|evidence| std::sync::Arc::ptr_eq(&evidence.outcome, &outcome));
+    let fresh = |run: usize| {
+        evidence.as_ref().map(|evidence| (*evidence.runs[run].fresh).clone()).unwrap_or_default()
+    };
     let known = outcome.runs.iter().enumerate().map(|(run, result)| Tested {
         claimed: (*result.scored.forecasts).clone(),
         fresh: fresh(run),
         choices: result.scored.choices.clone(),
         ..Tested::default()
     });
-    let Bytes(csv) = outcome.engine.ask(Priority::Forecasts, &Write { table, known: known.collect() }).await?;
+    let Bytes(csv) =
+        outcome.engine.ask(Priority::Forecasts, &Write { table, known: known.collect() }).await?;
     download(&format!("{}.csv", key_of(&table)), &host::blob(&csv));
     Ok(())
 }
 
 #[component]
 pub fn ExportMenu(sheet: RwSignal<Option<Sheet>>) -> impl IntoView {
-    let (lab, intake, open, menu) = (Lab::get(), Intake::get(), RwSignal::new(false), NodeRef::<Div>::new());
+    let lab = Lab::get();
+    let intake = Intake::get();
+    let open = RwSignal::new(false);
+    let menu = NodeRef::<Div>::new();
     let outside = window_event_listener(leptos::ev::pointerdown, move |event| {
         let target = event.target().and_then(|target| target.dyn_into::<web_sys::Node>().ok());
         if menu.get_untracked().is_some_and(|menu| !menu.contains(target.as_ref())) {
@@ -60,55 +70,94 @@ pub fn ExportMenu(sheet: RwSignal<Option<Sheet>>) -> impl IntoView {
     });
     on_cleanup(move || outside.remove());
     let on_key = move |event: leptos::ev::KeyboardEvent| {
-        let (menu, active) = (menu.get_untracked()?, document().active_element()?);
+        let menu = menu.get_untracked()?;
+        let active = document().active_element()?;
         let next = match event.key().as_str() {
             "ArrowDown" => active
                 .next_element_sibling()
                 .filter(|next| next.tag_name() == "BUTTON")
                 .or(menu.query_selector("[role=menuitem]").ok()?),
-            "ArrowUp" => {
-                active.previous_element_sibling().or(menu.query_selector("[role=menuitem]:last-child").ok()?)
-            }
+            "ArrowUp" => active
+                .previous_element_sibling()
+                .or(menu.query_selector("[role=menuitem]:last-child").ok()?),
             "Escape" => menu.first_element_child().inspect(|_| open.set(false)),
             _ => None,
         };
-        next?.unchecked_into::<web_sys::HtmlElement>().focus().ok().inspect(|()| event.prevent_default())
+        next?
+            .unchecked_into::<web_sys::HtmlElement>()
+            .focus()
+            .ok()
+            .inspect(|()| event.prevent_default())
     };
     let item = move |label: String, act: Box<dyn Fn() + Send + Sync>| {
         let click = move |_| {
             open.set(false);
             act();
         };
-        view! { <button role="menuitem" on:click=click>{label}</button> }
+        view! {
+            <button role="menuitem" on:click=click>
+                {label}
+            </button>
+        }
     };
     let saving = StoredValue::new(Vec::<AbortHandle>::new());
     on_cleanup(move || saving.read_value().iter().for_each(AbortHandle::abort));
     let start = move |save: LocalBoxFuture<'static, Result<(), Refusal>>| {
-        let handle =
-            busy::spawn(save.map(move |saved| saved.unwrap_or_else(|refusal| lab.draft.refusal.set(Some(refusal)))));
+        let handle = busy::spawn(save.map(move |saved| {
+            saved.unwrap_or_else(|refusal| lab.draft.refusal.set(Some(refusal)))
+        }));
         saving.write_value().push(handle);
     };
     let table_item = move |table: Table| {
-        item(format!("Download {}", key_of(&table)), Box::new(move || start(save_table(lab, table).boxed_local())))
+        item(
+            format!("Download {}", key_of(&table)),
+            Box::new(move || start(save_table(lab, table).boxed_local())),
+        )
     };
     let script_item = move |language: Language| {
-        item(format!("{} script", key_of(&language)), Box::new(move || start(save_script(lab, language).boxed_local())))
+        item(
+            format!("{} script", key_of(&language)),
+            Box::new(move || start(save_script(lab, language).boxed_local())),
+        )
     };
     // These tables hold the truth.
-    let is_offered =
-        move |table: &Table| !(lab.draft.brief().homework && matches!(table, Table::Scores | Table::Trials));
+    let is_offered = move |table: &Table| {
+        !(lab.draft.brief().homework && matches!(table, Table::Scores | Table::Trials))
+    };
     let save = move || host::download_json("experiment.json", &lab.draft.peek().to_value());
     view! {
         <div class="menu" node_ref=menu on:keydown=move |event| on_key(event).unwrap_or(())>
-            <button class="opens" aria-haspopup="menu" aria-expanded=move || open.get().to_string() on:click=move |_| open.set(!open.get())>"Export"</button>
+            <button
+                class="opens"
+                aria-haspopup="menu"
+                aria-expanded=move || open.get().to_string()
+                on:click=move |_| open.set(!open.get())
+            >
+                "Export"
+            </button>
             <Show when=move || open.get()>
                 <div role="menu" aria-label="Export">
-                    {item("Link for a class…".into(), Box::new(move || sheet.set(Some(Sheet::Share))))}
-                    {item("Printable report".into(), Box::new(move || sheet.set(Some(Sheet::Report))))}
+                    {item(
+                        "Link for a class…".into(),
+                        Box::new(move || sheet.set(Some(Sheet::Share))),
+                    )}
+                    {item(
+                        "Printable report".into(),
+                        Box::new(move || sheet.set(Some(Sheet::Report))),
+                    )}
                     {[Language::Python, Language::R].map(script_item)}
-                    {move || Table::offered(&lab.draft.get()).into_iter().filter(is_offered).map(table_item).collect_view()}
+                    {move || {
+                        Table::offered(&lab.draft.get())
+                            .into_iter()
+                            .filter(is_offered)
+                            .map(table_item)
+                            .collect_view()
+                    }}
                     {item("Save experiment".into(), Box::new(save))}
-                    {item("Open experiment…".into(), Box::new(move || choose_files(intake, false)))}
+                    {item(
+                        "Open experiment…".into(),
+                        Box::new(move || choose_files(intake, false)),
+                    )}
                 </div>
             </Show>
         </div>

@@ -10,12 +10,14 @@ mod views;
 pub use stage::Stage;
 
 use crate::app::classroom::{self, Homework, Marking, Share};
-use crate::app::controls::{Later, Problem, Problems};
+use crate::app::controls::Later;
+use crate::app::fields::{Problem, Problems};
 use crate::app::header::{CopyLink, Header, PresentButton};
 use crate::app::host::{busy, site};
 use crate::app::intake::Intake;
 use crate::app::memo::memo;
-use crate::app::state::{Lab, Talk, address};
+use crate::app::presentation::Presentation;
+use crate::app::state::{Lab, address};
 use crate::classroom::Brief;
 use crate::course::View;
 use crate::experiment::{Experiment, starts};
@@ -27,26 +29,35 @@ pub fn provide(experiment: Experiment, brief: Brief) -> Lab {
     let lab = Lab::provide(experiment, brief);
     Problems::provide(lab);
     Intake::provide(lab);
-    let marks = move || lab.shown().map(|shown| views::warnings(&shown.result().plan.marks)).unwrap_or_default();
+    let marks = move || {
+        lab.shown().map(|shown| views::warnings(&shown.result().plan.marks)).unwrap_or_default()
+    };
     provide_context(crate::app::charts::Stamp(Signal::derive(marks)));
     lab
 }
 
 #[component]
 pub fn LabPage() -> impl IntoView {
-    let (linked, brief) = (address::current(), address::brief());
+    let linked = address::current();
+    let brief = address::brief();
     let refusal = linked.clone().err().or(brief.clone().err());
-    let (experiment, brief) = (linked.unwrap_or_else(|_| starts::opening()), brief.unwrap_or_default());
+    let experiment = linked.unwrap_or_else(|_| starts::opening());
+    let brief = brief.unwrap_or_default();
     if !brief.homework {
-        return view! { <Bench experiment brief refusal student=None /> }.into_any();
+        return view! { <Workspace experiment brief refusal student=None /> }.into_any();
     }
     let student = RwSignal::new(classroom::last_student());
     let page = move || match student.get() {
         None => view! { <classroom::SignIn brief=brief.clone() student /> }.into_any(),
         Some(id) => {
-            let experiment =
-                crate::classroom::homework::of(address::current().as_ref().unwrap_or(&experiment), &brief.title, &id);
-            view! { <Bench experiment brief=brief.clone() refusal=refusal.clone() student=Some(student) /> }.into_any()
+            let experiment = crate::classroom::homework::of(
+                address::current().as_ref().unwrap_or(&experiment),
+                &brief.title,
+                &id,
+            );
+            let brief = brief.clone();
+            let refusal = refusal.clone();
+            view! { <Workspace experiment brief refusal student=Some(student) /> }.into_any()
         }
     };
     page.into_any()
@@ -60,44 +71,65 @@ pub enum Sheet {
 }
 
 #[component]
-fn Bench(
+fn Workspace(
     experiment: Experiment,
     brief: Brief,
     refusal: Option<Refusal>,
     student: Option<RwSignal<Option<String>>>,
 ) -> impl IntoView {
-    let (lab, talk, sheet) = (provide(experiment, brief.clone()), Talk::get(), RwSignal::new(None));
+    let lab = provide(experiment, brief.clone());
+    let presentation = Presentation::get();
+    let sheet = RwSignal::new(None);
     let intake = Intake::get();
     lab.draft.refusal.set(refusal);
     address::keep_in_step(lab.draft);
     let tour = memo(move || View::tour(&lab.draft.get(), &lab.draft.get().runs[lab.run()]));
-    let link = Signal::derive(move || site::link_to(&address::fragment(&lab.draft.get(), &lab.draft.brief())));
-    let title = if brief.title.is_empty() { "Lab".into() } else { brief.title.clone() };
-    let task = (student.is_some() || !(brief.title.is_empty() && brief.task.is_empty())).then(|| {
-        view! {
-            <section class="card brief" aria-label="Task">
-                <h2>{title.clone()}</h2>
-                <p>{brief.task}</p>
-                {student.map(|student| view! { <Homework student /> })}
-            </section>
-        }
+    let link = Signal::derive(move || {
+        site::link_to(&address::fragment(&lab.draft.get(), &lab.draft.brief()))
     });
+    let title = if brief.title.is_empty() { "Lab".into() } else { brief.title.clone() };
+    let task =
+        (student.is_some() || !(brief.title.is_empty() && brief.task.is_empty())).then(|| {
+            view! {
+                <section class="card brief" aria-label="Task">
+                    <h2>{title.clone()}</h2>
+                    <p>{brief.task}</p>
+                    {student.map(|student| view! { <Homework student /> })}
+                </section>
+            }
+        });
     let close = Callback::new(move |()| sheet.set(None));
-    let layout = memo(move || (talk.on.get(), sheet.get() == Some(Sheet::Report)));
+    let layout = memo(move || (presentation.on.get(), sheet.get() == Some(Sheet::Report)));
     let results = move || match layout.get() {
-        (true, _) => view! { <views::Question /><views::Headline /><Problem at="" /><Stage views=tour /> }.into_any(),
-        (_, true) => view! { <Problem at="" /><report::Report tour link close /> }.into_any(),
+        (true, _) => view! {
+            <views::Question />
+            <views::Headline />
+            <Problem at="" />
+            <Stage views=tour />
+        }
+        .into_any(),
+        (_, true) => view! {
+            <Problem at="" />
+            <report::Report tour link close />
+        }
+        .into_any(),
         _ => view! {
             <views::Question />
-            <views::Headline><views::Versus /></views::Headline>
+            <views::Headline>
+                <views::Versus />
+            </views::Headline>
             <Problem at="" />
-            <Show when=move || intake.reviewing.get()><views::Review /></Show>
+            <Show when=move || intake.reviewing.get()>
+                <views::Review />
+            </Show>
             <views::Timeline />
             <div class="pair">
                 <views::Inspector />
                 <views::Claims />
             </div>
-            <Later><views::Tabs /></Later>
+            <Later>
+                <views::Tabs />
+            </Later>
         }
         .into_any(),
     };
@@ -111,13 +143,17 @@ fn Bench(
         <main class="lab" class:wide=is_wide aria-busy=busy::page_is_busy()>
             <section class="results" aria-label="Results">
                 {task}
-                <Show when=move || sheet.get() == Some(Sheet::Share)><Share close /></Show>
+                <Show when=move || sheet.get() == Some(Sheet::Share)>
+                    <Share close />
+                </Show>
                 <Marking />
                 {results}
             </section>
             <Show when=move || !is_wide()>
                 <section class="steps" id="settings" aria-label="Settings">
-                    <Later><steps::Steps /></Later>
+                    <Later>
+                        <steps::Steps />
+                    </Later>
                 </section>
             </Show>
             <dropzone::Dropzone />

@@ -16,15 +16,16 @@ use leptos::prelude::*;
 
 /// Each run has its account.
 fn settings(shown: &Shown, breakdowns: &[Breakdown]) -> Vec<(String, String)> {
-    let (experiment, metric) = (shown.outcome.experiment(), shown.metric());
+    let experiment = shown.outcome.experiment();
+    let metric = shown.metric();
     let run = |(index, (result, Breakdown { account, .. })): (usize, (&RunResult, &Breakdown))| {
-        let (score, words) =
-            (format::score(metric, result.scored.card.model.get(metric)), describe::in_full(experiment, index));
+        let score = format::score(metric, result.scored.card.model.get(metric));
+        let words = describe::in_full(experiment, index);
         let traded =
-            account.sharpe(shown.layout().scoring).zip(account.curve.last()).map(|(sharpe, (_, profit, _))| {
+            account.sharpe(shown.layout().scoring).zip(account.profit()).map(|(sharpe, profit)| {
                 format!(
                     ". After any costs: profit {}, Sharpe ratio {}",
-                    format::number(*profit),
+                    format::number(profit),
                     format::score(Metric::Sharpe, sharpe)
                 )
             });
@@ -34,10 +35,9 @@ fn settings(shown: &Shown, breakdowns: &[Breakdown]) -> Vec<(String, String)> {
             format!("{words}. {} {score}{}{marks}", metric.label(), traded.unwrap_or_default()),
         )
     };
-    let source = experiment
-        .data
-        .example_at(0)
-        .map(|example| ("Source".into(), [example.source, example.legend, example.caveat].join(" ")));
+    let source = experiment.data.example_at(0).map(|example| {
+        ("Source".into(), [example.source, example.legend, example.caveat].join(" "))
+    });
     source
         .into_iter()
         .chain(describe::shared(experiment))
@@ -56,18 +56,31 @@ pub fn Report(tour: Signal<Vec<View>>, link: Signal<String>, close: Callback<()>
         let breakdowns = try_join_all(shown.outcome.runs.iter().enumerate().map(ask));
         Some(async move { Ok(settings(&shown, &breakdowns.await?)) })
     });
-    let entry = |(name, words): (String, String)| view! { <dt>{upper_first(&name)}</dt><dd>{upper_first(&words)}</dd> };
+    let entry = |(name, words): (String, String)| {
+        view! {
+            <dt>{upper_first(&name)}</dt>
+            <dd>{upper_first(&words)}</dd>
+        }
+    };
     view! {
         <div class="actions screen">
-            <button class="primary" on:click=|_| drop(window().print())>"Print"</button>
+            <button class="primary" on:click=|_| drop(window().print())>
+                "Print"
+            </button>
             <button on:click=move |_| close.run(())>"Back to the lab"</button>
         </div>
         <article class="report" aria-label="Report">
             <Question />
             <Headline />
-            <dl class="card">{move || listed.get().map(|listed| listed.iter().cloned().map(entry).collect_view())}</dl>
+            <dl class="card">
+                {move || {
+                    listed.get().map(|listed| listed.iter().cloned().map(entry).collect_view())
+                }}
+            </dl>
             <Stage views=tour />
-            <a class="note" href=link>"Open this experiment in Hindsight"</a>
+            <a class="note" href=link>
+                "Open this experiment in Hindsight"
+            </a>
         </article>
     }
 }

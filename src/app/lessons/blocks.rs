@@ -1,9 +1,11 @@
 //! A step's text and controls.
 
 use super::figures::{self, Unit};
-use crate::app::controls::{Problem, Slider};
+use crate::app::controls::Slider;
+use crate::app::fields::Problem;
 use crate::app::memo::memo;
-use crate::app::state::{Lab, Talk};
+use crate::app::presentation::Presentation;
+use crate::app::state::Lab;
 use crate::course::{self, Block, Check, Figure, Guess, Options, Piece};
 use crate::experiment::settings;
 use crate::score::Metric;
@@ -24,7 +26,8 @@ pub fn block(block: &'static Block, on_answer: Callback<()>) -> AnyView {
 
 /// The HTML is the project's own, and the figures are numbers and fixed phrases.
 fn text(html: &'static str) -> impl IntoView {
-    let (lab, pieces) = (Lab::get(), course::pieces(html).unwrap_or_default());
+    let lab = Lab::get();
+    let pieces = course::pieces(html).unwrap_or_default();
     let writer = |piece: Piece<'static>| -> Box<dyn Fn() -> String + Send + Sync> {
         match piece {
             Piece::Html(html) => Box::new(|| html.to_owned()),
@@ -41,23 +44,31 @@ fn text(html: &'static str) -> impl IntoView {
 
 #[component]
 fn GuessBox(guess: &'static Guess, on_answer: Callback<()>) -> impl IntoView {
-    let (lab, made, value) = (Lab::get(), RwSignal::new(false), RwSignal::new(guess.from.midpoint(guess.to)));
+    let lab = Lab::get();
+    let made = RwSignal::new(false);
+    let value = RwSignal::new(guess.from.midpoint(guess.to));
     let unit = match &guess.figure {
-        Figure::Number(quantity) => Unit::of(quantity, lab.draft.peek().metric.unwrap_or(Metric::HitRatio)),
+        Figure::Number(quantity) => {
+            Unit::of(quantity, lab.draft.peek().metric.unwrap_or(Metric::HitRatio))
+        }
         _ => Unit::Plain,
     };
     let step = if unit == Unit::Plain { 1.0 } else { (guess.to - guess.from) / 100.0 };
-    let (talk, answer) = (Talk::get(), figures::live(lab, guess.figure.clone()));
+    let presentation = Presentation::get();
+    let answer = figures::live(lab, guess.figure.clone());
     let reveal = move |_| {
         made.set(true);
         if matches!(&guess.figure, Figure::Number(quantity) if quantity.is_truth()) {
-            talk.revealed.set(true);
+            presentation.revealed.set(true);
         }
         on_answer.run(());
     };
     view! {
         <div class="box" role="group" aria-label="Your guess">
-            <p><b>"Your guess. "</b>{guess.ask.as_str()}</p>
+            <p>
+                <b>"Your guess. "</b>
+                {guess.ask.as_str()}
+            </p>
             <div class="guess">
                 <input
                     type="range"
@@ -67,14 +78,25 @@ fn GuessBox(guess: &'static Guess, on_answer: Callback<()>) -> impl IntoView {
                     max=guess.to
                     step=step
                     disabled=made
-                    style=move || format!("--filled:{}%", 100.0 * (value.get() - guess.from) / (guess.to - guess.from))
+                    style=move || {
+                        format!(
+                            "--filled:{}%",
+                            100.0 * (value.get() - guess.from) / (guess.to - guess.from),
+                        )
+                    }
                     prop:value=value.get_untracked()
-                    on:input=move |event| value.set(event_target_value(&event).parse().unwrap_or(guess.from))
+                    on:input=move |event| {
+                        value.set(event_target_value(&event).parse().unwrap_or(guess.from))
+                    }
                 />
                 <span>{move || unit.write(value.get())}</span>
-                <button class="primary" hidden=made on:click=reveal>"Reveal"</button>
+                <button class="primary" hidden=made on:click=reveal>
+                    "Reveal"
+                </button>
             </div>
-            <p class="answer" aria-live="polite">{move || made.get().then(|| format!("The answer is {}.", answer()))}</p>
+            <p class="answer" aria-live="polite">
+                {move || made.get().then(|| format!("The answer is {}.", answer()))}
+            </p>
         </div>
     }
 }
@@ -91,7 +113,11 @@ fn SliderBox(slider: &'static course::Slider) -> impl IntoView {
     let value = memo(move || figures::setting(lab, &slider.setting));
     Some(view! {
         <div class="box">
-            <Slider setting value on_change=move |value| lab.draft.set_settings(slider.changes(&value)) />
+            <Slider
+                setting
+                value
+                on_change=move |value| lab.draft.set_settings(slider.changes(&value))
+            />
             <Problem at=slider.setting.clone() />
         </div>
     })
@@ -99,19 +125,28 @@ fn SliderBox(slider: &'static course::Slider) -> impl IntoView {
 
 #[component]
 fn OptionsBox(options: &'static Options) -> impl IntoView {
-    let (draft, chosen) = (Lab::get().draft, RwSignal::new(0));
+    let draft = Lab::get().draft;
+    let chosen = RwSignal::new(0);
     let button = move |index: usize| {
         let option = &options.options[index];
         let choose = move |_| {
             chosen.set(index);
-            draft.set_settings(option.set.iter().map(|(path, value)| (path.as_str(), value.clone())));
+            draft.set_settings(
+                option.set.iter().map(|(path, value)| (path.as_str(), value.clone())),
+            );
         };
-        view! { <button aria-pressed=move || (chosen.get() == index).to_string() on:click=choose>{option.label.as_str()}</button> }
+        view! {
+            <button aria-pressed=move || (chosen.get() == index).to_string() on:click=choose>
+                {option.label.as_str()}
+            </button>
+        }
     };
     view! {
         <div class="box">
             <span>{options.label.as_str()}</span>
-            <div class="segmented" role="group" aria-label=options.label.as_str()>{(0..options.options.len()).map(button).collect_view()}</div>
+            <div class="segmented" role="group" aria-label=options.label.as_str()>
+                {(0..options.options.len()).map(button).collect_view()}
+            </div>
         </div>
     }
 }
@@ -127,20 +162,27 @@ fn CheckBox(check: &'static Check, on_answer: Callback<()>) -> impl IntoView {
             }
         };
         let why = move || {
-            chosen
-                .get()
-                .then(|| view! { <b>{if answer.right { "Right. " } else { "Not quite. " }}</b>{answer.why.as_str()} })
+            chosen.get().then(|| {
+                view! {
+                    <b>{if answer.right { "Right. " } else { "Not quite. " }}</b>
+                    {answer.why.as_str()}
+                }
+            })
         };
         view! {
             <li class:right=move || chosen.get() && answer.right>
-                <button aria-pressed=move || chosen.get().to_string() on:click=choose>{answer.text.as_str()}</button>
+                <button aria-pressed=move || chosen.get().to_string() on:click=choose>
+                    {answer.text.as_str()}
+                </button>
                 <p aria-live="polite">{why}</p>
             </li>
         }
     };
     view! {
         <div class="box" role="group" aria-label="Check">
-            <p><b>{check.ask.as_str()}</b></p>
+            <p>
+                <b>{check.ask.as_str()}</b>
+            </p>
             <ul class="answers">{check.answers.iter().map(answer).collect_view()}</ul>
         </div>
     }

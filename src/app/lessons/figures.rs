@@ -45,11 +45,11 @@ fn over_worlds(lab: Lab, run: usize, read: impl Fn(&Claim) -> Option<f64>) -> Ve
 }
 
 fn score(lab: Lab, shown: &Shown, statistic: Statistic, run: usize, metric: Metric) -> Option<f64> {
-    let (scored, claims) =
-        (&shown.outcome.runs[run].scored, || over_worlds(lab, run, |claim| claim.claimed.get(metric)));
+    let scored = &shown.outcome.runs[run].scored;
+    let claims = || over_worlds(lab, run, |claim| claim.claimed.get(metric));
     match statistic {
         Statistic::Claim => scored.card.model.get(metric),
-        Statistic::Truth => lab.results.evidence.get()?.1.get(run)?.truth.get(metric),
+        Statistic::Truth => lab.results.evidence.get()?.runs.get(run)?.truth.get(metric),
         Statistic::Long => scored.card.always_long.get(metric),
         Statistic::Validated => Choice::validated(&scored.choices),
         Statistic::Typical => median(&claims()),
@@ -71,16 +71,28 @@ fn value(lab: Lab, shown: &Shown, quantity: &Quantity) -> Option<f64> {
             score(lab, shown, *statistic, run(name)?, metric.unwrap_or(shown.metric()))
         }
         Quantity::Ahead { runs: [first, second], by_truth, metric } => {
-            let (first, second, metric) = (run(first)?, run(second)?, metric.unwrap_or(shown.metric()));
+            let first = run(first)?;
+            let second = run(second)?;
+            let metric = metric.unwrap_or(shown.metric());
             let wins = |claims: &[Claim]| {
                 let score = |run: usize| {
-                    claims.get(run).and_then(|claim| if *by_truth { claim.truth } else { claim.claimed }.get(metric))
+                    claims.get(run).and_then(|claim| {
+                        if *by_truth { claim.truth } else { claim.claimed }.get(metric)
+                    })
                 };
-                let (own, theirs) = (score(first)?, score(second)?);
+                let own = score(first)?;
+                let theirs = score(second)?;
                 (own != theirs && (own < theirs) == metric.lower_is_better()).then_some(())
             };
-            Some(lab.trials.tried.read().done.iter().filter_map(|(_, claims)| wins(claims.as_ref().ok()?)).count()
-                as f64)
+            Some(
+                lab.trials
+                    .tried
+                    .read()
+                    .done
+                    .iter()
+                    .filter_map(|(_, claims)| wins(claims.as_ref().ok()?))
+                    .count() as f64,
+            )
         }
         Quantity::Worlds => Some(lab.trials.tried.read().done.len() as f64),
         Quantity::Coverage(scheme) => lab.resampling.schemes.read()[*scheme as usize].coverage,
@@ -90,10 +102,14 @@ fn value(lab: Lab, shown: &Shown, quantity: &Quantity) -> Option<f64> {
 
 /// A purge that is left out follows the horizon.
 pub fn setting(lab: Lab, path: &str) -> Option<f64> {
-    lab.draft.setting(path).as_f64().or_else(|| path.ends_with("/purge").then(|| lab.room().overlap as f64))
+    lab.draft
+        .setting(path)
+        .as_f64()
+        .or_else(|| path.ends_with("/purge").then(|| lab.room().overlap as f64))
 }
 
-/// A dot stands in for a figure that is on its way, and a question mark for a truth that is held back.
+/// A dot stands in for a figure that is on its way, and a question mark for a truth that is held
+/// back.
 pub fn live(lab: Lab, figure: Figure) -> impl Fn() -> String + Send + Sync {
     const ALIKE: f64 = 0.02;
     let verdict = match figure.clone() {
@@ -109,9 +125,12 @@ pub fn live(lab: Lab, figure: Figure) -> impl Fn() -> String + Send + Sync {
         {
             Some("?".into())
         }
-        Figure::Number(quantity) => Some(Unit::of(quantity, shown.metric()).write(value(lab, &shown, quantity)?)),
+        Figure::Number(quantity) => {
+            Some(Unit::of(quantity, shown.metric()).write(value(lab, &shown, quantity)?))
+        }
         Figure::Against(first, second) => {
-            let (first, second) = (value(lab, &shown, first)?, value(lab, &shown, second)?);
+            let first = value(lab, &shown, first)?;
+            let second = value(lab, &shown, second)?;
             let is_alike = (first - second).abs() < ALIKE * first.abs().max(second.abs()).max(0.5);
             Some(
                 if is_alike {
@@ -124,7 +143,9 @@ pub fn live(lab: Lab, figure: Figure) -> impl Fn() -> String + Send + Sync {
                 .into(),
             )
         }
-        Figure::Luck(..) => Some(verdict.filter(|verdict| !verdict.stale.get())?.get()?.phrase.clone()),
+        Figure::Luck(..) => {
+            Some(verdict.filter(|verdict| !verdict.stale.get())?.get()?.phrase.clone())
+        }
     };
     move || lab.shown().and_then(&written).unwrap_or_else(|| "…".into())
 }

@@ -3,20 +3,22 @@
 use super::blocks::block;
 use super::pages::Contents;
 use super::progress::Progress;
-use crate::app::controls::Problem;
+use crate::app::fields::Problem;
 use crate::app::header::{CopyLink, Header, PresentButton};
 use crate::app::host::{busy, site};
 use crate::app::lab::{self, Stage};
 use crate::app::memo::memo;
+use crate::app::presentation::Presentation;
 use crate::app::state::route::{self, Route};
-use crate::app::state::{Lab, Talk, address};
+use crate::app::state::{Lab, address};
 use crate::classroom::Brief;
 use crate::course::{Block, COURSE, Page, Step};
 use leptos::prelude::*;
 
 /// Starts a step's experiment.
 pub fn start(page: &Page, step: &Step) -> Lab {
-    let (experiment, run) = step.setup().and_then(|setup| page.start(setup).ok()).expect("a test starts every step");
+    let (experiment, run) =
+        step.setup().and_then(|setup| page.start(setup).ok()).expect("a test starts every step");
     let lab = lab::provide(experiment, Brief::default());
     lab.focus.run.set(run);
     lab
@@ -28,7 +30,13 @@ pub fn Onward() -> impl IntoView {
     let lab = Lab::get();
     let draft = lab.draft;
     view! {
-        <button class="link" hidden=draft.peek().data.generate.is_none() on:click=move |_| lab.reseed()>"Another world"</button>
+        <button
+            class="link"
+            hidden=draft.peek().data.generate.is_none()
+            on:click=move |_| lab.reseed()
+        >
+            "Another world"
+        </button>
         <a href=move || address::fragment(&draft.get(), &Brief::default())>"Open in the lab"</a>
     }
 }
@@ -39,22 +47,35 @@ fn step_fragment(page: &Page, index: usize) -> String {
 
 #[component]
 pub fn Lesson(slug: String) -> impl IntoView {
-    let Some((number, page)) = COURSE.lesson(&slug) else { return view! { <Contents missing=slug /> }.into_any() };
-    let (route, resumed) = (Route::get(), Progress::of(&slug));
+    let Some((number, page)) = COURSE.lesson(&slug) else {
+        return view! { <Contents missing=slug /> }.into_any();
+    };
+    let route = Route::get();
+    let resumed = Progress::of(&slug);
     let index = memo(move || {
-        let named = route.fragment.read().split('/').nth(3).and_then(|step| step.parse::<usize>().ok()?.checked_sub(1));
+        let named = route
+            .fragment
+            .read()
+            .split('/')
+            .nth(3)
+            .and_then(|step| step.parse::<usize>().ok()?.checked_sub(1));
         named.unwrap_or(if resumed.finished { 0 } else { resumed.step }).min(page.steps.len() - 1)
     });
     view! {
         <Header title=page.title.clone()>
             <PresentButton />
-            <CopyLink link=Signal::derive(move || site::link_to(&step_fragment(page, index.get()))) />
+            <CopyLink link=Signal::derive(move || site::link_to(
+                &step_fragment(page, index.get()),
+            )) />
         </Header>
         <main class="lesson" aria-busy=busy::page_is_busy()>
             {move || {
                 let index = index.get();
-                // Leaving the lesson changes the address before it ends this view.
-                (route.place.get_untracked() == route::Place::Lesson(page.slug.clone())).then(|| view! { <StepView page number index /> })
+                (route.place.get_untracked() == route::Place::Lesson(page.slug.clone()))
+                    .then(|| {
+                        // Leaving the lesson changes the address before it ends this view.
+                        view! { <StepView page number index /> }
+                    })
             }}
         </main>
     }
@@ -66,15 +87,20 @@ fn StepView(page: &'static Page, number: usize, index: usize) -> impl IntoView {
     let step = &page.steps[index];
     start(page, step);
     Progress::change(&page.slug, |progress| progress.step = index);
-    Talk::get().revealed.set(false);
+    Presentation::get().revealed.set(false);
     window().scroll_to_with_x_and_y(0.0, 0.0);
     let guessing = RwSignal::new(step.guess().is_some());
     let on_answer = move |own: &Block| match own {
-        Block::Check(_) => Callback::new(move |()| Progress::change(&page.slug, |progress| progress.finished = true)),
+        Block::Check(_) => Callback::new(move |()| {
+            Progress::change(&page.slug, |progress| progress.finished = true)
+        }),
         _ => Callback::new(move |()| guessing.set(false)),
     };
-    let blocks = move |blocks: &'static [Block]| blocks.iter().map(|own| block(own, on_answer(own))).collect_view();
-    let (before, after) = step.blocks.split_at(step.guess().map_or(step.blocks.len(), |(place, _)| place + 1));
+    let blocks = move |blocks: &'static [Block]| {
+        blocks.iter().map(|own| block(own, on_answer(own))).collect_view()
+    };
+    let (before, after) =
+        step.blocks.split_at(step.guess().map_or(step.blocks.len(), |(place, _)| place + 1));
     let views = Signal::derive(move || match step.guess().filter(|_| guessing.get()) {
         Some((_, guess)) => guess.meanwhile.clone(),
         None => step.setup().map(|setup| setup.views.clone()).unwrap_or_default(),
@@ -85,29 +111,55 @@ fn StepView(page: &'static Page, number: usize, index: usize) -> impl IntoView {
         Some(lesson) => (step_fragment(lesson, 0), "Next lesson ›"),
         None => ("#/lessons".into(), "All lessons"),
     };
-    let ways = [back.clone(), Some(next.clone())];
+    let earlier = back.clone();
+    let later = Some(next.clone());
     let leave = move |forwards: bool| {
-        ways[usize::from(forwards)].iter().for_each(|way| drop(window().location().set_hash(way)))
+        if let Some(fragment) = if forwards { &later } else { &earlier } {
+            let _ = window().location().set_hash(fragment);
+        }
     };
     let heading = NodeRef::<leptos::html::H2>::new();
     Effect::new(move |_| heading.get().map(|heading| heading.focus()));
     view! {
         <section class="prose" aria-label="Lesson">
-            <p class="note">{format!("Lesson {} of {} · step {} of {}", number + 1, COURSE.lessons.len(), index + 1, page.steps.len())}</p>
+            <p class="note">
+                {format!(
+                    "Lesson {} of {} · step {} of {}",
+                    number + 1,
+                    COURSE.lessons.len(),
+                    index + 1,
+                    page.steps.len(),
+                )}
+            </p>
             <h1>{page.title.as_str()}</h1>
-            <h2 tabindex="-1" node_ref=heading>{step.title.as_str()}</h2>
+            <h2 tabindex="-1" node_ref=heading>
+                {step.title.as_str()}
+            </h2>
             {blocks(before)}
             {move || (!guessing.get()).then(|| blocks(after))}
             <nav class="actions" aria-label="Steps">
-                {back.map(|back| view! { <a class="button" href=back>"‹ Back"</a> })}
-                <a class="button" class:primary=move || !guessing.get() href=next>{next_label}</a>
-                <span class="actions onward"><Onward /></span>
+                {back
+                    .map(|back| {
+                        view! {
+                            <a class="button" href=back>
+                                "‹ Back"
+                            </a>
+                        }
+                    })}
+                <a class="button" class:primary=move || !guessing.get() href=next>
+                    {next_label}
+                </a>
+                <span class="actions onward">
+                    <Onward />
+                </span>
             </nav>
         </section>
         <section class="results guided" aria-label="Results" tabindex="0">
             <Problem at="" />
             <Stage views on_leave=Callback::new(leave) />
-            <p class="card note" hidden=move || !guessing.get()>"Make your guess, and the result appears here."</p>
+            <p class="card note" hidden=move || !guessing.get()>
+                "Make your guess, and the result appears here."
+            </p>
         </section>
     }
 }

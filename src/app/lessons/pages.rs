@@ -4,7 +4,7 @@ use super::blocks::block;
 use super::lesson::{Onward, start};
 use super::progress::Progress;
 use crate::app::classroom::{Handout, SiteAddress};
-use crate::app::controls::Problem;
+use crate::app::fields::Problem;
 use crate::app::header::Header;
 use crate::app::host::busy;
 use crate::app::lab::Stage;
@@ -15,7 +15,8 @@ use leptos::prelude::*;
 
 #[component]
 pub fn FrontPage() -> impl IntoView {
-    let (page, step) = (&COURSE.front, &COURSE.front.steps[0]);
+    let page = &COURSE.front;
+    let step = &COURSE.front.steps[0];
     start(page, step);
     view! {
         <Header title=page.title.clone() />
@@ -23,10 +24,19 @@ pub fn FrontPage() -> impl IntoView {
             <section class="prose" aria-label="Introduction">
                 <h1>{page.title.as_str()}</h1>
                 <div inner_html=page.summary.as_str()></div>
-                <div class="actions"><a class="button primary" href="#/lessons">"Start the lessons"</a><a class="button" href="#/lab">"Open the lab"</a></div>
+                <div class="actions">
+                    <a class="button primary" href="#/lessons">
+                        "Start the lessons"
+                    </a>
+                    <a class="button" href="#/lab">
+                        "Open the lab"
+                    </a>
+                </div>
                 <h2>{step.title.as_str()}</h2>
                 {step.blocks.iter().map(|own| block(own, Callback::new(|()| ()))).collect_view()}
-                <span class="actions onward"><Onward /></span>
+                <span class="actions onward">
+                    <Onward />
+                </span>
             </section>
             <section class="results guided" aria-label="Results" tabindex="0">
                 <Problem at="" />
@@ -47,7 +57,9 @@ pub fn Contents(#[prop(optional)] missing: Option<String>) -> impl IntoView {
         view! {
             <li class="card">
                 <span class="note">{format!("Lesson {}", index + 1)}<b>{standing}</b></span>
-                <h2><a href=format!("#/lessons/{}", lesson.slug)>{lesson.title.as_str()}</a></h2>
+                <h2>
+                    <a href=format!("#/lessons/{}", lesson.slug)>{lesson.title.as_str()}</a>
+                </h2>
                 <div inner_html=lesson.summary.as_str()></div>
             </li>
         }
@@ -56,7 +68,14 @@ pub fn Contents(#[prop(optional)] missing: Option<String>) -> impl IntoView {
         <Header title="Lessons".into() />
         <main class="page" aria-busy="false">
             <h1>"Lessons"</h1>
-            {missing.map(|slug| view! { <p class="problem" role="alert">{format!("There is no lesson {}. Choose one below.", quoted(&slug))}</p> })}
+            {missing
+                .map(|slug| {
+                    view! {
+                        <p class="problem" role="alert">
+                            {format!("There is no lesson {}. Choose one below.", quoted(&slug))}
+                        </p>
+                    }
+                })}
             <ol class="contents">{COURSE.lessons.iter().enumerate().map(entry).collect_view()}</ol>
         </main>
     }
@@ -67,7 +86,10 @@ fn assignment(assignment: &'static Assignment) -> impl IntoView {
     let fragment = address::fragment(&COURSE.guide.assigned(assignment).ok()?, brief);
     Some(view! {
         <section class="card assignment" aria-label=brief.title.as_str()>
-            <div><h3>{brief.title.as_str()}</h3><p>{brief.task.as_str()}</p></div>
+            <div>
+                <h3>{brief.title.as_str()}</h3>
+                <p>{brief.task.as_str()}</p>
+            </div>
             <Handout fragment=Signal::stored(fragment) />
         </section>
     })
@@ -81,8 +103,12 @@ pub fn Guide() -> impl IntoView {
         Block::Assignment(own) => assignment(own).into_any(),
         _ => ().into_any(),
     };
-    let section =
-        |step: &'static Step| view! { <h2>{step.title.as_str()}</h2>{step.blocks.iter().map(part).collect_view()} };
+    let section = |step: &'static Step| {
+        view! {
+            <h2>{step.title.as_str()}</h2>
+            {step.blocks.iter().map(part).collect_view()}
+        }
+    };
     view! {
         <Header title="Teaching".into() />
         <main class="page prose" aria-busy="false">

@@ -1,7 +1,6 @@
-use crate::app::host::mishap;
+use crate::app::host::failure;
 use crate::classroom::Brief;
-use crate::experiment::Experiment;
-use crate::experiment::{ModelPath, ModelSpec};
+use crate::experiment::{Experiment, ModelPath, ModelSpec};
 use crate::refusal::{Fix, Refusal, Result};
 use leptos::prelude::*;
 use serde_json::Value;
@@ -55,8 +54,8 @@ impl Draft {
         self.current.read_untracked().changed.clone()
     }
 
-    /// Changes a copy of the experiment, and takes that if it is allowed. Quick changes from one place in the code,
-    /// such as a held arrow key in a menu, count as one step back.
+    /// Changes a copy of the experiment, and takes that if it is allowed. Quick changes from one
+    /// place in the code, such as a held arrow key in a menu, count as one step back.
     #[track_caller]
     pub fn update(self, change: impl FnOnce(&mut Experiment)) {
         self.take(self.peek().changed(change), Location::caller().to_string());
@@ -75,7 +74,8 @@ impl Draft {
         self.get().model(path).cloned()
     }
 
-    /// The value of a [`Setting`](crate::setting::Setting) or a choice, by its JSON pointer. `null` if it is not set.
+    /// The value of a [`Setting`](crate::setting::Setting) or a choice, by its JSON pointer. `null`
+    /// if it is not set.
     pub fn setting(self, pointer: &str) -> Value {
         self.current.read().value.pointer(pointer).cloned().unwrap_or_default()
     }
@@ -100,10 +100,12 @@ impl Draft {
     }
 
     fn take(self, experiment: Result<Experiment>, changed: String) {
-        match experiment.and_then(|new| self.brief.read_value().allows(&self.peek(), &new).map(|()| new)) {
+        match experiment
+            .and_then(|new| self.brief.read_value().allows(&self.peek(), &new).map(|()| new))
+        {
             Ok(experiment) => {
                 self.refusal.set(None);
-                mishap::dismiss();
+                failure::dismiss();
                 if experiment != *self.peek() {
                     self.current.set(Version::new(experiment, changed));
                 }

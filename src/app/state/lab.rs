@@ -1,16 +1,17 @@
 //! All the state of one lab, which views reach through [`Lab`].
 
-use super::{Draft, Focus, Talk};
+use super::{Draft, Focus};
 use crate::app::client::resampling::Resampling;
 use crate::app::client::trials::Trials;
 use crate::app::client::work::Followed;
-use crate::app::client::{Engine, Evidence, Outcome, Results, RunResult};
+use crate::app::client::{ByRun, Engine, Evidence, Outcome, Results, RunResult};
+use crate::app::presentation::Presentation;
 use crate::classroom::Brief;
 use crate::ensemble::select::Choice;
 use crate::experiment::{Experiment, Run};
 use crate::inspect::Layout;
 use crate::judge::Verdict;
-use crate::score::{Forecaster, Ledger, Metric, Scores, Scoring};
+use crate::score::{DateSums, Forecaster, Metric, Scores, Scoring};
 use crate::split::Splits;
 use crate::split::suggest::Room;
 use crate::time::Period;
@@ -24,7 +25,7 @@ pub struct Lab {
     pub trials: Trials,
     pub resampling: Resampling,
     pub focus: Focus,
-    /// In homework, and in a talk until it is revealed.
+    /// In homework, and in a presentation until it is revealed.
     pub truth_hidden: Signal<bool>,
 }
 
@@ -39,7 +40,8 @@ pub struct Shown {
 impl Lab {
     /// Starts computing `experiment`, for the components below this one.
     pub fn provide(experiment: Experiment, brief: Brief) -> Self {
-        let (talk, is_homework) = (Talk::get(), brief.homework);
+        let presentation = Presentation::get();
+        let is_homework = brief.homework;
         let draft = Draft::new(experiment, brief);
         let results = Results::of(Signal::derive(move || draft.get()));
         let lab = Self {
@@ -48,7 +50,7 @@ impl Lab {
             trials: Trials::of(results),
             resampling: Resampling::of(results),
             focus: Focus::default(),
-            truth_hidden: crate::app::memo::memo(move || is_homework || talk.hides_truth()),
+            truth_hidden: crate::app::memo::memo(move || is_homework || presentation.hides_truth()),
         };
         provide_context(lab);
         lab
@@ -79,17 +81,21 @@ impl Lab {
 
     fn in_focus<T: Clone + Send + Sync + 'static>(
         self,
-        by_run: Followed<(Arc<Outcome>, Vec<T>)>,
+        by_run: Followed<ByRun<T>>,
     ) -> Option<(Shown, T)> {
-        let (outcome, all) = &*by_run.get()?;
+        let ByRun { outcome, runs: all } = &*by_run.get()?;
         let index = self.focus.run.get().min(all.len() - 1);
-        Some((Shown { outcome: outcome.clone(), index, truth_hidden: self.truth_hidden.get() }, all[index].clone()))
+        Some((
+            Shown { outcome: outcome.clone(), index, truth_hidden: self.truth_hidden.get() },
+            all[index].clone(),
+        ))
     }
 
     /// Chooses a date, and a split that tests it.
     pub fn choose_period(self, period: Period) {
-        let split =
-            untrack(|| self.shown().and_then(|shown| Some(shown.splits()?.testing(period, self.split(&shown)))));
+        let split = untrack(|| {
+            self.shown().and_then(|shown| Some(shown.splits()?.testing(period, self.split(&shown))))
+        });
         self.focus.split.set(split);
         self.focus.period.set(Some(period));
     }
@@ -101,20 +107,23 @@ impl Lab {
 
     /// The periods that a run's own splitter cuts.
     pub fn room(self) -> Room {
-        match self.results.rows.get() {
-            Some((_, layout)) => Room {
+        match self.results.layout.get() {
+            Some(layout) => Room {
                 periods: layout.span.len(),
                 overlap: layout.reach.overlap(),
-                calls_signs_across: layout.entities.len() > 1 && layout.scoring.changes_sign,
+                is_signed_panel: layout.entities.len() > 1 && layout.scoring.changes_sign,
             },
-            None => Room { periods: 100, overlap: 0, calls_signs_across: false },
+            None => Room { periods: 100, overlap: 0, is_signed_panel: false },
         }
     }
 
     /// The training window that the chosen run's models and inner splitters work in.
     pub fn training_room(self) -> Room {
         let room = self.room();
-        Room { periods: self.draft.get().runs[self.run()].split.least_training(room.periods), ..room }
+        Room {
+            periods: self.draft.get().runs[self.run()].split.least_training(room.periods),
+            ..room
+        }
     }
 
     /// The split in focus, among `count`. Until one is chosen, it is one from the middle.
@@ -165,8 +174,9 @@ impl Shown {
 
     /// Of one split's few rows.
     pub fn scores_of(&self, split: usize) -> Scores {
-        let (forecasts, position) = (&self.result().scored.forecasts, self.outcome.experiment().trade.position);
-        Ledger::of_rows(
+        let forecasts = &self.result().scored.forecasts;
+        let position = self.outcome.experiment().trade.position;
+        DateSums::of_rows(
             forecasts,
             forecasts.rows_of(split),
             Forecaster::Model,

@@ -5,10 +5,8 @@ mod draft;
 mod edits;
 mod focus;
 mod lab;
-mod presentation;
 pub mod route;
 
 pub use draft::Draft;
 pub use focus::{Focus, Tab};
 pub use lab::{Lab, Shown};
-pub use presentation::Talk;

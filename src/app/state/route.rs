@@ -30,7 +30,11 @@ pub fn fragment() -> String {
 }
 
 pub fn parameter(fragment: &str, name: &str) -> Option<String> {
-    fragment.split(['?', '&']).skip(1).find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')).map(String::from)
+    fragment
+        .split(['?', '&'])
+        .skip(1)
+        .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+        .map(String::from)
 }
 
 impl Place {
@@ -51,9 +55,12 @@ impl Route {
         window_event_listener(leptos::ev::popstate, move |_| current.set(fragment()));
         // A link to another copy of Hindsight opens in this one when it is pasted.
         window_event_listener(leptos::ev::paste, |event| {
-            let link = host::pasted(&event).filter(|text| !text.trim().contains(char::is_whitespace));
+            let link =
+                host::pasted(&event).filter(|text| !text.trim().contains(char::is_whitespace));
             let fragment = link.as_ref().and_then(|link| Some(link[link.find("#/l")?..].trim()));
-            fragment.into_iter().for_each(|fragment| drop(window().location().set_hash(fragment)));
+            if let Some(fragment) = fragment {
+                drop(window().location().set_hash(fragment));
+            }
         });
         let route = Self {
             place: memo(move || Place::of(&current.read())),
@@ -66,5 +73,19 @@ impl Route {
 
     pub fn get() -> Self {
         expect_context()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fragment_names_its_page() {
+        assert!(Place::of("") == Place::Front);
+        assert!(Place::of("#/lessons/") == Place::Lessons);
+        assert!(Place::of("#/lessons/purging/3") == Place::Lesson("purging".into()));
+        assert!(Place::of("#/lab?e=x&b=y") == Place::Lab { brief: Some("y".into()) });
+        assert_eq!(parameter("#/lab?be=1&e=2", "e").as_deref(), Some("2"));
     }
 }

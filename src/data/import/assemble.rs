@@ -25,9 +25,10 @@ pub fn history(
     progress: Progress,
 ) -> Result<History> {
     let with = |role: Role| roles.iter().positions(|&own| own == role).collect_vec();
-    let [entities, variables] =
-        [Role::Entity, Role::Variable].map(|role| Labels::of(&table, &with(role), choices, reading));
-    let (mut entries, precision) = entries::of(&table, &with, &entities, &variables, choices, reading)?;
+    let [entities, variables] = [Role::Entity, Role::Variable]
+        .map(|role| Labels::of(&table, &with(role), choices, reading));
+    let (mut entries, precision) =
+        entries::of(&table, &with, &entities, &variables, choices, reading)?;
     let value_columns = with(Role::Value);
     let mut numbers = numbers::read(&table, &value_columns, choices, reading, progress)?;
     entries.sort_unstable();
@@ -40,7 +41,8 @@ pub fn history(
     let frame = Frame::new(frequency, entities.names, &moments);
     let mut next = 0;
     for entry in &mut entries {
-        let is_next = frame.rows(entry.entity as usize).contains(&next) && frame.moment(next) == entry.moment;
+        let is_next =
+            frame.rows(entry.entity as usize).contains(&next) && frame.moment(next) == entry.moment;
         let place = if is_next { next } else { frame.row_of(entry.entity as usize, entry.moment) };
         (entry.place, next) = (place as u32, place + 1);
     }
@@ -62,28 +64,45 @@ pub fn history(
             .map(|(variable, &column)| name(variable, column))
             .collect(),
     );
-    let ends = with(Role::VintageEnd).first().map(|&column| table.column(column).map(day_after).collect_vec());
-    let pairs =
-        table.pairs.as_ref().map(|pairs| value_columns.iter().map(|&column| pairs[column].clone()).collect_vec());
+    let ends = with(Role::VintageEnd)
+        .first()
+        .map(|&column| table.column(column).map(day_after).collect_vec());
+    let pairs = table
+        .pairs
+        .as_ref()
+        .map(|pairs| value_columns.iter().map(|&column| pairs[column].clone()).collect_vec());
     let has_vintages = roles.contains(&Role::Vintage);
-    let same_order = FileChoices { day_first: choices.day_first.or(reading.day_first), ..choices.clone() };
+    let same_order =
+        FileChoices { day_first: choices.day_first.or(reading.day_first), ..choices.clone() };
     let longest_label = with(Role::LabelEnd)
         .first()
         .and_then(|&column| label_ends::longest(&table, column, &entries, &frame, &same_order));
     drop(table);
 
-    let start = |variable: usize| entries.partition_point(|entry| (entry.variable as usize) < variable);
-    let by_variable = (0..variables.names.len()).map(|variable| &entries[start(variable)..start(variable + 1)]);
+    let start =
+        |variable: usize| entries.partition_point(|entry| (entry.variable as usize) < variable);
+    let by_variable =
+        (0..variables.names.len()).map(|variable| &entries[start(variable)..start(variable + 1)]);
     let column = |((entries, numbers), name): ((&[Entry], &Numbers), String)| {
-        let revisions = has_vintages.then(|| revisions(entries, &numbers.values, ends.as_deref(), frame.row_count()));
-        let values =
-            revisions.as_ref().map(|all| all.as_of(Moment(i64::MAX), frame.row_count())).unwrap_or_else(|| {
+        let revisions = has_vintages
+            .then(|| revisions(entries, &numbers.values, ends.as_deref(), frame.row_count()));
+        let values = revisions
+            .as_ref()
+            .map(|all| all.as_of(Moment(i64::MAX), frame.row_count()))
+            .unwrap_or_else(|| {
                 let mut values = vec![f64::NAN; frame.row_count()];
-                entries.iter().for_each(|entry| values[entry.place as usize] = numbers.values[entry.row as usize]);
+                entries.iter().for_each(|entry| {
+                    values[entry.place as usize] = numbers.values[entry.row as usize]
+                });
                 values
             });
-        let mut column = Column { unit: numbers.unit.into(), revisions, ..Column::plain(name, frequency, values) };
-        column.origin.longest_label = longest_label.filter(|_| distinct(&column.values, MOST_CLASSES).is_some());
+        let mut column = Column {
+            unit: numbers.unit.into(),
+            revisions,
+            ..Column::plain(name, frequency, values)
+        };
+        column.origin.longest_label =
+            longest_label.filter(|_| distinct(&column.values, MOST_CLASSES).is_some());
         column
     };
     let columns = by_variable.cartesian_product(&numbers).zip(names).map(column).collect_vec();
@@ -101,22 +120,32 @@ pub fn history(
 
 /// `None` for a blank, or for the year 9999 that stands for "still current".
 fn day_after(cell: &str) -> Option<Moment> {
-    let written = date::parse(cell).or_else(|| Code::YearMonthDay.parse(cell)).filter(|written| !written.may_swap)?;
+    let written = date::parse(cell)
+        .or_else(|| Code::YearMonthDay.parse(cell))
+        .filter(|written| !written.may_swap)?;
     Some(Moment(written.local(Order::Month, LATEST_SHORT_YEAR)?.0 + DAY))
 }
 
 /// A value that `ends` before its next release is withdrawn in between.
 #[inline(never)]
-fn revisions(entries: &[Entry], values: &[f64], ends: Option<&[Option<Moment>]>, row_count: usize) -> Revisions {
+fn revisions(
+    entries: &[Entry],
+    values: &[f64],
+    ends: Option<&[Option<Moment>]>,
+    row_count: usize,
+) -> Revisions {
     let mut listed = Vec::with_capacity(entries.len());
     let last_release = entries.iter().map(|entry| entry.release).max();
     for (index, entry) in entries.iter().enumerate() {
         listed.push((entry.release, entry.place, values[entry.row as usize]));
-        let next = entries.get(index + 1).filter(|next| next.place == entry.place).map(|next| next.release);
+        let next = entries
+            .get(index + 1)
+            .filter(|next| next.place == entry.place)
+            .map(|next| next.release);
         // An end after the last release is only the day of the download.
-        let end = ends
-            .and_then(|ends| ends[entry.row as usize])
-            .filter(|&end| end > entry.release && Some(end) <= last_release && next.is_none_or(|next| end < next));
+        let end = ends.and_then(|ends| ends[entry.row as usize]).filter(|&end| {
+            end > entry.release && Some(end) <= last_release && next.is_none_or(|next| end < next)
+        });
         listed.extend(end.map(|end| (end, entry.place, f64::NAN)));
     }
     Revisions::new(listed, row_count)

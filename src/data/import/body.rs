@@ -34,15 +34,22 @@ impl Outline {
                 .map(|column| top.clone().filter(|&row| test(grid.cell(row, column))).count())
                 .collect_vec()
         };
-        let (dates, numbers) = (count(|cell| date::parse(cell).is_some()), count(is_number));
-        let (most_dates, most_numbers) = (*dates.iter().max()?, *numbers.iter().max()?);
+        let dates = count(|cell| date::parse(cell).is_some());
+        let numbers = count(is_number);
+        let most_dates = *dates.iter().max()?;
+        let most_numbers = *numbers.iter().max()?;
         let spells_dates = most_dates > 0 && most_dates * 3 >= most_numbers;
-        let (counts, most) = if spells_dates { (&dates, most_dates) } else { (&numbers, most_numbers) };
-        let key = counts.iter().position(|&count| count > 0 && (count + 3) * 10 >= most * 9 && count * 2 > most)?;
-        let mut outline = Self { key, first: 0, width: 0, sampled_numbers: numbers.iter().sum(), spells_dates };
+        let (counts, most) =
+            if spells_dates { (&dates, most_dates) } else { (&numbers, most_numbers) };
+        let key = counts
+            .iter()
+            .position(|&count| count > 0 && (count + 3) * 10 >= most * 9 && count * 2 > most)?;
+        let mut outline =
+            Self { key, first: 0, width: 0, sampled_numbers: numbers.iter().sum(), spells_dates };
 
         let keyed = top.clone().filter(|&row| outline.has_key(grid, row)).collect_vec();
-        outline.width = keyed.iter().map(|&row| grid.filled_width(row)).sorted().nth(keyed.len() * 3 / 4)?;
+        outline.width =
+            keyed.iter().map(|&row| grid.filled_width(row)).sorted().nth(keyed.len() * 3 / 4)?;
         // A title may be a date or a year, but names follow it where data would.
         let is_title = |&row: &usize| {
             let next_keys = keyed.iter().filter(|&&other| other > row).take(2).collect_vec();
@@ -52,14 +59,18 @@ impl Outline {
             let bare = outline.width > 1 && !outline.has_numbers(grid, row);
             after.is_none()
                 && names.is_some_and(|names| {
-                    let is_repeat = (0..row).any(|earlier| grid.cells(earlier).eq(grid.cells(names)));
+                    let is_repeat =
+                        (0..row).any(|earlier| grid.cells(earlier).eq(grid.cells(names)));
                     next_keys.iter().any(|&&key| key > names)
                         && !is_repeat
                         && (bare || hints::is_date(grid.cell(names, key)))
                 })
         };
         outline.first = *keyed.iter().find(|row| !is_title(row))?;
-        while outline.first > start && outline.first > 1 && outline.is_flawed_data(grid, outline.first - 1) {
+        while outline.first > start
+            && outline.first > 1
+            && outline.is_flawed_data(grid, outline.first - 1)
+        {
             outline.first -= 1;
         }
         Some(outline)
@@ -67,12 +78,17 @@ impl Outline {
 
     fn has_key(&self, grid: &Grid, row: usize) -> bool {
         let cell = grid.cell(row, self.key);
-        date::parse(cell).is_some() || (is_number(cell) && (!self.spells_dates || self.has_numbers(grid, row)))
+        date::parse(cell).is_some()
+            || (is_number(cell) && (!self.spells_dates || self.has_numbers(grid, row)))
     }
 
     fn others<'a>(&self, grid: &'a Grid, row: usize) -> impl Iterator<Item = &'a str> {
         let key = self.key;
-        grid.cells(row).enumerate().filter(move |&(column, _)| column != key).map(|(_, cell)| cell).take(GLANCE)
+        grid.cells(row)
+            .enumerate()
+            .filter(move |&(column, _)| column != key)
+            .map(|(_, cell)| cell)
+            .take(GLANCE)
     }
 
     fn has_numbers(&self, grid: &Grid, row: usize) -> bool {
@@ -90,7 +106,8 @@ impl Outline {
     fn is_flawed_data(&self, grid: &Grid, row: usize) -> bool {
         let cell = grid.cell(row, self.key);
         let digits = cell.bytes().filter(u8::is_ascii_digit).count();
-        let is_gap = !self.spells_dates && is_missing(cell) && grid.cells(row).all(|cell| !is_text(cell));
+        let is_gap =
+            !self.spells_dates && is_missing(cell) && grid.cells(row).all(|cell| !is_text(cell));
         let is_garbled = digits > 0
             && digits * 3 >= cell.len()
             && !hints::is_total(cell)
@@ -103,38 +120,59 @@ impl Outline {
     pub fn rows(&self, grid: &Grid, header: Option<usize>, reading: &mut Reading) -> Vec<u32> {
         let key = |row: usize| grid.cell(row, self.key);
         let is_total = |row: usize| grid.cells(row).take(self.key + 1).any(hints::is_total);
-        let (mut rows, mut pause, mut skipped) = (vec![self.first as u32], Vec::new(), Vec::new());
-        let (mut seen, mut noted, mut last) = (HashSet::new(), 0, self.first);
+        let mut rows = vec![self.first as u32];
+        let mut pause = Vec::new();
+        let mut skipped = Vec::new();
+        let mut seen = HashSet::new();
+        let mut noted = 0;
+        let mut last = self.first;
         for row in self.first + 1..grid.len() {
             // Nearly every row looks like the one before, which spares reading its date twice.
             let own = key(row).as_bytes();
             let alike = own.len() == key(last).len() && own.first().is_some_and(u8::is_ascii_digit);
             let is_data = alike || self.has_key(grid, row) || self.is_flawed_data(grid, row);
-            if !is_data || (!self.spells_dates && self.key > 0 && row + 4 > grid.len() && is_total(row)) {
+            if !is_data
+                || (!self.spells_dates && self.key > 0 && row + 4 > grid.len() && is_total(row))
+            {
                 pause.push(row);
                 continue;
             }
             if let Some(names) = pause.iter().copied().find(|&paused| self.is_names(grid, paused)) {
-                seen.extend(rows[std::mem::replace(&mut noted, rows.len())..].iter().map(|&row| key(row as usize)));
+                seen.extend(
+                    rows[std::mem::replace(&mut noted, rows.len())..]
+                        .iter()
+                        .map(|&row| key(row as usize)),
+                );
                 let repeats = header.is_some_and(|header| grid.cells(header).eq(grid.cells(names)));
                 let set_apart = names != pause[0] || grid.follows_blank(names);
-                if set_apart && !(repeats && !seen.contains(key(row)) && key(row).len().abs_diff(key(last).len()) < 2) {
+                if set_apart
+                    && !(repeats
+                        && !seen.contains(key(row))
+                        && key(row).len().abs_diff(key(last).len()) < 2)
+                {
                     break;
                 }
             }
             for paused in pause.drain(..) {
-                let is_remark = is_total(paused) || self.is_names(grid, paused) || !self.has_numbers(grid, paused);
+                let is_remark = is_total(paused)
+                    || self.is_names(grid, paused)
+                    || !self.has_numbers(grid, paused);
                 if is_remark { skipped.push(grid.line(paused)) } else { rows.push(paused as u32) }
             }
             rows.push(row as u32);
             last = row;
         }
-        // Where a year or an entity is written only once, the last rows have no key either. A lone one is a total.
+        // Where a year or an entity is written only once, the last rows have no key either. A lone
+        // one is a total.
         let is_keyless = |row: &usize| {
-            key(*row).is_empty() && !grid.follows_blank(*row) && !is_total(*row) && self.has_numbers(grid, *row)
+            key(*row).is_empty()
+                && !grid.follows_blank(*row)
+                && !is_total(*row)
+                && self.has_numbers(grid, *row)
         };
         let keyless = (last + 1..grid.len()).take_while(is_keyless).collect_vec();
-        let has_parts = header.is_some_and(|header| hints::date_part(grid.cell(header, self.key + 1)).is_some());
+        let has_parts = header
+            .is_some_and(|header| hints::date_part(grid.cell(header, self.key + 1)).is_some());
         if has_parts || rows.iter().any(|&row| key(row as usize).is_empty()) {
             last += keyless.len();
             rows.extend(keyless.into_iter().map(|row| row as u32));
@@ -147,9 +185,11 @@ impl Outline {
             ));
         }
         if last + 1 < grid.len() {
-            let (count, line) = (counted(grid.len() - last - 1, "row"), grid.line(last + 1));
+            let count = counted(grid.len() - last - 1, "row");
+            let line = grid.line(last + 1);
             reading.note(format!(
-                "The table ends before line {line}. Skipped the {count} of totals, notes or other tables from there on."
+                "The table ends before line {line}. Skipped the {count} of totals, notes or other \
+                 tables from there on."
             ));
         }
         rows

@@ -12,11 +12,17 @@ use zip::ZipArchive;
 const ZIP: &[u8] = b"PK\x03\x04";
 const OLD_WORKBOOK: &[u8] = b"\xd0\xcf\x11\xe0";
 
-pub fn open(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progress: Progress) -> Result<Grid> {
+pub fn open(
+    bytes: Vec<u8>,
+    choices: &FileChoices,
+    reading: &mut Reading,
+    progress: Progress,
+) -> Result<Grid> {
     check_size("The file", bytes.len() as u64)?;
     if bytes.starts_with(b"%PDF") {
         return Err(Refusal::new(
-            "This is a PDF, which holds pages and no data. Download the figures as CSV or Excel, or paste them.",
+            "This is a PDF, which holds pages and no data. Download the figures as CSV or Excel, \
+             or paste them.",
         ));
     }
     if bytes.starts_with(OLD_WORKBOOK) {
@@ -28,24 +34,35 @@ pub fn open(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progre
     let mut archive = ZipArchive::new(Cursor::new(bytes.as_slice())).map_err(damaged)?;
     let members = members(&mut archive)?;
     if members.iter().any(|(name, _)| name.starts_with("xl/workbook") || name == "content.xml") {
-        check_size("Unpacked, the workbook", members.iter().map(|&(_, size)| size).fold(0, u64::saturating_add))?;
+        check_size(
+            "Unpacked, the workbook",
+            members.iter().map(|&(_, size)| size).fold(0, u64::saturating_add),
+        )?;
         return workbook::grid(&bytes, choices, reading, progress);
     }
     if !reading.members.all.is_empty() {
-        return Err(Refusal::new("This zip holds another zip. Unpack it, and open the file inside."));
+        return Err(Refusal::new(
+            "This zip holds another zip. Unpack it, and open the file inside.",
+        ));
     }
     let (name, size) = choose(members, choices, reading)?;
     check_size(&format!("Unpacked, {}", quoted(&name)), size)?;
     let mut unpacked = Vec::with_capacity(size as usize);
     // The size that a zip states may be false.
-    archive.by_name(&name).map_err(damaged)?.take(MOST_BYTES + 1).read_to_end(&mut unpacked).map_err(damaged)?;
+    archive
+        .by_name(&name)
+        .map_err(damaged)?
+        .take(MOST_BYTES + 1)
+        .read_to_end(&mut unpacked)
+        .map_err(damaged)?;
     drop(bytes);
     open(unpacked, choices, reading, progress)
 }
 
 fn damaged(error: impl std::fmt::Display) -> Refusal {
     Refusal::new(format!(
-        "This zip or workbook cannot be opened ({error}). Download it again, or save the table as CSV."
+        "This zip or workbook cannot be opened ({error}). Download it again, or save the table as \
+         CSV."
     ))
 }
 
@@ -59,16 +76,30 @@ fn members(archive: &mut ZipArchive<Cursor<&[u8]>>) -> Result<Vec<(String, u64)>
 }
 
 /// The largest table, because publishers pack notes and metadata beside the data.
-fn choose(mut members: Vec<(String, u64)>, choices: &FileChoices, reading: &mut Reading) -> Result<(String, u64)> {
+fn choose(
+    mut members: Vec<(String, u64)>,
+    choices: &FileChoices,
+    reading: &mut Reading,
+) -> Result<(String, u64)> {
     const TABLES: [&str; 9] = ["csv", "tsv", "txt", "dat", "xlsx", "xlsm", "xlsb", "xls", "ods"];
     let ending = |name: &str| name.rsplit('.').next().unwrap_or_default().to_lowercase();
-    members.retain(|(name, _)| !name.starts_with("__MACOSX") && TABLES.contains(&ending(name).as_str()));
-    reading.members = Choice { all: members.iter().map(|(name, _)| name.clone()).collect(), chosen: String::new() };
-    let is_note = |name: &str| crate::words::mentions(name, "readme metadata notes license licence");
+    members.retain(|(name, _)| {
+        !name.starts_with("__MACOSX") && TABLES.contains(&ending(name).as_str())
+    });
+    reading.members = Choice {
+        all: members.iter().map(|(name, _)| name.clone()).collect(),
+        chosen: String::new(),
+    };
+    let is_note =
+        |name: &str| crate::words::mentions(name, "readme metadata notes license licence");
     let chosen = match &choices.member {
         Some(wanted) => members.into_iter().find(|(name, _)| name == wanted).ok_or_else(|| {
-            Refusal::new(format!("The zip has no {}. It holds: {}.", quoted(wanted), listed(&reading.members.all)))
-                .at("/member")
+            Refusal::new(format!(
+                "The zip has no {}. It holds: {}.",
+                quoted(wanted),
+                listed(&reading.members.all)
+            ))
+            .at("/member")
         }),
         None => members
             .into_iter()
@@ -77,7 +108,11 @@ fn choose(mut members: Vec<(String, u64)>, choices: &FileChoices, reading: &mut 
     }?;
     reading.members.chosen.clone_from(&chosen.0);
     if reading.members.all.len() > 1 && choices.member.is_none() {
-        reading.note(format!("The zip holds {} tables. Read {}.", reading.members.all.len(), quoted(&chosen.0)));
+        reading.note(format!(
+            "The zip holds {} tables. Read {}.",
+            reading.members.all.len(),
+            quoted(&chosen.0)
+        ));
     }
     Ok(chosen)
 }

@@ -29,11 +29,17 @@ pub fn whole(text: String, lines: usize, separator: Separator, progress: Progres
 const WIDTH: usize = 16;
 
 /// Without quotation marks no cell needs unescaping, so none is copied.
-fn in_place(mut text: String, lines: usize, separator: Separator, progress: Progress) -> Result<Grid> {
+fn in_place(
+    mut text: String,
+    lines: usize,
+    separator: Separator,
+    progress: Progress,
+) -> Result<Grid> {
     const BYTES_AT_ONCE: usize = 1 << 14;
     text.reserve_exact(WIDTH);
     (0..WIDTH - text.len() % WIDTH).for_each(|_| text.push('\n'));
-    let (length, grid) = (text.len(), Grid::over(text, separator, lines));
+    let length = text.len();
+    let grid = Grid::over(text, separator, lines);
     let mut scan = Scan { grid, delimiter: byte_of(separator), bounds: vec![0], feeds: 0, line: 0 };
     for start in (0..length).step_by(BYTES_AT_ONCE) {
         scan.through(start..length.min(start + BYTES_AT_ONCE))?;
@@ -59,10 +65,12 @@ impl Scan {
         for start in stretch.step_by(WIDTH) {
             let bytes = u8x16::from(self.grid.bytes().as_chunks::<WIDTH>().0[start / WIDTH]);
             let find = |byte| bytes.simd_eq(u8x16::splat(byte)).to_bitmask();
-            let (parts, feeds) = (find(self.delimiter), find(b'\n'));
+            let parts = find(self.delimiter);
+            let feeds = find(b'\n');
             let mut left = parts | feeds | find(b'\r');
             while left != 0 {
-                let (next, bit) = (start as u32 + left.trailing_zeros() + 1, left & left.wrapping_neg());
+                let next = start as u32 + left.trailing_zeros() + 1;
+                let bit = left & left.wrapping_neg();
                 left ^= bit;
                 self.bounds.push(next);
                 if bit & parts == 0 {
@@ -81,14 +89,27 @@ impl Scan {
 }
 
 #[inline(never)]
-pub fn quoted(text: &str, separator: Separator, most_rows: usize, progress: Progress) -> Result<Grid> {
+pub fn quoted(
+    text: &str,
+    separator: Separator,
+    most_rows: usize,
+    progress: Progress,
+) -> Result<Grid> {
     let delimiter = byte_of(separator);
-    let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
-    let (mut grid, mut record, mut line) = (Grid::new(Some(separator)), csv::StringRecord::new(), 0);
-    while grid.len() < most_rows && reader.read_record(&mut record).map_err(|error| Refusal::new(error.to_string()))? {
-        let (byte, counted) =
-            record.position().map_or((0, 0), |position| (position.byte() as usize, position.line() as usize));
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes());
+    let mut grid = Grid::new(Some(separator));
+    let mut record = csv::StringRecord::new();
+    let mut line = 0;
+    while grid.len() < most_rows
+        && reader.read_record(&mut record).map_err(|error| Refusal::new(error.to_string()))?
+    {
+        let (byte, counted) = record
+            .position()
+            .map_or((0, 0), |position| (position.byte() as usize, position.line() as usize));
         // The reader's position lies before any blank lines that it skipped.
         let skipped = text.as_bytes()[byte..]
             .iter()
@@ -99,7 +120,10 @@ pub fn quoted(text: &str, separator: Separator, most_rows: usize, progress: Prog
         if reader.position().line() as usize > line + 1 {
             check_quotes(&record, delimiter, line)?;
         }
-        grid.push(line, record.iter().filter(|cell| separator != Separator::Spaces || !cell.is_empty()))?;
+        grid.push(
+            line,
+            record.iter().filter(|cell| separator != Separator::Spaces || !cell.is_empty()),
+        )?;
         if line.is_multiple_of(1 << 16) {
             progress(byte as f64 / text.len() as f64);
         }
@@ -115,7 +139,8 @@ fn check_quotes(record: &csv::StringRecord, delimiter: u8, line: usize) -> Resul
     };
     if record.iter().flat_map(|cell| cell.lines().skip(1).take(3)).any(is_row) {
         return Err(Refusal::new(format!(
-            "Line {line} opens a quotation mark that it does not close, which hides the rows after it. Remove or close it."
+            "Line {line} opens a quotation mark that it does not close, which hides the rows \
+             after it. Remove or close it."
         )));
     }
     Ok(())

@@ -34,7 +34,8 @@ pub enum Order {
     Year,
 }
 
-/// A column holds a million of these, so they are kept small. What does not fit is no possible date either way.
+/// A column holds a million of these, so they are kept small. What does not fit is no possible date
+/// either way.
 fn narrow(number: i64) -> i32 {
     number.try_into().unwrap_or(i32::MAX)
 }
@@ -57,7 +58,8 @@ impl Written {
 
     /// The `number`th month, quarter or week of a year, or the year itself.
     pub fn period(precision: Frequency, year: i64, number: i64) -> Self {
-        let (month, day) = precision.months().map_or((1, number), |months| ((number - 1) * months + 1, 1));
+        let (month, day) =
+            precision.months().map_or((1, number), |months| ((number - 1) * months + 1, 1));
         Self { precision, ..Self::day(year, month, day) }
     }
 
@@ -83,10 +85,17 @@ impl Written {
     /// By the clock on the wall. `None` if there is no such date.
     pub fn local(self, order: Order, latest_short_year: i64) -> Option<Moment> {
         let (year, month, day) = self.fields(order);
-        let year = if self.short_year { latest_short_year - (latest_short_year - year).rem_euclid(100) } else { year };
+        let year = if self.short_year {
+            latest_short_year - (latest_short_year - year).rem_euclid(100)
+        } else {
+            year
+        };
         let start = match self.precision {
             Frequency::Weekly => {
-                ISOWeekDate::new(year.try_into().ok()?, day.try_into().ok()?, Weekday::Monday).ok()?.date().into()
+                ISOWeekDate::new(year.try_into().ok()?, day.try_into().ok()?, Weekday::Monday)
+                    .ok()?
+                    .date()
+                    .into()
             }
             _ => Moment::on(year, month, day)?,
         };
@@ -122,8 +131,10 @@ const MONTHS: [&str; 12] = [
     "november novembre noviembre novembro",
     "december dezember décembre decembre diciembre dicembre dezembro",
 ];
-const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday montag dienstag mittwoch donnerstag freitag samstag sonntag";
-const FILLERS: &str = "t st nd rd th of de at z utc gmt uhr x y yr fy mo di mi do fr sa so 年 月 日 년 월 일";
+const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday montag dienstag \
+                        mittwoch donnerstag freitag samstag sonntag";
+const FILLERS: &str =
+    "t st nd rd th of de at z utc gmt uhr x y yr fy mo di mi do fr sa so 年 月 日 년 월 일";
 
 /// `Some(None)` for a word that may stand in a date and says nothing.
 fn word(text: &str) -> Option<Option<Token>> {
@@ -131,7 +142,9 @@ fn word(text: &str) -> Option<Option<Token>> {
         return Some(None);
     }
     let text = text.to_lowercase();
-    let starts = |names: &str| text.chars().count() >= 3 && names.split(' ').any(|name| name.starts_with(&text));
+    let starts = |names: &str| {
+        text.chars().count() >= 3 && names.split(' ').any(|name| name.starts_with(&text))
+    };
     Some(Some(match text.as_str() {
         "q" | "qtr" | "quarter" | "quartal" => Marker(Frequency::Quarterly),
         "m" => Marker(Frequency::Monthly),
@@ -147,7 +160,10 @@ fn word(text: &str) -> Option<Option<Token>> {
         "pst" => Zone(-8),
         _ => match MONTHS.iter().position(|names| starts(names)) {
             Some(index) => Month(index as i64 + 1),
-            None => return (starts(WEEKDAYS) || FILLERS.split(' ').any(|filler| filler == text)).then_some(None),
+            None => {
+                return (starts(WEEKDAYS) || FILLERS.split(' ').any(|filler| filler == text))
+                    .then_some(None);
+            }
         },
     }))
 }
@@ -164,15 +180,20 @@ impl Tokens {
 
     fn of(text: &str) -> Option<Self> {
         let mut all = Self { tokens: [Half(0); Self::MOST], marks: [' '; Self::MOST], count: 0 };
-        let (mut rest, mut mark) = (text, ' ');
+        let mut rest = text;
+        let mut mark = ' ';
         while let Some(first) = rest.chars().next() {
             let (length, token) = if first.is_ascii_digit() {
                 let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-                let value = (digits < 15)
-                    .then(|| rest.bytes().take(digits).fold(0, |value, digit| value * 10 + i64::from(digit - b'0')))?;
+                let value = (digits < 15).then(|| {
+                    rest.bytes()
+                        .take(digits)
+                        .fold(0, |value, digit| value * 10 + i64::from(digit - b'0'))
+                })?;
                 (digits, Some(Number(value, digits)))
             } else if first.is_alphabetic() {
-                let length = rest.find(|letter: char| !letter.is_alphabetic()).unwrap_or(rest.len());
+                let length =
+                    rest.find(|letter: char| !letter.is_alphabetic()).unwrap_or(rest.len());
                 mark = ' ';
                 (length, word(&rest[..length])?)
             } else {
@@ -184,7 +205,8 @@ impl Tokens {
                 (first.len_utf8(), None)
             };
             if let Some(token) = token {
-                (*all.tokens.get_mut(all.count)?, all.marks[all.count]) = (token, std::mem::replace(&mut mark, ' '));
+                (*all.tokens.get_mut(all.count)?, all.marks[all.count]) =
+                    (token, std::mem::replace(&mut mark, ' '));
                 all.count += 1;
             }
             rest = &rest[length..];
@@ -194,13 +216,22 @@ impl Tokens {
 
     /// Removes the time of day, and returns it with its offset.
     fn take_time(&mut self) -> Option<(i64, Option<i64>)> {
-        let is_hour = |index: &usize| matches!(self.tokens[*index], Number(_, 1..=2)) && self.marks[index + 1] == ':';
-        let Some(start) = (0..self.count.saturating_sub(1)).find(is_hour) else { return Some((0, None)) };
-        let (end, mut units) = (std::mem::replace(&mut self.count, start), [3_600_000, 60_000, 1000].into_iter());
-        let (mut time, mut offset, mut sign) = (0, None, 0);
+        let is_hour = |index: &usize| {
+            matches!(self.tokens[*index], Number(_, 1..=2)) && self.marks[index + 1] == ':'
+        };
+        let Some(start) = (0..self.count.saturating_sub(1)).find(is_hour) else {
+            return Some((0, None));
+        };
+        let end = std::mem::replace(&mut self.count, start);
+        let mut units = [3_600_000, 60_000, 1000].into_iter();
+        let mut time = 0;
+        let mut offset = None;
+        let mut sign = 0;
         for index in start..end {
             match (self.marks[index], self.tokens[index]) {
-                (':', Number(minutes, _)) if sign != 0 => offset = Some(offset? + sign * minutes * 60_000),
+                (':', Number(minutes, _)) if sign != 0 => {
+                    offset = Some(offset? + sign * minutes * 60_000)
+                }
                 (mark, Number(value, 1..=2)) if mark == ':' || (index == start && mark != ',') => {
                     time += if value > 60 { 2 * DAY } else { value * units.next()? }
                 }
@@ -209,7 +240,10 @@ impl Tokens {
                 }
                 (mark @ ('+' | '-'), Number(value, digits @ 1..=4)) => {
                     sign = if mark == '+' { 1 } else { -1 };
-                    offset = Some(sign * 60_000 * if digits > 2 { value / 100 * 60 + value % 100 } else { value * 60 });
+                    offset = Some(
+                        sign * 60_000
+                            * if digits > 2 { value / 100 * 60 + value % 100 } else { value * 60 },
+                    );
                 }
                 (_, Half(hours)) => time = time % (DAY / 2) + hours * 3_600_000,
                 (_, Zone(hours)) => offset = Some(hours * 3_600_000),
@@ -226,14 +260,17 @@ impl Tokens {
 
 /// Whether the cell is a time of day and nothing else.
 pub fn is_time(text: &str) -> bool {
-    Tokens::of(text).is_some_and(|mut all| all.count > 0 && all.take_time().is_some() && all.count == 0)
+    Tokens::of(text)
+        .is_some_and(|mut all| all.count > 0 && all.take_time().is_some() && all.count == 0)
 }
 
-/// A date that is spelled as one. Bare numbers such as `202103` are not: only their column can tell.
+/// A date that is spelled as one. Bare numbers such as `202103` are not: only their column can
+/// tell.
 pub fn parse(text: &str) -> Option<Written> {
     // The commonest spelling has a quicker reader. Whatever that refuses is looked at again.
     if let [_, _, _, _, b'-', _, _, b'-', _, _]
-    | [_, _, _, _, b'-', _, _, b'-', _, _, _, _, _, b':', _, _, b':', b'0'..=b'5', _] = text.as_bytes()
+    | [_, _, _, _, b'-', _, _, b'-', _, _, _, _, _, b':', _, _, b':', b'0'..=b'5', _] =
+        text.as_bytes()
         && let Ok(civil) = text.parse()
     {
         return Some(Written::of(civil));
@@ -246,8 +283,12 @@ fn spelled(text: &str) -> Option<Written> {
     use Frequency::{Monthly, Quarterly, Yearly};
     let text = narrowed(text);
     // The World Bank labels a year `1960 [YR1960]`.
-    let text = text.strip_suffix(']').and_then(|text| text.split_once('[')).map_or(&*text, |(_, label)| label);
-    let mut all = Tokens::of(text).filter(|_| text.len() < 64 && !text.starts_with(['-', '+', '−']))?;
+    let text = text
+        .strip_suffix(']')
+        .and_then(|text| text.split_once('['))
+        .map_or(&*text, |(_, label)| label);
+    let mut all =
+        Tokens::of(text).filter(|_| text.len() < 64 && !text.starts_with(['-', '+', '−']))?;
     let (mut time, offset) = all.take_time()?;
     let is_decimal = matches!(all.marks[1], '.' | ',') && !text.contains(char::is_alphabetic);
     let short = |digits: usize, written: Written| Written { short_year: digits == 2, ..written };
@@ -255,18 +296,25 @@ fn spelled(text: &str) -> Option<Written> {
     let written = match all.tokens[..all.count] {
         // A comma between numbers parts cells, not a date.
         [Number(..), Number(..), ..] if all.marks[1] == ',' => return None,
-        [Number(year, 4), Number(month, 1..=2) | Month(month), Number(day, 1..=2)] => Written::day(year, month, day),
-        [Number(first, 1..=2), Number(second, 1..=2), Number(year, digits @ (2 | 4))] => {
-            Written { may_swap: true, dotted: all.marks[1] == '.', ..short(digits, Written::day(year, first, second)) }
+        [Number(year, 4), Number(month, 1..=2) | Month(month), Number(day, 1..=2)] => {
+            Written::day(year, month, day)
         }
+        [Number(first, 1..=2), Number(second, 1..=2), Number(year, digits @ (2 | 4))] => Written {
+            may_swap: true,
+            dotted: all.marks[1] == '.',
+            ..short(digits, Written::day(year, first, second))
+        },
         [Number(day, 1..=2), Month(month), Number(year, digits @ (2 | 4))]
         | [Month(month), Number(day, 1..=2), Number(year, digits @ (2 | 4))] => {
             short(digits, Written::day(year, month, day))
         }
-        [Number(year, 4), Number(month, 1..=2)] | [Number(month, 1..=2), Number(year, 4)] if !is_decimal => {
+        [Number(year, 4), Number(month, 1..=2)] | [Number(month, 1..=2), Number(year, 4)]
+            if !is_decimal =>
+        {
             Written::period(Monthly, year, month)
         }
-        [Month(month), Number(year, digits @ (2 | 4))] | [Number(year, digits @ (2 | 4)), Month(month)] => {
+        [Month(month), Number(year, digits @ (2 | 4))]
+        | [Number(year, digits @ (2 | 4)), Month(month)] => {
             short(digits, Written::period(Monthly, year, month))
         }
         [Number(year, digits @ (2 | 4)), Marker(precision), Number(number, 1..=2)]
@@ -276,8 +324,12 @@ fn spelled(text: &str) -> Option<Written> {
         [Number(number, 1), Marker(Quarterly), Number(year, digits @ (2 | 4))] => {
             short(digits, Written::period(Quarterly, year, number))
         }
-        [Number(year, 4), Number(number, 1), Marker(Quarterly)] => Written::period(Quarterly, year, number),
-        [Number(year @ 1500..2200, 4)] if text.starts_with(char::is_alphabetic) || text.ends_with('年') => {
+        [Number(year, 4), Number(number, 1), Marker(Quarterly)] => {
+            Written::period(Quarterly, year, number)
+        }
+        [Number(year @ 1500..2200, 4)]
+            if text.starts_with(char::is_alphabetic) || text.ends_with('年') =>
+        {
             Written::period(Yearly, year, 1)
         }
         [Number(digits, 8)] if text.contains(':') => compact(digits),
@@ -287,5 +339,10 @@ fn spelled(text: &str) -> Option<Written> {
         }
         _ => return None,
     };
-    Some(Written { time: narrow(time), offset: narrow(offset.unwrap_or(0)), has_offset: offset.is_some(), ..written })
+    Some(Written {
+        time: narrow(time),
+        offset: narrow(offset.unwrap_or(0)),
+        has_offset: offset.is_some(),
+        ..written
+    })
 }

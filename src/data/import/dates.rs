@@ -21,16 +21,23 @@ pub struct Dates {
     pub have_offsets: bool,
 }
 
-/// The way that most of `cells` write dates as bare numbers. Unless the column is `named` as a date,
-/// they must also be evenly spaced, or any column of four-digit numbers would be years.
+/// The way that most of `cells` write dates as bare numbers. Unless the column is `named` as a
+/// date, they must also be evenly spaced, or any column of four-digit numbers would be years.
 pub fn code_of(cells: &[&str], named: bool) -> Option<Code> {
     let fits = |code: &Code| {
-        let moments =
-            cells.iter().filter_map(|cell| code.parse(cell)?.local(Order::Month, LATEST_SHORT_YEAR)).collect_vec();
+        let moments = cells
+            .iter()
+            .filter_map(|cell| code.parse(cell)?.local(Order::Month, LATEST_SHORT_YEAR))
+            .collect_vec();
         let valid = moments.len() * 10 >= cells.len() * 9 && !moments.is_empty();
         let steady = || {
             let repeats = moments.iter().counts().into_values().collect_vec();
-            let in_order = moments.iter().tuple_windows().filter(|(a, b)| a <= b).count().abs_diff(moments.len() / 2)
+            let in_order = moments
+                .iter()
+                .tuple_windows()
+                .filter(|(a, b)| a <= b)
+                .count()
+                .abs_diff(moments.len() / 2)
                 * 3
                 >= moments.len() - 1;
             let days_apart = moments.iter().map(|moment| moment.midnight()).collect_vec();
@@ -52,12 +59,17 @@ fn coverage(mut moments: Vec<Moment>) -> f64 {
     moments.sort_unstable();
     moments.dedup();
     let share = |slot: &dyn Fn(Moment) -> i64| {
-        let apart = moments.iter().tuple_windows().all(|(&earlier, &later)| slot(earlier) < slot(later));
-        let slots = moments.first().zip(moments.last()).map_or(1, |(&first, &last)| slot(last) - slot(first) + 1);
+        let apart =
+            moments.iter().tuple_windows().all(|(&earlier, &later)| slot(earlier) < slot(later));
+        let slots = moments
+            .first()
+            .zip(moments.last())
+            .map_or(1, |(&first, &last)| slot(last) - slot(first) + 1);
         if apart { moments.len() as f64 / slots as f64 } else { 0.0 }
     };
     let weekday = |moment: Moment| Frequency::Weekly.bucket(moment) * 5 + moment.weekday();
-    let on_weekdays = if moments.iter().all(|moment| moment.weekday() < 5) { share(&weekday) } else { 0.0 };
+    let on_weekdays =
+        if moments.iter().all(|moment| moment.weekday() < 5) { share(&weekday) } else { 0.0 };
     let same_weekday = moments
         .iter()
         .map(|moment| moment.weekday())
@@ -106,7 +118,10 @@ impl Convention {
             .circular_tuple_windows()
             .max_by_key(|&(year, next)| (next - year - 1).rem_euclid(100))
             .map_or(0, |(year, _)| *year);
-        Self { order, latest_short_year: LATEST_SHORT_YEAR - (LATEST_SHORT_YEAR - last).rem_euclid(100) }
+        Self {
+            order,
+            latest_short_year: LATEST_SHORT_YEAR - (LATEST_SHORT_YEAR - last).rem_euclid(100),
+        }
     }
 
     fn local(self, written: Written) -> Option<Moment> {
@@ -122,34 +137,43 @@ fn convention(
     choices: &FileChoices,
     reading: &mut Reading,
 ) -> Result<Convention> {
-    let Some((row, sample)) =
-        cells.iter().enumerate().find_map(|(row, written)| Some((row, written.filter(|written| written.may_swap)?)))
+    let Some((row, sample)) = cells
+        .iter()
+        .enumerate()
+        .find_map(|(row, written)| Some((row, written.filter(|written| written.may_swap)?)))
     else {
         return Ok(Convention::new(cells, Order::Month));
     };
     let judged = |order| {
         let convention = Convention::new(cells, order);
-        let moments = cells.iter().flatten().filter_map(|&written| convention.local(written)).collect_vec();
+        let moments =
+            cells.iter().flatten().filter_map(|&written| convention.local(written)).collect_vec();
         (convention, moments.len(), coverage(moments))
     };
     let [month_first, day_first, year_first] = [Order::Month, Order::Day, Order::Year].map(judged);
     let beats = |a: (Convention, usize, f64), b: (Convention, usize, f64)| {
         a.1 > b.1 || (a.1 == b.1 && a.2 > 0.6 && a.2 > 1.15 * b.2)
     };
-    let differing = cells
-        .iter()
-        .position(|written| written.is_some_and(|written| written.may_swap && written.day != written.month));
+    let differing = cells.iter().position(|written| {
+        written.is_some_and(|written| written.may_swap && written.day != written.month)
+    });
     let chosen = match (choices.day_first, differing) {
         (Some(true), _) => day_first,
         (Some(false), _) => month_first,
-        _ if sample.short_year && beats(year_first, month_first) && beats(year_first, day_first) => year_first,
+        _ if sample.short_year
+            && beats(year_first, month_first)
+            && beats(year_first, day_first) =>
+        {
+            year_first
+        }
         _ if beats(month_first, day_first) => month_first,
         // Nobody who writes dots puts the month first.
         _ if beats(day_first, month_first) || sample.dotted => day_first,
         (_, None) => month_first,
         (_, Some(row)) => {
             let message = format!(
-                "{} could have the day first or the month first, and no other date settles it. Say which.",
+                "{} could have the day first or the month first, and no other date settles it. \
+                 Say which.",
                 table.place(row, column)
             );
             return Err(Refusal::new(message).or_fix("Day first", "/day_first", true).or_fix(
@@ -160,8 +184,14 @@ fn convention(
         }
     };
     reading.day_first = Some(chosen.0.order == Order::Day);
-    if let Some((row, moment)) = differing.or(Some(row)).and_then(|row| Some((row, chosen.0.local(cells[row]?)?))) {
-        reading.note(format!("Read {} as {}.", quoted(table.cell(row, column)), Frequency::Daily.spoken(moment)));
+    if let Some((row, moment)) =
+        differing.or(Some(row)).and_then(|row| Some((row, chosen.0.local(cells[row]?)?)))
+    {
+        reading.note(format!(
+            "Read {} as {}.",
+            quoted(table.cell(row, column)),
+            Frequency::Daily.spoken(moment)
+        ));
     }
     Ok(chosen.0)
 }
@@ -171,7 +201,9 @@ fn convention(
 fn written(table: &Table, column: usize, parts: &[usize]) -> Vec<Option<Written>> {
     let code = code_of(&table.sample(column), true);
     let lone = |text: &str| {
-        date::parse(text).or_else(|| code.and_then(|code| code.parse(text))).or_else(|| Code::Year.parse(text))
+        date::parse(text)
+            .or_else(|| code.and_then(|code| code.parse(text)))
+            .or_else(|| Code::Year.parse(text))
     };
     if parts.is_empty() {
         return table.column(column).map(lone).collect();
@@ -188,7 +220,11 @@ fn written(table: &Table, column: usize, parts: &[usize]) -> Vec<Option<Written>
         let mut text = lead.trim_end_matches(".0").to_owned();
         for &(kind, part) in &parts {
             let cell = table.cell(row, part);
-            text += if kind == Some(Part::Quarter) && !cell.contains(char::is_alphabetic) { " Q" } else { " " };
+            text += if kind == Some(Part::Quarter) && !cell.contains(char::is_alphabetic) {
+                " Q"
+            } else {
+                " "
+            };
             text += if kind.is_some() { cell.trim_end_matches(".0") } else { cell };
         }
         date::parse(&text)
@@ -207,8 +243,11 @@ pub fn read(
     let cells = written(table, column, parts);
     let number = |cell: &str| cell.trim_end_matches(".0").parse::<i32>().ok();
     let mostly = |count: usize| count * 2 > table.len();
-    if !mostly(cells.iter().flatten().count()) && mostly(table.column(column).filter_map(number).count()) {
-        let stamps = table.column(column).map(|cell| Some((Moment(number(cell)?.into()), 0))).collect();
+    if !mostly(cells.iter().flatten().count())
+        && mostly(table.column(column).filter_map(number).count())
+    {
+        let stamps =
+            table.column(column).map(|cell| Some((Moment(number(cell)?.into()), 0))).collect();
         return checked(
             Dates { stamps, precision: Frequency::Undated, have_offsets: false },
             &[],
@@ -225,13 +264,18 @@ pub fn read(
         .sorted_by_key(|&(_, precision)| precision)
         .coalesce(|a, b| if a.1 == b.1 { Ok((a.0 + b.0, a.1)) } else { Err((a, b)) })
         .collect_vec();
-    let precision =
-        counts.iter().max_by_key(|&&(count, _)| count).map_or(Frequency::Daily, |&(_, precision)| precision);
-    // Publishers list yearly and quarterly averages among the months. A single odd label is a slip instead.
+    let precision = counts
+        .iter()
+        .max_by_key(|&&(count, _)| count)
+        .map_or(Frequency::Daily, |&(_, precision)| precision);
+    // Publishers list yearly and quarterly averages among the months. A single odd label is a slip
+    // instead.
     let is_summary = |written: &Written| {
-        written.precision > precision && counts.iter().any(|&(count, own)| own == written.precision && count > 1)
+        written.precision > precision
+            && counts.iter().any(|&(count, own)| own == written.precision && count > 1)
     };
-    let summaries = cells.iter().positions(|written| written.as_ref().is_some_and(is_summary)).collect_vec();
+    let summaries =
+        cells.iter().positions(|written| written.as_ref().is_some_and(is_summary)).collect_vec();
     if let Some(&first) = summaries.first() {
         reading.note(format!(
             "Skipped {} for longer periods, such as {}.",
@@ -244,7 +288,10 @@ pub fn read(
         Some((convention.local(written)?, written.offset))
     };
     if cells.iter().flatten().any(|written| written.short_year) {
-        reading.note(format!("The years have two digits. The latest was taken as {}.", convention.latest_short_year));
+        reading.note(format!(
+            "The years have two digits. The latest was taken as {}.",
+            convention.latest_short_year
+        ));
     }
     checked(
         Dates {
@@ -272,8 +319,12 @@ fn checked(
     choices: &FileChoices,
     reading: &mut Reading,
 ) -> Result<Dates> {
-    let bad =
-        dates.stamps.iter().positions(Option::is_none).filter(|row| excused.binary_search(row).is_err()).collect_vec();
+    let bad = dates
+        .stamps
+        .iter()
+        .positions(Option::is_none)
+        .filter(|row| excused.binary_search(row).is_err())
+        .collect_vec();
     let Some(&row) = bad.first() else { return Ok(dates) };
     if choices.skip_bad_cells {
         let text = format!(
@@ -284,15 +335,26 @@ fn checked(
         reading.note_with_undo(text, "Stop at them", "/skip_bad_cells", ());
         return Ok(dates);
     }
-    let with = parts.iter().map(|&part| format!(" with {}", quoted(table.cell(row, part)))).join("");
+    let with =
+        parts.iter().map(|&part| format!(" with {}", quoted(table.cell(row, part)))).join("");
     let problem = match table.cell(row, column) {
         cell if is_missing(cell) => {
-            format!("Line {} has values but no date in column {}.", table.line(row), quoted(&table.names[column]))
+            format!(
+                "Line {} has values but no date in column {}.",
+                table.line(row),
+                quoted(&table.names[column])
+            )
         }
         _ if bad.len() == table.len() => {
-            format!("{}{with} is not a date that can be read. Write dates as 2021-03-31.", table.place(row, column))
+            format!(
+                "{}{with} is not a date that can be read. Write dates as 2021-03-31.",
+                table.place(row, column)
+            )
         }
-        _ => format!("{}{with} is not a possible date, read like the others.", table.place(row, column)),
+        _ => format!(
+            "{}{with} is not a possible date, read like the others.",
+            table.place(row, column)
+        ),
     };
     Err(Refusal::new(format!("{problem} Correct it, or skip such rows.")).or_fix(
         "Skip such rows",

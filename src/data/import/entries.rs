@@ -51,7 +51,12 @@ pub fn of(
         Some(&column) => dates::read(table, column, &with(Role::DatePart), choices, reading)?,
         None => {
             let mut counts = BTreeMap::new();
-            let number = |series| Some((Moment(*counts.entry(series).and_modify(|count| *count += 1).or_insert(1)), 0));
+            let number = |series| {
+                Some((
+                    Moment(*counts.entry(series).and_modify(|count| *count += 1).or_insert(1)),
+                    0,
+                ))
+            };
             dates::Dates {
                 stamps: entities.of_row.iter().zip(&variables.of_row).map(number).collect(),
                 precision: Frequency::Undated,
@@ -60,13 +65,16 @@ pub fn of(
         }
     };
     // One file writes all its dates the same way round.
-    let same_order = FileChoices { day_first: choices.day_first.or(reading.day_first), ..choices.clone() };
-    let releases =
-        with(Role::Vintage).first().map(|&column| dates::read(table, column, &[], &same_order, reading)).transpose()?;
+    let same_order =
+        FileChoices { day_first: choices.day_first.or(reading.day_first), ..choices.clone() };
+    let releases = with(Role::Vintage)
+        .first()
+        .map(|&column| dates::read(table, column, &[], &same_order, reading))
+        .transpose()?;
     let entry = |row: usize| {
-        let release = releases
-            .as_ref()
-            .map_or(Some(Moment(0)), |all| all.stamps[row].map(|(start, _)| melt::release_in(all.precision, start)))?;
+        let release = releases.as_ref().map_or(Some(Moment(0)), |all| {
+            all.stamps[row].map(|(start, _)| melt::release_in(all.precision, start))
+        })?;
         Some(Entry {
             entity: entities.of_row[row],
             moment: dates.stamps[row]?.0,
@@ -80,7 +88,8 @@ pub fn of(
     entries.extend((0..table.len()).filter_map(entry));
     if entries.is_empty() {
         return Err(Refusal::new(
-            "No row has a date that can be read. Write dates as 2021-03-31, or choose another column.",
+            "No row has a date that can be read. Write dates as 2021-03-31, or choose another \
+             column.",
         ));
     }
     if dates.precision == Frequency::Undated {
@@ -89,11 +98,14 @@ pub fn of(
     if !choices.keep_stray_dates {
         strays::leave_out(&mut entries, table, with(Role::Date)[0], reading);
     }
-    // A closing time on each day's one row is no reason to leave the local date. Several a day are put on one clock.
+    // A closing time on each day's one row is no reason to leave the local date. Several a day are
+    // put on one clock.
     entries.sort_unstable();
-    let offset = |entry: &Entry| dates.stamps[entry.row as usize].map_or(0, |(_, offset)| i64::from(offset));
-    let differ =
-        |a: &Entry, b: &Entry| a.moment != b.moment || (offset(a) != offset(b) && a.moment != a.moment.midnight());
+    let offset =
+        |entry: &Entry| dates.stamps[entry.row as usize].map_or(0, |(_, offset)| i64::from(offset));
+    let differ = |a: &Entry, b: &Entry| {
+        a.moment != b.moment || (offset(a) != offset(b) && a.moment != a.moment.midnight())
+    };
     let intraday = entries
         .iter()
         .tuple_windows()
@@ -102,7 +114,8 @@ pub fn of(
     if converts {
         reading.note("The times have different offsets, so all were converted to UTC.");
     }
-    reading.utc_offset = (intraday && dates.have_offsets).then(|| if converts { 0 } else { offset(&entries[0]) });
+    reading.utc_offset =
+        (intraday && dates.have_offsets).then(|| if converts { 0 } else { offset(&entries[0]) });
     for entry in &mut entries {
         entry.moment = if intraday {
             Moment(entry.moment.0 - if converts { offset(entry) } else { 0 })
@@ -110,7 +123,10 @@ pub fn of(
             entry.moment.midnight()
         };
     }
-    Ok((entries, if dates.precision == Frequency::Daily { Frequency::Intraday } else { dates.precision }))
+    Ok((
+        entries,
+        if dates.precision == Frequency::Daily { Frequency::Intraday } else { dates.precision },
+    ))
 }
 
 /// Merges rows that repeat each other, and refuses ones that disagree.
@@ -123,13 +139,16 @@ pub fn each_once(
     choices: &FileChoices,
     reading: &mut Reading,
 ) -> Result<Vec<Entry>> {
-    let (mut repeats, mut conflicts) = (0, Vec::new());
+    let mut repeats = 0;
+    let mut conflicts = Vec::new();
     entries.dedup_by(|later, kept| {
-        if (later.place, later.variable, later.release) != (kept.place, kept.variable, kept.release) {
+        if (later.place, later.variable, later.release) != (kept.place, kept.variable, kept.release)
+        {
             return false;
         }
         let differs = |column: &Numbers| {
-            column.values[kept.row as usize].to_bits() != column.values[later.row as usize].to_bits()
+            column.values[kept.row as usize].to_bits()
+                != column.values[later.row as usize].to_bits()
         };
         if numbers.iter().any(differs) {
             conflicts.push((kept.row, later.row, later.place))
@@ -150,7 +169,9 @@ pub fn each_once(
     } else {
         String::new()
     };
-    let (first, second, date) = (first as usize, second as usize, frame.calendar.iso(frame.period(row as usize)));
+    let first = first as usize;
+    let second = second as usize;
+    let date = frame.calendar.iso(frame.period(row as usize));
     let differing = (0..table.names.len())
         .filter(|&column| reading.columns[column].role == Role::Value)
         .find(|&column| table.cell(first, column) != table.cell(second, column));
@@ -169,15 +190,20 @@ pub fn each_once(
         cells.unwrap_or_default()
     );
     let Some(keep) = choices.duplicates else {
-        let message = format!("{problem} Remove one, say which to keep, or name the column that tells them apart.");
+        let message = format!(
+            "{problem} Remove one, say which to keep, or name the column that tells them apart."
+        );
         return Err(Refusal::new(message).or_fix("Keep the last", "/duplicates", "last").or_fix(
             "Keep the first",
             "/duplicates",
             "first",
         ));
     };
-    let text =
-        format!("{problem} Kept the {} in {}.", crate::words::key_of(&keep), counted(conflicts.len(), "such case"));
+    let text = format!(
+        "{problem} Kept the {} in {}.",
+        crate::words::key_of(&keep),
+        counted(conflicts.len(), "such case")
+    );
     reading.note_with_undo(text, "Stop at them", "/duplicates", ());
     Ok(entries)
 }

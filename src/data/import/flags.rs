@@ -5,7 +5,8 @@ use super::table::Table;
 use crate::words::quoted;
 use itertools::Itertools;
 
-/// The word that comes later in the alphabet is 1, which puts true over false, yes over no and up over down.
+/// The word that comes later in the alphabet is 1, which puts true over false, yes over no and up
+/// over down.
 pub struct Flag([String; 2]);
 
 impl Flag {
@@ -22,6 +23,11 @@ impl Flag {
     }
 
     pub fn describe(&self, name: &str) -> String {
-        format!("In {}, read {} as 1 and {} as 0.", quoted(name), quoted(&self.0[1]), quoted(&self.0[0]))
+        format!(
+            "In {}, read {} as 1 and {} as 0.",
+            quoted(name),
+            quoted(&self.0[1]),
+            quoted(&self.0[0])
+        )
     }
 }

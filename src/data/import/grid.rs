@@ -3,7 +3,8 @@ use crate::data::source::Separator;
 use crate::refusal::Result;
 use std::borrow::Cow;
 
-/// A file's cells as text, in one buffer. Empty rows are left out, and show as jumps in the line numbers.
+/// A file's cells as text, in one buffer. Empty rows are left out, and show as jumps in the line
+/// numbers.
 #[derive(Default)]
 pub struct Grid {
     /// One byte parts each cell from the next.
@@ -24,7 +25,12 @@ impl Grid {
 
     /// Over `text` as it is, with about so many `lines`. Its rows are then added by [`Self::mark`].
     pub fn over(text: String, separator: Separator, lines: usize) -> Self {
-        Self { text, ends: Vec::with_capacity(lines), lines: Vec::with_capacity(lines), ..Self::new(Some(separator)) }
+        Self {
+            text,
+            ends: Vec::with_capacity(lines),
+            lines: Vec::with_capacity(lines),
+            ..Self::new(Some(separator))
+        }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -39,11 +45,20 @@ impl Grid {
         self.bounds.extend(bounds);
         self.ends.push(self.bounds.len() as u32);
         self.lines.push(line as u32);
-        // Melting repeats labels, so the text can outgrow the file. Counting it as cells bounds it too.
-        check_shape(self.len(), bounds.len() - 1, (self.bounds.len() - self.len()).max(self.text.len() / 8) as u64)
+        // Melting repeats labels, so the text can outgrow the file. Counting it as cells bounds it
+        // too.
+        check_shape(
+            self.len(),
+            bounds.len() - 1,
+            (self.bounds.len() - self.len()).max(self.text.len() / 8) as u64,
+        )
     }
 
-    pub fn push<'a>(&mut self, line: usize, cells: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    pub fn push<'a>(
+        &mut self,
+        line: usize,
+        cells: impl IntoIterator<Item = &'a str>,
+    ) -> Result<()> {
         let mut bounds = smallvec::SmallVec::<[u32; 32]>::from_elem(self.text.len() as u32, 1);
         for cell in cells {
             self.text.push_str(cell);
@@ -67,7 +82,8 @@ impl Grid {
 
     #[inline(always)]
     fn bounds(&self, row: usize) -> &[u32] {
-        &self.bounds[row.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[row] as usize]
+        &self.bounds[row.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
+            ..self.ends[row] as usize]
     }
 
     #[inline(always)]
@@ -85,7 +101,10 @@ impl Grid {
         self.bounds(row).get(column..column + 2).map_or("", |ends| self.between(ends))
     }
 
-    pub fn cells(&self, row: usize) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator + Clone {
+    pub fn cells(
+        &self,
+        row: usize,
+    ) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator + Clone {
         self.bounds(row).windows(2).map(|ends| self.between(ends))
     }
 
@@ -97,7 +116,9 @@ impl Grid {
     /// The top left corner, for the preview.
     pub fn top(&self) -> Vec<(usize, Vec<String>)> {
         let short = |cell: &str| cell.chars().take(40).collect();
-        (0..self.len().min(14)).map(|row| (self.line(row), self.cells(row).take(10).map(short).collect())).collect()
+        (0..self.len().min(14))
+            .map(|row| (self.line(row), self.cells(row).take(10).map(short).collect()))
+            .collect()
     }
 }
 
@@ -109,7 +130,8 @@ fn trimmed(cell: &str) -> &str {
     }
 }
 
-/// Without the padding and invisible marks that exports leave, or the `="…"` that keeps a spreadsheet from converting a cell.
+/// Without the padding and invisible marks that exports leave, or the `="…"` that keeps a
+/// spreadsheet from converting a cell.
 #[inline(never)]
 fn without_padding(cell: &str) -> &str {
     let cell = cell.trim_matches(|letter: char| {
@@ -117,13 +139,25 @@ fn without_padding(cell: &str) -> &str {
     });
     let between = |open: &str, close: char| cell.strip_prefix(open)?.strip_suffix(close);
     let marked_as_text = || {
-        cell.strip_prefix('\'').filter(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit() || letter == '-'))
+        cell.strip_prefix('\'').filter(|rest| {
+            rest.starts_with(|letter: char| letter.is_ascii_digit() || letter == '-')
+        })
     };
-    between("=\"", '"').or(between("\"", '"')).or(between("'", '\'')).or_else(marked_as_text).unwrap_or(cell)
+    between("=\"", '"')
+        .or(between("\"", '"'))
+        .or(between("'", '\''))
+        .or_else(marked_as_text)
+        .unwrap_or(cell)
 }
 
 /// East Asian keyboards type digits and letters at full width.
 pub fn narrowed(cell: &str) -> Cow<'_, str> {
-    let narrow = |letter: char| ('！'..='～').contains(&letter).then(|| char::from((letter as u32 - 0xfee0) as u8));
-    if cell.is_ascii() { cell.into() } else { cell.chars().map(|letter| narrow(letter).unwrap_or(letter)).collect() }
+    let narrow = |letter: char| {
+        ('！'..='～').contains(&letter).then(|| char::from((letter as u32 - 0xfee0) as u8))
+    };
+    if cell.is_ascii() {
+        cell.into()
+    } else {
+        cell.chars().map(|letter| narrow(letter).unwrap_or(letter)).collect()
+    }
 }

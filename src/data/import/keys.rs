@@ -16,9 +16,9 @@ struct Groups {
 
 impl Groups {
     fn by(table: &Table, columns: &[usize]) -> Self {
-        columns
-            .iter()
-            .fold(Self { of_row: vec![0; table.len()], count: 1 }, |groups, &column| groups.split_by(table, column))
+        columns.iter().fold(Self { of_row: vec![0; table.len()], count: 1 }, |groups, &column| {
+            groups.split_by(table, column)
+        })
     }
 
     fn split_by(&self, table: &Table, column: usize) -> Self {
@@ -42,17 +42,24 @@ pub fn tell_rows_apart(casting: &Casting) -> bool {
     Groups::by(casting.table, &settled(casting)).count == casting.table.len()
 }
 
-/// The columns of two words that switch back and forth within a series. One that does not only describes its series.
+/// The columns of two words that switch back and forth within a series. One that does not only
+/// describes its series.
 pub fn flags(casting: &Casting) -> Vec<usize> {
     const FEWEST_SWITCHES: usize = 2;
     let table = casting.table;
     casting.free(|column, name, content| {
         let switches = || {
-            let series = Groups::by(table, &[casting.with(Role::Entity), casting.with(Role::Variable)].concat());
+            let series = Groups::by(
+                table,
+                &[casting.with(Role::Entity), casting.with(Role::Variable)].concat(),
+            );
             series.split_by(table, column).count > series.count
                 && table.column(column).dedup().count() > FEWEST_SWITCHES
         };
-        content == Content::Text && !hints::is_remark(name) && Flag::of(table, column).is_some() && switches()
+        content == Content::Text
+            && !hints::is_remark(name)
+            && Flag::of(table, column).is_some()
+            && switches()
     })
 }
 
@@ -60,21 +67,23 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
     let table = casting.table;
     let is_label = |column: usize, name: &str, content: Content| {
         let is_code = || {
-            table
-                .sample(column)
-                .iter()
-                .all(|cell| cell.trim_end_matches(".0").bytes().all(|byte| byte.is_ascii_alphanumeric()))
+            table.sample(column).iter().all(|cell| {
+                cell.trim_end_matches(".0").bytes().all(|byte| byte.is_ascii_alphanumeric())
+            })
         };
         let may_label = match content {
             Content::Text | Content::Dates => true,
-            Content::Numbers => !hints::is_value(name) && (hints::is_entity(name) || column < 4) && is_code(),
+            Content::Numbers => {
+                !hints::is_value(name) && (hints::is_entity(name) || column < 4) && is_code()
+            }
             Content::Empty | Content::Times => false,
         };
         may_label && !hints::is_remark(name)
     };
     let mut candidates = casting.free(is_label);
-    let is_named =
-        |column: &usize| hints::is_entity(&table.names[*column]) || hints::is_variable(&table.names[*column]);
+    let is_named = |column: &usize| {
+        hints::is_entity(&table.names[*column]) || hints::is_variable(&table.names[*column])
+    };
     let dated = !casting.with(Role::Date).is_empty();
     let varies = |&column: &usize| !table.column(column).all_equal();
     if !dated {
@@ -93,9 +102,11 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
     });
     let mut groups = (!candidates.is_empty()).then(|| Groups::by(table, &settled));
     while let Some(known) = groups.take().filter(|groups| groups.count < table.len()) {
-        // The column that separates the most rows for the fewest distinct values. A few stray repeats are not a panel.
+        // The column that separates the most rows for the fewest distinct values. A few stray
+        // repeats are not a panel.
         let judged = candidates.iter().filter_map(|&column| {
-            let (finer, labels) = (known.split_by(table, column), Groups::by(table, &[column]).count);
+            let finer = known.split_by(table, column);
+            let labels = Groups::by(table, &[column]).count;
             let gain = finer.count - known.count;
             let is_key = gain > 0
                 && (gain * 5 >= known.count || is_named(&column))
@@ -103,11 +114,17 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
             is_key.then_some((column, finer))
         });
         let merit = |(column, finer): &(usize, Groups)| {
-            (is_named(column), casting.contents[*column] != Content::Numbers, finer.count, std::cmp::Reverse(*column))
+            (
+                is_named(column),
+                casting.contents[*column] != Content::Numbers,
+                finer.count,
+                std::cmp::Reverse(*column),
+            )
         };
         let Some((column, finer)) = judged.max_by_key(merit) else { break };
         let name = &table.names[column];
-        let lacks = |role, choice: &Option<String>| casting.with(role).is_empty() && choice.is_none();
+        let lacks =
+            |role, choice: &Option<String>| casting.with(role).is_empty() && choice.is_none();
         let role = match casting.contents[column] {
             Content::Dates
                 if lacks(Role::Vintage, &choices.vintage)
@@ -125,12 +142,18 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
     }
     // Series that share no date are still different series.
     if casting.with(Role::Entity).is_empty() && choices.entity.is_none() {
-        let plainly = candidates.iter().copied().find(|&column| hints::is_plainly_entity(&table.names[column]));
+        let plainly = candidates
+            .iter()
+            .copied()
+            .find(|&column| hints::is_plainly_entity(&table.names[column]));
         casting.cast(plainly, Role::Entity);
     }
     // A lone indicator still names its column, and a lone numeric code is not a series.
-    if casting.with(Role::Variable).is_empty() && casting.free(|_, name, _| hints::is_value(name)).len() == 1 {
-        let name = constants.iter().copied().find(|&column| hints::is_variable(&table.names[column]));
+    if casting.with(Role::Variable).is_empty()
+        && casting.free(|_, name, _| hints::is_value(name)).len() == 1
+    {
+        let name =
+            constants.iter().copied().find(|&column| hints::is_variable(&table.names[column]));
         casting.cast(name, Role::Variable);
     }
     let codes = casting.free(|column, name, _| {

@@ -18,13 +18,17 @@ pub const MOST_CLASSES: usize = 3;
 fn moments(table: &Table, column: usize, choices: &FileChoices) -> Vec<Option<Moment>> {
     let lenient = FileChoices { skip_bad_cells: true, ..choices.clone() };
     let dates = dates::read(table, column, &[], &lenient, &mut Reading::default());
-    dates.map(|dates| dates.stamps.iter().map(|stamp| stamp.map(|(moment, _)| moment)).collect()).unwrap_or_default()
+    dates
+        .map(|dates| dates.stamps.iter().map(|stamp| stamp.map(|(moment, _)| moment)).collect())
+        .unwrap_or_default()
 }
 
-/// Later dates beside a column of classes are such ends, unless they are needed to tell rows apart, as vintages are.
+/// Later dates beside a column of classes are such ends, unless they are needed to tell rows apart,
+/// as vintages are.
 pub fn cast(casting: &mut Casting, choices: &FileChoices) {
     let (table, Some(&date)) = (casting.table, casting.with(Role::Date).first()) else { return };
-    let later = casting.free(|_, name, content| content == Content::Dates && !hints::is_release(name));
+    let later =
+        casting.free(|_, name, content| content == Content::Dates && !hints::is_release(name));
     if later.is_empty() || !casting.with(Role::LabelEnd).is_empty() {
         return;
     }
@@ -40,21 +44,32 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
     // The date of a download follows every row too, but most of them by years.
     let lengths = 1..(last.0 - first.0) / 4;
     let follows = |&column: &usize| {
-        let pairs = starts.iter().zip(moments(table, column, choices)).filter_map(|(&start, end)| start.zip(end));
-        pairs.filter(|(start, end)| lengths.contains(&(end.0 - start.0))).count() * 10 >= table.len() * 8
+        let pairs = starts
+            .iter()
+            .zip(moments(table, column, choices))
+            .filter_map(|(&start, end)| start.zip(end));
+        pairs.filter(|(start, end)| lengths.contains(&(end.0 - start.0))).count() * 10
+            >= table.len() * 8
     };
     let Some(column) = later.into_iter().find(follows) else { return };
     let mut trial = casting.clone();
     trial.cast([column], Role::LabelEnd);
     keys::cast(&mut trial, choices);
-    let has_classes = classes.iter().any(|&classes| trial.roles[classes].is_none_or(|role| role == Role::Value));
+    let has_classes =
+        classes.iter().any(|&classes| trial.roles[classes].is_none_or(|role| role == Role::Value));
     if has_classes && keys::tell_rows_apart(&trial) {
         casting.cast([column], Role::LabelEnd);
     }
 }
 
 /// How many of the frame's periods the longest label covers.
-pub fn longest(table: &Table, column: usize, entries: &[Entry], frame: &Frame, choices: &FileChoices) -> Option<usize> {
+pub fn longest(
+    table: &Table,
+    column: usize,
+    entries: &[Entry],
+    frame: &Frame,
+    choices: &FileChoices,
+) -> Option<usize> {
     let ends = moments(table, column, choices);
     let length = |entry: &Entry| {
         let end = frame.calendar.period_of((*ends.get(entry.row as usize)?)?);

@@ -16,12 +16,19 @@ pub struct Labels {
 
 impl Labels {
     #[inline(never)]
-    pub fn of(table: &Table, columns: &[usize], choices: &FileChoices, reading: &mut Reading) -> Self {
+    pub fn of(
+        table: &Table,
+        columns: &[usize],
+        choices: &FileChoices,
+        reading: &mut Reading,
+    ) -> Self {
         if columns.is_empty() {
             return Self { names: vec![String::new()], of_row: vec![0; table.len()] };
         }
-        let (mut numbers, mut cells) = (HashMap::new(), vec![""; columns.len()]);
-        let (mut spellings, mut of_row) = (Vec::<(String, usize)>::new(), Vec::with_capacity(table.len()));
+        let mut numbers = HashMap::new();
+        let mut cells = vec![""; columns.len()];
+        let mut spellings = Vec::<(String, usize)>::new();
+        let mut of_row = Vec::with_capacity(table.len());
         for row in 0..table.len() {
             for (cell, &column) in cells.iter_mut().zip(columns) {
                 // A spreadsheet names a group once, on its first row.
@@ -35,16 +42,29 @@ impl Labels {
             of_row.push(number);
         }
         let key = |name: &str| if choices.exact_names { name.to_owned() } else { folded(name) };
-        let commonest: HashMap<_, _> =
-            spellings.iter().sorted_by_key(|(_, rows)| rows).map(|(name, _)| (key(name), name)).collect();
+        let commonest: HashMap<_, _> = spellings
+            .iter()
+            .sorted_by_key(|(_, rows)| rows)
+            .map(|(name, _)| (key(name), name))
+            .collect();
         let usual = spellings.iter().map(|(name, _)| commonest[&key(name)]).collect_vec();
         let slips = spellings.iter().zip(&usual).filter(|((name, _), usual)| name != **usual);
-        let slips = listed(slips.map(|((name, _), usual)| format!("{} as {}", quoted(name), quoted(usual))));
+        let slips = listed(
+            slips.map(|((name, _), usual)| format!("{} as {}", quoted(name), quoted(usual))),
+        );
         if !slips.is_empty() {
-            reading.note_with_undo(format!("Read {slips}."), "Keep them apart", "/exact_names", true);
+            reading.note_with_undo(
+                format!("Read {slips}."),
+                "Keep them apart",
+                "/exact_names",
+                true,
+            );
         }
         let names = usual.iter().copied().cloned().sorted().dedup().collect_vec();
-        let places = usual.iter().map(|&name| names.partition_point(|other| other < name) as u32).collect_vec();
+        let places = usual
+            .iter()
+            .map(|&name| names.partition_point(|other| other < name) as u32)
+            .collect_vec();
         Self { names, of_row: of_row.into_iter().map(|number| places[number]).collect() }
     }
 }

@@ -1,9 +1,9 @@
 //! Files as people save them, to a [`History`].
 //!
-//! Bytes become a grid of cells (`container`, `text`, `cut`, `workbook`), the table is found in the grid (`body`,
-//! `header`, `melt`), its columns get roles (`roles`), their cells are read (`dates`, `numbers`), and the
-//! rows are put in order (`assemble`). `timing` says when each value is known, and `join` combines files by that.
-//! Every guess is recorded in a [`Reading`].
+//! Bytes become a grid of cells (`container`, `text`, `cut`, `workbook`), the table is found in the
+//! grid (`body`, `header`, `melt`), its columns get roles (`roles`), their cells are read (`dates`,
+//! `numbers`), and the rows are put in order (`assemble`). `timing` says when each value is known,
+//! and `join` combines files by that. Every guess is recorded in a [`Reading`].
 
 mod assemble;
 mod bars;
@@ -52,7 +52,8 @@ pub fn load(
     readings: &mut Vec<Reading>,
     progress: Progress,
 ) -> Result<History> {
-    let (files, mut histories) = (data.files(), Vec::new());
+    let files = data.files();
+    let mut histories = Vec::new();
     for (index, (path, choices)) in files.iter().enumerate() {
         let file = data.example_at(index).map_or(choices.file.as_str(), |example| example.file);
         let mut reading = Reading { file: file.into(), ..Reading::default() };
@@ -70,12 +71,18 @@ pub fn about(reading: &Reading, refusal: Refusal) -> Refusal {
     Refusal { message: format!("{}: {}", reading.file, refusal.message), ..refusal }
 }
 
-pub fn read(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progress: Progress) -> Result<History> {
+pub fn read(
+    bytes: Vec<u8>,
+    choices: &FileChoices,
+    reading: &mut Reading,
+    progress: Progress,
+) -> Result<History> {
     let grid = container::open(bytes, choices, reading, &|share| progress(share / 2.0))?;
     reading.top = grid.top();
     let table = melt::vintage_columns(Table::find(grid, choices, reading)?, reading)?;
     let roles = roles::assign(&table, choices, reading)?;
-    let mut history = assemble::history(table, &roles, choices, reading, &|share| progress(0.5 + share / 2.0))?;
+    let mut history =
+        assemble::history(table, &roles, choices, reading, &|share| progress(0.5 + share / 2.0))?;
     bars::mark(&mut history);
     reading.frequency = Some(history.frame.calendar.frequency());
     report_holes(&history.frame.calendar, reading);
@@ -84,10 +91,15 @@ pub fn read(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progre
 
 fn report_holes(calendar: &Calendar, reading: &mut Reading) {
     let holes = calendar.holes();
-    let Some(&longest) = holes.iter().max_by_key(|&&period| calendar.gap_before(period)) else { return };
-    let (before, after) = (calendar.spoken(longest - 1), calendar.spoken(longest));
+    let Some(&longest) = holes.iter().max_by_key(|&&period| calendar.gap_before(period)) else {
+        return;
+    };
+    let before = calendar.spoken(longest - 1);
+    let after = calendar.spoken(longest);
     reading.note(match holes.len() {
-        1 => format!("There is a hole with no rows between {before} and {after}. No label spans it."),
+        1 => {
+            format!("There is a hole with no rows between {before} and {after}. No label spans it.")
+        }
         count => format!(
             "The dates have {}, the longest between {before} and {after}. No label spans one.",
             counted(count, "long hole")
@@ -99,5 +111,9 @@ fn report_holes(calendar: &Calendar, reading: &mut Reading) {
 pub fn end_of(text: &str) -> Option<Moment> {
     let written = date::parse(text).filter(|written| !written.may_swap)?;
     let moment = written.local(date::Order::Month, date::LATEST_SHORT_YEAR)?;
-    Some(if written.time == 0 { written.precision.max(Frequency::Daily).end(moment) } else { moment })
+    Some(if written.time == 0 {
+        written.precision.max(Frequency::Daily).end(moment)
+    } else {
+        moment
+    })
 }

@@ -42,15 +42,27 @@ const MISSING: [&str; 37] = [
     "$-",
     "$ -",
 ];
-const CURRENCIES: [&str; 19] =
-    ["US$", "R$", "A$", "C$", "HK$", "$", "€", "£", "¥", "₹", "₩", "₽", "USD", "EUR", "GBP", "CHF", "JPY", "kr", "zł"];
-const MULTIPLIERS: [(&str, &str); 8] =
-    [("K", "e3"), ("k", "e3"), ("M", "e6"), ("mn", "e6"), ("B", "e9"), ("bn", "e9"), ("Bn", "e9"), ("T", "e12")];
+const CURRENCIES: [&str; 19] = [
+    "US$", "R$", "A$", "C$", "HK$", "$", "€", "£", "¥", "₹", "₩", "₽", "USD", "EUR", "GBP", "CHF",
+    "JPY", "kr", "zł",
+];
+const MULTIPLIERS: [(&str, &str); 8] = [
+    ("K", "e3"),
+    ("k", "e3"),
+    ("M", "e6"),
+    ("mn", "e6"),
+    ("B", "e9"),
+    ("bn", "e9"),
+    ("Bn", "e9"),
+    ("T", "e12"),
+];
 
 /// The usual marks, and a spreadsheet's errors such as `#N/A` and `#DIV/0!`.
 pub fn is_missing(cell: &str) -> bool {
-    let is_error =
-        || cell.strip_prefix('#').is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_uppercase()));
+    let is_error = || {
+        cell.strip_prefix('#')
+            .is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_uppercase()))
+    };
     !cell.ends_with(|letter: char| letter.is_ascii_digit())
         && (is_error() || MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(cell)))
 }
@@ -68,20 +80,30 @@ pub fn is_text(cell: &str) -> bool {
 /// The number and its unit, if it has one.
 #[inline(always)]
 pub fn parse(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {
-    let plain = if decimal == Decimal::Point { fast_float2::parse::<f64, _>(cell).ok() } else { None };
-    plain.map(|value| (value, "")).or_else(|| dressed(&narrowed(cell), decimal)).filter(|(value, _)| value.is_finite())
+    let plain =
+        if decimal == Decimal::Point { fast_float2::parse::<f64, _>(cell).ok() } else { None };
+    plain
+        .map(|value| (value, ""))
+        .or_else(|| dressed(&narrowed(cell), decimal))
+        .filter(|(value, _)| value.is_finite())
 }
 
 #[inline(never)]
 fn dressed(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {
     const MINUS: [char; 4] = ['-', '−', '–', '‐'];
-    let (mut rest, mut sign, mut unit) = (cell, None, "");
+    let mut rest = cell;
+    let mut sign = None;
+    let mut unit = "";
     // Signs, brackets and units come in any order, but each only once.
     loop {
         let unsigned = || {
-            rest.strip_prefix(MINUS).or(rest.strip_suffix(MINUS)).or_else(|| rest.strip_prefix('(')?.strip_suffix(')'))
+            rest.strip_prefix(MINUS)
+                .or(rest.strip_suffix(MINUS))
+                .or_else(|| rest.strip_prefix('(')?.strip_suffix(')'))
         };
-        let without = |&symbol: &&'static str| Some((rest.strip_prefix(symbol).or(rest.strip_suffix(symbol))?, symbol));
+        let without = |&symbol: &&'static str| {
+            Some((rest.strip_prefix(symbol).or(rest.strip_suffix(symbol))?, symbol))
+        };
         if let Some(inner) = unsigned().filter(|_| sign.is_none()) {
             (rest, sign) = (inner.trim(), Some(-1.0));
         } else if let Some((inner, symbol)) =
@@ -94,13 +116,17 @@ fn dressed(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {
             break;
         }
     }
-    let multiplied =
-        MULTIPLIERS.iter().find_map(|(suffix, exponent)| Some((rest.strip_suffix(suffix)?.trim_end(), *exponent)));
-    let (digits, exponent) = multiplied.unwrap_or_else(|| rest.split_at(rest.find(['e', 'E']).unwrap_or(rest.len())));
+    let multiplied = MULTIPLIERS
+        .iter()
+        .find_map(|(suffix, exponent)| Some((rest.strip_suffix(suffix)?.trim_end(), *exponent)));
+    let (digits, exponent) =
+        multiplied.unwrap_or_else(|| rest.split_at(rest.find(['e', 'E']).unwrap_or(rest.len())));
     let (mark, grouping) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
     let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
-    let groups: Vec<&str> = whole.split([grouping, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’']).collect();
-    let all_digits = groups.iter().chain([&fraction]).all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
+    let groups: Vec<&str> =
+        whole.split([grouping, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’']).collect();
+    let all_digits =
+        groups.iter().chain([&fraction]).all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
     let well_grouped = match groups.as_slice() {
         // Groups of two before the last are the Indian way.
         [first, middle @ .., last] => {

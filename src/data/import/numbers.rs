@@ -30,7 +30,8 @@ impl Numbers {
     ) {
         for row in rows {
             let cell = table.cell(row, column);
-            let (value, unit) = if cell.is_empty() { None } else { parse(cell, mark) }.unwrap_or((f64::NAN, ""));
+            let (value, unit) =
+                if cell.is_empty() { None } else { parse(cell, mark) }.unwrap_or((f64::NAN, ""));
             if value.is_nan() && !is_missing(cell) {
                 bad.push((row, column));
             }
@@ -53,24 +54,32 @@ pub fn read(
     progress: Progress,
 ) -> Result<Vec<Numbers>> {
     let marks = decimal_marks(table, columns, choices, reading)?;
-    let mut all = columns.iter().map(|_| Numbers { values: Vec::with_capacity(table.len()), unit: "" }).collect_vec();
+    let mut all = columns
+        .iter()
+        .map(|_| Numbers { values: Vec::with_capacity(table.len()), unit: "" })
+        .collect_vec();
     let flags = columns.iter().map(|&column| Flag::of(table, column)).collect_vec();
     for (flag, &column) in flags.iter().zip(columns) {
         flag.iter().for_each(|flag| reading.note(flag.describe(&table.names[column])));
     }
     let mut skipped = Vec::new();
     for start in (0..table.len()).step_by(ROWS_AT_ONCE) {
-        let (rows, mut bad) = (start..table.len().min(start + ROWS_AT_ONCE), Vec::new());
+        let rows = start..table.len().min(start + ROWS_AT_ONCE);
+        let mut bad = Vec::new();
         for (numbers, &column, &mark, flag) in itertools::izip!(&mut all, columns, &marks, &flags) {
             match flag {
-                Some(flag) => numbers.values.extend(rows.clone().map(|row| flag.value(table.cell(row, column)))),
+                Some(flag) => numbers
+                    .values
+                    .extend(rows.clone().map(|row| flag.value(table.cell(row, column)))),
                 None => numbers.extend(table, rows.clone(), column, mark, &mut bad),
             }
         }
         bad.sort_unstable();
         if let Some(&(row, column)) = bad.first().filter(|_| !choices.skip_bad_cells) {
-            let message =
-                format!("{} is not a number. Correct it, or treat such cells as missing.", table.place(row, column));
+            let message = format!(
+                "{} is not a number. Correct it, or treat such cells as missing.",
+                table.place(row, column)
+            );
             return Err(Refusal::new(message).or_fix("Treat as missing", "/skip_bad_cells", true));
         }
         skipped.extend(bad.iter().map(|&(row, _)| table.line(row)));
@@ -106,7 +115,8 @@ impl Evidence {
         const ENOUGH: i64 = 50;
         let mut evidence = Self::default();
         for row in (0..table.len()).filter(|&row| table.cell(row, column).contains(['.', ','])) {
-            match [Decimal::Point, Decimal::Comma].map(|mark| parse(table.cell(row, column), mark)) {
+            match [Decimal::Point, Decimal::Comma].map(|mark| parse(table.cell(row, column), mark))
+            {
                 [Some(_), None] => evidence.balance += 1,
                 [None, Some(_)] => evidence.balance -= 1,
                 [point, comma] if point != comma => drop(evidence.ambiguous.get_or_insert(row)),
@@ -133,51 +143,66 @@ fn decimal_marks(
     reading: &mut Reading,
 ) -> Result<Vec<Decimal>> {
     let evidence = columns.iter().map(|&column| Evidence::of(table, column)).collect_vec();
-    let mut usual = choices.decimal.or(favoured(evidence.iter().map(|column| column.balance.signum()).sum()));
+    let mut usual =
+        choices.decimal.or(favoured(evidence.iter().map(|column| column.balance.signum()).sum()));
     let undecided = evidence
         .iter()
         .zip(columns)
         .find_map(|(own, &column)| Some((own.ambiguous.filter(|_| own.balance == 0)?, column)));
     if let (None, Some((row, column))) = (usual, undecided) {
-        let (cell, place) = (table.cell(row, column), table.place(row, column));
+        let cell = table.cell(row, column);
+        let place = table.place(row, column);
         let (mark, other, other_name) = match (table.separator(), cell.contains(',')) {
             (Some(Separator::Semicolon), true) => (Decimal::Comma, "point", "Read it as thousands"),
-            (Some(Separator::Comma) | None, true) => (Decimal::Point, "comma", "Read it as decimals"),
+            (Some(Separator::Comma) | None, true) => {
+                (Decimal::Point, "comma", "Read it as decimals")
+            }
             (separator, false) if separator != Some(Separator::Semicolon) => {
                 (Decimal::Point, "comma", "Read it as thousands")
             }
             _ => {
                 let message = format!(
-                    "{place} could have a decimal mark or a thousands separator, and no other cell settles it. Say which mark the decimals have."
+                    "{place} could have a decimal mark or a thousands separator, and no other \
+                     cell settles it. Say which mark the decimals have."
                 );
-                return Err(Refusal::new(message).or_fix("Decimal point", "/decimal", "point").or_fix(
-                    "Decimal comma",
-                    "/decimal",
-                    "comma",
-                ));
+                return Err(Refusal::new(message)
+                    .or_fix("Decimal point", "/decimal", "point")
+                    .or_fix("Decimal comma", "/decimal", "comma"));
             }
         };
-        if cell.contains(',') || table.separator().is_some_and(|separator| separator != Separator::Comma) {
+        if cell.contains(',')
+            || table.separator().is_some_and(|separator| separator != Separator::Comma)
+        {
             let value = parse(cell, mark).map_or(f64::NAN, |(value, _)| value);
-            reading.note_with_undo(format!("{place} was read as {value}."), other_name, "/decimal", other);
+            reading.note_with_undo(
+                format!("{place} was read as {value}."),
+                other_name,
+                "/decimal",
+                other,
+            );
         }
         usual = Some(mark);
     }
     let usual = usual.unwrap_or(Decimal::Point);
     reading.decimal = Some(usual);
-    Ok(evidence.iter().map(|own| choices.decimal.or(favoured(own.balance)).unwrap_or(usual)).collect())
+    Ok(evidence
+        .iter()
+        .map(|own| choices.decimal.or(favoured(own.balance)).unwrap_or(usual))
+        .collect())
 }
 
 /// A row of nines is a mark for missing if some column has it far beyond all its other values.
 #[inline(never)]
 fn blank_sentinels(columns: &mut [Numbers], reading: &mut Reading) {
     const SENTINELS: [f64; 13] = [
-        -999_999.0, -99_999.0, -9999.99, -9999.0, -999.99, -999.9, -999.0, -99.99, -99.9, -99.0, 9999.0, 99_999.0,
-        999_999.0,
+        -999_999.0, -99_999.0, -9999.99, -9999.0, -999.99, -999.9, -999.0, -99.99, -99.9, -99.0,
+        9999.0, 99_999.0, 999_999.0,
     ];
     let is_sentinel = |value: f64| value.abs() >= 99.0 && SENTINELS.contains(&value);
     let survey = |column: &Numbers| {
-        let (mut found, mut low, mut high) = (Vec::new(), 0.0_f64, 0.0_f64);
+        let mut found = Vec::new();
+        let mut low = 0.0_f64;
+        let mut high = 0.0_f64;
         let values = column.values.as_slice();
         for &value in if values.iter().any(|&value| is_sentinel(value)) { values } else { &[] } {
             if !is_sentinel(value) {
@@ -187,7 +212,10 @@ fn blank_sentinels(columns: &mut [Numbers], reading: &mut Reading) {
             }
         }
         // How near the other values come, as a share of the sentinel.
-        found.into_iter().map(|sentinel| (sentinel, if sentinel < 0.0 { low } else { high } / sentinel)).collect_vec()
+        found
+            .into_iter()
+            .map(|sentinel| (sentinel, if sentinel < 0.0 { low } else { high } / sentinel))
+            .collect_vec()
     };
     let surveys = columns.iter().map(survey).collect_vec();
     let stands_out = |sentinel: f64| {
@@ -202,14 +230,19 @@ fn blank_sentinels(columns: &mut [Numbers], reading: &mut Reading) {
     };
     for sentinel in SENTINELS.into_iter().filter(|&sentinel| stands_out(sentinel)) {
         let is_extreme = |survey: &[(f64, f64)]| {
-            survey
-                .iter()
-                .any(|&(found, nearness)| found == sentinel && nearness < if sentinel > 0.0 { 0.1 } else { 1.0 })
+            survey.iter().any(|&(found, nearness)| {
+                found == sentinel && nearness < if sentinel > 0.0 { 0.1 } else { 1.0 }
+            })
         };
         let marked = columns.iter_mut().zip(&surveys).filter(|(_, survey)| is_extreme(survey));
-        let cells = marked.flat_map(|(column, _)| &mut column.values).filter(|value| **value == sentinel);
+        let cells =
+            marked.flat_map(|(column, _)| &mut column.values).filter(|value| **value == sentinel);
         let count = cells.map(|value| *value = f64::NAN).count();
-        let text = format!("Read {} of {} as missing.", counted(count, "value"), quoted(&sentinel.to_string()));
+        let text = format!(
+            "Read {} of {} as missing.",
+            counted(count, "value"),
+            quoted(&sentinel.to_string())
+        );
         reading.note_with_undo(text, "Keep them as numbers", "/keep_sentinels", true);
     }
 }

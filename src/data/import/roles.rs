@@ -37,7 +37,8 @@ impl Casting<'_> {
     pub fn free(&self, test: impl Fn(usize, &str, Content) -> bool) -> Vec<usize> {
         (0..self.roles.len())
             .filter(|&column| {
-                self.roles[column].is_none() && test(column, &self.table.names[column], self.contents[column])
+                self.roles[column].is_none()
+                    && test(column, &self.table.names[column], self.contents[column])
             })
             .collect()
     }
@@ -48,7 +49,8 @@ impl Casting<'_> {
 }
 
 fn content(cells: &[&str]) -> Content {
-    let mostly = |test: fn(&str) -> bool| cells.iter().filter(|cell| test(cell)).count() * 2 >= cells.len();
+    let mostly =
+        |test: fn(&str) -> bool| cells.iter().filter(|cell| test(cell)).count() * 2 >= cells.len();
     match () {
         () if cells.is_empty() => Content::Empty,
         () if mostly(is_number) => Content::Numbers,
@@ -71,16 +73,22 @@ pub fn assign(table: &Table, choices: &FileChoices, reading: &mut Reading) -> Re
     label_ends::cast(&mut casting, choices);
     if choices.vintage.is_none() && casting.with(Role::Vintage).is_empty() {
         let vintage = casting.free(|column, name, content| {
-            hints::is_vintage(name) && !hints::is_vintage_end(name) && holds_dates(table, column, content)
+            hints::is_vintage(name)
+                && !hints::is_vintage_end(name)
+                && holds_dates(table, column, content)
         });
         casting.cast(vintage.first().copied(), Role::Vintage);
     }
     if !casting.with(Role::Vintage).is_empty() {
-        let ends = casting.free(|_, name, content| hints::is_vintage_end(name) && content != Content::Text);
+        let ends = casting
+            .free(|_, name, content| hints::is_vintage_end(name) && content != Content::Text);
         casting.cast(ends.first().copied(), Role::VintageEnd);
     }
     let row_numbers = casting.free(|column, name, _| {
-        column == 0 && table.names.len() > 1 && hints::is_row_number(name) && counts_rows(table, column)
+        column == 0
+            && table.names.len() > 1
+            && hints::is_row_number(name)
+            && counts_rows(table, column)
     });
     casting.cast(row_numbers, Role::Ignored);
     keys::cast(&mut casting, choices);
@@ -88,15 +96,24 @@ pub fn assign(table: &Table, choices: &FileChoices, reading: &mut Reading) -> Re
     let repeats_date = |column, name: &str| {
         dated
             && hints::is_date(name)
-            && (hints::date_part(name).is_some() || dates::code_of(&table.sample(column), true).is_some())
+            && (hints::date_part(name).is_some()
+                || dates::code_of(&table.sample(column), true).is_some())
     };
-    let values = casting.free(|column, name, content| content == Content::Numbers && !repeats_date(column, name));
+    let values = casting
+        .free(|column, name, content| content == Content::Numbers && !repeats_date(column, name));
     casting.cast(values, Role::Value);
     casting.cast(keys::flags(&casting), Role::Value);
 
     let roles = casting.roles.iter().map(|role| role.unwrap_or(Role::Ignored)).collect_vec();
-    let example =
-        |column| table.column(column).find(|cell| !cell.is_empty()).unwrap_or_default().chars().take(40).collect();
+    let example = |column| {
+        table
+            .column(column)
+            .find(|cell| !cell.is_empty())
+            .unwrap_or_default()
+            .chars()
+            .take(40)
+            .collect()
+    };
     reading.columns = (0..roles.len())
         .map(|column| ColumnReading {
             name: table.names[column].clone(),
@@ -105,8 +122,9 @@ pub fn assign(table: &Table, choices: &FileChoices, reading: &mut Reading) -> Re
         })
         .collect();
     chosen?;
-    let left_out =
-        (0..roles.len()).filter(|&column| roles[column] == Role::Ignored && !example(column).is_empty()).collect_vec();
+    let left_out = (0..roles.len())
+        .filter(|&column| roles[column] == Role::Ignored && !example(column).is_empty())
+        .collect_vec();
     if !left_out.is_empty() {
         reading.note(format!(
             "Left out the column {}.",
@@ -114,7 +132,9 @@ pub fn assign(table: &Table, choices: &FileChoices, reading: &mut Reading) -> Re
         ));
     }
     if !dated {
-        reading.note("No column holds dates, so the rows are periods 1 to n, in the order of the file.");
+        reading.note(
+            "No column holds dates, so the rows are periods 1 to n, in the order of the file.",
+        );
     }
     if !roles.contains(&Role::Value) {
         return Err(Refusal::new(format!(
@@ -131,19 +151,25 @@ fn cast_chosen(casting: &mut Casting, choices: &FileChoices) -> Result<()> {
         ("/entity", &choices.entity, Role::Entity),
         ("/vintage", &choices.vintage, Role::Vintage),
     ];
-    let named = named
-        .into_iter()
-        .filter_map(|(path, name, role)| Some((path, name.as_ref().filter(|name| !name.is_empty())?, role)));
-    for (path, name, role) in choices.roles.iter().map(|(name, &role)| ("/roles", name, role)).chain(named) {
+    let named = named.into_iter().filter_map(|(path, name, role)| {
+        Some((path, name.as_ref().filter(|name| !name.is_empty())?, role))
+    });
+    for (path, name, role) in
+        choices.roles.iter().map(|(name, &role)| ("/roles", name, role)).chain(named)
+    {
         let names = &casting.table.names;
         let found = names
             .iter()
             .position(|own| own == name)
             .or_else(|| names.iter().position(|own| own.to_lowercase() == name.to_lowercase()));
         let lacks = || {
-            Refusal::new(format!("There is no column {}. The columns are: {}.", quoted(name), listed(names)))
-                .or_fix("Work it out", "", ())
-                .at(path)
+            Refusal::new(format!(
+                "There is no column {}. The columns are: {}.",
+                quoted(name),
+                listed(names)
+            ))
+            .or_fix("Work it out", "", ())
+            .at(path)
         };
         casting.cast([found.ok_or_else(lacks)?], role);
     }
@@ -151,7 +177,8 @@ fn cast_chosen(casting: &mut Casting, choices: &FileChoices) -> Result<()> {
 }
 
 fn holds_dates(table: &Table, column: usize, content: Content) -> bool {
-    content == Content::Dates || (content == Content::Numbers && dates::code_of(&table.sample(column), true).is_some())
+    content == Content::Dates
+        || (content == Content::Numbers && dates::code_of(&table.sample(column), true).is_some())
 }
 
 fn counts_rows(table: &Table, column: usize) -> bool {
@@ -169,19 +196,24 @@ fn counts_rows(table: &Table, column: usize) -> bool {
 
 fn likeliest_date(casting: &Casting) -> Option<usize> {
     let table = casting.table;
-    let whole_numbers =
-        |column| table.sample(column).iter().all(|cell| cell.trim_end_matches(".0").parse::<i32>().is_ok());
+    let whole_numbers = |column| {
+        table.sample(column).iter().all(|cell| cell.trim_end_matches(".0").parse::<i32>().is_ok())
+    };
     let rank = |column: usize| {
-        let (name, content) = (table.names[column].as_str(), casting.contents[column]);
+        let name = table.names[column].as_str();
+        let content = casting.contents[column];
         let named = hints::is_date(name);
-        let is_leading = (0..column)
-            .all(|earlier| casting.contents[earlier] != Content::Numbers || (earlier == 0 && counts_rows(table, 0)));
+        let is_leading = (0..column).all(|earlier| {
+            casting.contents[earlier] != Content::Numbers || (earlier == 0 && counts_rows(table, 0))
+        });
         Some(match content {
             Content::Dates if hints::is_vintage(name) => 4,
             Content::Dates => usize::from(!named),
             Content::Numbers if named && holds_dates(table, column, content) => 2,
             Content::Numbers
-                if is_leading && table.names.len() > 1 && dates::code_of(&table.sample(column), false).is_some() =>
+                if is_leading
+                    && table.names.len() > 1
+                    && dates::code_of(&table.sample(column), false).is_some() =>
             {
                 3
             }
@@ -192,10 +224,17 @@ fn likeliest_date(casting: &Casting) -> Option<usize> {
         })
     };
     // Of `2021-03` and `2021-03-31`, the fuller is the date.
-    let precision =
-        |column| table.sample(column).first().and_then(|cell| date::parse(cell)).map(|written| written.precision);
-    let ranked =
-        casting.free(|_, _, _| true).into_iter().filter_map(|column| Some((rank(column)?, precision(column), column)));
+    let precision = |column| {
+        table
+            .sample(column)
+            .first()
+            .and_then(|cell| date::parse(cell))
+            .map(|written| written.precision)
+    };
+    let ranked = casting
+        .free(|_, _, _| true)
+        .into_iter()
+        .filter_map(|column| Some((rank(column)?, precision(column), column)));
     ranked.min().map(|(_, _, column)| column)
 }
 
@@ -204,7 +243,9 @@ fn cast_date_parts(casting: &mut Casting) {
     let sample = table.sample(date);
     let part = |wanted| {
         casting
-            .free(|_, name, content| content != Content::Empty && hints::date_part(name) == Some(wanted))
+            .free(|_, name, content| {
+                content != Content::Empty && hints::date_part(name) == Some(wanted)
+            })
             .first()
             .copied()
     };
@@ -214,10 +255,15 @@ fn cast_date_parts(casting: &mut Casting) {
         let labelled = || {
             casting.free(|column, _, content| {
                 content == Content::Text
-                    && table.sample(column).iter().all(|cell| date::parse(&format!("2000 {cell}")).is_some())
+                    && table
+                        .sample(column)
+                        .iter()
+                        .all(|cell| date::parse(&format!("2000 {cell}")).is_some())
             })
         };
-        parts.extend(part(Part::Month).or(part(Part::Quarter)).or_else(|| labelled().first().copied()));
+        parts.extend(
+            part(Part::Month).or(part(Part::Quarter)).or_else(|| labelled().first().copied()),
+        );
         parts.extend(part(Part::Day).filter(|_| part(Part::Month).is_some()));
     }
     if !sample.iter().any(|cell| cell.contains(':')) {

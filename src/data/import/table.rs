@@ -23,9 +23,11 @@ impl Table {
     pub fn find(grid: Grid, choices: &FileChoices, reading: &mut Reading) -> Result<Self> {
         let named = choices.header.filter(|&line| line > 0).map(|line| {
             let message = || {
-                Refusal::new(format!("Line {line} is empty or past the end, so it cannot hold the column names."))
-                    .or_fix("Find them", "", ())
-                    .at("/header")
+                Refusal::new(format!(
+                    "Line {line} is empty or past the end, so it cannot hold the column names."
+                ))
+                .or_fix("Find them", "", ())
+                .at("/header")
             };
             (0..grid.len()).find(|&row| grid.line(row) == line).ok_or_else(message)
         });
@@ -35,12 +37,16 @@ impl Table {
         }
         let outline = Outline::of(&grid, named).ok_or_else(|| {
             Refusal::new(
-                "There are no rows of data: no line has a date or a number. Check that the download is complete.",
+                "There are no rows of data: no line has a date or a number. Check that the \
+                 download is complete.",
             )
         })?;
         let header = if choices.header.is_some() { named } else { header::find(&grid, &outline) };
         reading.header = Some(header.map_or(0, |row| grid.line(row)));
-        let passed = (0..outline.first).filter(|&row| Some(row) != header).map(|row| grid.line(row)).collect_vec();
+        let passed = (0..outline.first)
+            .filter(|&row| Some(row) != header)
+            .map(|row| grid.line(row))
+            .collect_vec();
         if !passed.is_empty() {
             reading.note(format!("Found no data on line {}, above the table.", listed(passed)));
         }
@@ -51,19 +57,23 @@ impl Table {
         let width = rows.iter().map(|&row| grid.filled_width(row as usize)).max().unwrap_or(0);
         // R leaves its row names without a heading.
         let is_shifted = |&header: &usize| {
-            let all_longer = rows.iter().all(|&row| grid.width(row as usize) == grid.width(header) + 1);
-            let labels_rows =
-                outline.key > 0 || !is_number(grid.cell(outline.first, 0)) || grid.cell(outline.first, 0) == "1";
+            let all_longer =
+                rows.iter().all(|&row| grid.width(row as usize) == grid.width(header) + 1);
+            let labels_rows = outline.key > 0
+                || !is_number(grid.cell(outline.first, 0))
+                || grid.cell(outline.first, 0) == "1";
             all_longer
                 && width > grid.width(header)
                 && labels_rows
                 && !(outline.key == 0 && hints::is_date(grid.cell(header, 0)))
         };
-        let shift = usize::from(grid.separator.is_some() && header.as_ref().is_some_and(is_shifted));
+        let shift =
+            usize::from(grid.separator.is_some() && header.as_ref().is_some_and(is_shifted));
         if let Some(header) = header.filter(|_| grid.separator.is_some()) {
             check_widths(&grid, &rows, grid.width(header) + shift)?;
         }
-        let header::Names { names, pairs } = header::names(&grid, &outline, header, width.max(outline.key + 1), shift);
+        let header::Names { names, pairs } =
+            header::names(&grid, &outline, header, width.max(outline.key + 1), shift);
         Ok(Self { grid, names, pairs, rows })
     }
 
@@ -95,19 +105,27 @@ impl Table {
 
     /// A cell and where it is, to start a sentence with.
     pub fn place(&self, row: usize, column: usize) -> String {
-        format!("Line {}, column {}: {}", self.line(row), quoted(&self.names[column]), quoted(self.cell(row, column)))
+        format!(
+            "Line {}, column {}: {}",
+            self.line(row),
+            quoted(&self.names[column]),
+            quoted(self.cell(row, column))
+        )
     }
 }
 
-/// A number past the last name means that a separator stands inside a number, and has moved the cells after it.
+/// A number past the last name means that a separator stands inside a number, and has moved the
+/// cells after it.
 #[inline(never)]
 fn check_widths(grid: &Grid, rows: &[u32], named: usize) -> Result<()> {
-    let overflows = |&row: &usize| grid.width(row) > named && grid.cells(row).skip(named).any(is_number);
+    let overflows =
+        |&row: &usize| grid.width(row) > named && grid.cells(row).skip(named).any(is_number);
     let Some(row) = rows.iter().map(|&row| row as usize).find(overflows) else { return Ok(()) };
-    let (line, cells, extra) =
-        (grid.line(row), counted(grid.filled_width(row), "cell"), quoted(grid.cell(row, grid.filled_width(row) - 1)));
+    let line = grid.line(row);
+    let cells = counted(grid.filled_width(row), "cell");
+    let extra = quoted(grid.cell(row, grid.filled_width(row) - 1));
     Err(Refusal::new(format!(
-        "Line {line} has {cells}, ending in {extra}, but the header names {named}. If a number holds the separator, \
-         put it in quotation marks; otherwise name the extra column."
+        "Line {line} has {cells}, ending in {extra}, but the header names {named}. If a number \
+         holds the separator, put it in quotation marks; otherwise name the extra column."
     )))
 }

@@ -10,7 +10,12 @@ use encoding_rs::Encoding;
 use itertools::Itertools;
 use std::borrow::Cow;
 
-pub fn grid(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progress: Progress) -> Result<Grid> {
+pub fn grid(
+    bytes: Vec<u8>,
+    choices: &FileChoices,
+    reading: &mut Reading,
+    progress: Progress,
+) -> Result<Grid> {
     let text = decoded(bytes);
     let opening = &text[..text.floor_char_boundary(200_000)];
     let problem = match opening.trim_start().chars().next() {
@@ -18,12 +23,14 @@ pub fn grid(bytes: Vec<u8>, choices: &FileChoices, reading: &mut Reading, progre
         Some(_) if opening.contains('\0') => {
             Some("This is not a table of text. Save the data as CSV or as an Excel workbook.")
         }
-        Some('<') if opening.contains("</") => {
-            Some("This is a web page or XML, not a table. Download the data as CSV, or copy the table and paste it.")
-        }
-        Some('{') => {
-            Some("This is JSON, not a table. Download the data as CSV. An experiment's file name must end in .json.")
-        }
+        Some('<') if opening.contains("</") => Some(
+            "This is a web page or XML, not a table. Download the data as CSV, or copy the table \
+             and paste it.",
+        ),
+        Some('{') => Some(
+            "This is JSON, not a table. Download the data as CSV. An experiment's file name must \
+             end in .json.",
+        ),
         Some(_) => None,
     };
     problem.map_or(Ok(()), |problem| Err(Refusal::new(problem)))?;
@@ -60,9 +67,13 @@ fn likeliest_separator(opening: &str) -> Separator {
         let Ok(grid) = cut::quoted(opening, *separator, 200, &|_| ()) else {
             return if *separator == Separator::Spaces { 0.0 } else { 2.0 };
         };
-        let is_value = |cell: &str| number::is_missing(cell) || number::is_number(cell) || date::parse(cell).is_some();
+        let is_value = |cell: &str| {
+            number::is_missing(cell) || number::is_number(cell) || date::parse(cell).is_some()
+        };
         let rows = (0..grid.len())
-            .map(|row| (grid.width(row), grid.cells(row).take(50).filter(|cell| is_value(cell)).count()))
+            .map(|row| {
+                (grid.width(row), grid.cells(row).take(50).filter(|cell| is_value(cell)).count())
+            })
             .collect_vec();
         let share = |&(width, values): &(usize, usize)| values as f64 / width.min(50) as f64;
         let usual_width = rows
@@ -75,15 +86,18 @@ fn likeliest_separator(opening: &str) -> Separator {
         let width = usual_width.map_or(0, |(width, _)| width);
         // Cutting at decimal commas also gives numbers, but then no row of names is as wide.
         let has_names = rows.iter().any(|row| row.0 == width && row.1 < width.min(50));
-        let has_dates =
-            (0..grid.len()).filter(|&row| grid.cells(row).take(50).any(|cell| date::parse(cell).is_some())).count() * 2
-                > grid.len();
+        let has_dates = (0..grid.len())
+            .filter(|&row| grid.cells(row).take(50).any(|cell| date::parse(cell).is_some()))
+            .count()
+            * 2
+            > grid.len();
         let evidence = rows.iter().map(share).sum::<f64>() / rows.len().max(1) as f64
             + 0.3 * f64::from(has_names)
             + 0.3 * f64::from(has_dates);
         evidence - if *separator == Separator::Spaces { 0.35 } else { 0.0 }
     };
-    let candidates = [Separator::Spaces, Separator::Bar, Separator::Tab, Separator::Semicolon, Separator::Comma];
+    let candidates =
+        [Separator::Spaces, Separator::Bar, Separator::Tab, Separator::Semicolon, Separator::Comma];
     candidates
         .into_iter()
         .map(|separator| (merit(&separator), separator))

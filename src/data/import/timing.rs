@@ -1,7 +1,7 @@
 //! When a value is known: at the end of the time that it covers, plus its publication delay.
 //!
-//! A date may start or end that time. Unless it is plain which, a value is taken to be known as late as it could be,
-//! and a decision to be made as early as it could be.
+//! A date may start or end that time. Unless it is plain which, a value is taken to be known as
+//! late as it could be, and a decision to be made as early as it could be.
 
 use crate::data::source::Stamps;
 use crate::data::{Column, Frame};
@@ -14,11 +14,13 @@ use std::collections::BTreeMap;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Timing {
     pub frequency: Frequency,
-    /// Milliseconds that a row covers, where the frequency leaves that open: intraday, or every so many days.
+    /// Milliseconds that a row covers, where the frequency leaves that open: intraday, or every so
+    /// many days.
     step: i64,
     /// How far into its period a date usually lies, in milliseconds.
     phase: i64,
-    /// Whether the rows are calendar months, quarters or years, dated by their first days or their last.
+    /// Whether the rows are calendar months, quarters or years, dated by their first days or their
+    /// last.
     on_calendar: bool,
     stamps: Option<Stamps>,
 }
@@ -42,15 +44,17 @@ impl Timing {
             _ => 0,
         };
         let typical = |of: &dyn Fn(Moment) -> i64| {
-            median(&moments.iter().map(|&moment| of(moment) as f64).collect_vec()).unwrap_or(0.0) as i64
+            median(&moments.iter().map(|&moment| of(moment) as f64).collect_vec()).unwrap_or(0.0)
+                as i64
         };
         let phase = typical(&|moment| match step {
             0 => moment.0 - frequency.start(frequency.bucket(moment)).0,
             step => moment.0.rem_euclid(step),
         });
-        let ends_months = || typical(&|moment| Frequency::Monthly.end(moment).day() - moment.day()) < 3;
-        let on_calendar =
-            frequency.months().is_some() && (phase < 2 * DAY || (stamps != Some(Stamps::Start) && ends_months()));
+        let ends_months =
+            || typical(&|moment| Frequency::Monthly.end(moment).day() - moment.day()) < 3;
+        let on_calendar = frequency.months().is_some()
+            && (phase < 2 * DAY || (stamps != Some(Stamps::Start) && ends_months()));
         Self { frequency, step, phase, on_calendar, stamps }
     }
 
@@ -59,23 +63,33 @@ impl Timing {
         const FEWEST_VALUES: usize = 6;
         let is_pair = |pair: &&[f64]| !pair[0].is_nan() && !pair[1].is_nan();
         let present = column.values.iter().filter(|value| !value.is_nan()).count();
-        let is_dense = present == column.values.len() || column.values.windows(2).filter(is_pair).count() * 4 > present;
+        let is_dense = present == column.values.len()
+            || column.values.windows(2).filter(is_pair).count() * 4 > present;
         if is_dense || column.revisions.is_some() || self.frequency == Frequency::Undated {
             return self;
         }
-        let moments = frame.fullest_series(&column.values).into_iter().map(|row| frame.moment(row)).collect_vec();
+        let moments = frame
+            .fullest_series(&column.values)
+            .into_iter()
+            .map(|row| frame.moment(row))
+            .collect_vec();
         let own = Self::new(Frequency::of(std::slice::from_ref(&moments)), &moments, self.stamps);
         let is_slower = own.frequency > self.frequency
-            || (own.frequency == self.frequency && own.step >= 2 * self.step.max(1) && is_regular(&moments));
+            || (own.frequency == self.frequency
+                && own.step >= 2 * self.step.max(1)
+                && is_regular(&moments));
         if is_slower && moments.len() >= FEWEST_VALUES { own } else { self }
     }
 
     /// Whether that was only assumed, for want of a sign either way.
     pub fn may_start_its_period(self) -> bool {
-        self.stamps.is_none() && !self.on_calendar && (self.step > 0 || self.frequency >= Frequency::Weekly)
+        self.stamps.is_none()
+            && !self.on_calendar
+            && (self.step > 0 || self.frequency >= Frequency::Weekly)
     }
 
-    /// The last instant that the row dated `stamp` may cover. `next` is the date of the row after it.
+    /// The last instant that the row dated `stamp` may cover. `next` is the date of the row after
+    /// it.
     fn covers_until(self, stamp: Moment, next: Option<Moment>) -> Moment {
         let frequency = self.frequency;
         let is_end = self.stamps == Some(Stamps::End);
@@ -85,7 +99,11 @@ impl Timing {
         if frequency < Frequency::Weekly && self.step > 0 {
             let due = Moment(stamp.0 + self.step);
             return Moment(
-                next.map_or(due, |next| if frequency == Frequency::Daily { next } else { next.min(due) }).0 - 1,
+                next.map_or(
+                    due,
+                    |next| if frequency == Frequency::Daily { next } else { next.min(due) },
+                )
+                .0 - 1,
             );
         }
         if is_end || frequency < Frequency::Weekly {
@@ -98,24 +116,30 @@ impl Timing {
     /// The same point, so many weeks, months, quarters or years on.
     fn later(self, moment: Moment, periods: usize) -> Moment {
         let bucket = self.frequency.bucket(moment);
-        Moment(self.frequency.start(bucket + periods as i64).0 + moment.0 - self.frequency.start(bucket).0)
+        Moment(
+            self.frequency.start(bucket + periods as i64).0 + moment.0
+                - self.frequency.start(bucket).0,
+        )
     }
 
     /// `series` has no missing values. `delay` counts its own periods.
     pub fn publish(self, series: &[(Moment, f64)], delay: usize) -> Vec<Known> {
         let stamp = |index: usize| series.get(index).map(|&(moment, _)| moment);
         let end = |index: usize| Some(self.covers_until(stamp(index)?, stamp(index + 1)));
-        let after = |end: Moment, periods: usize| Moment(self.later(Moment(end.0 + 1), periods).0 - 1);
+        let after =
+            |end: Moment, periods: usize| Moment(self.later(Moment(end.0 + 1), periods).0 - 1);
         let known = |(index, &(moment, value)): (usize, &(Moment, f64))| {
             if self.frequency < Frequency::Weekly {
                 let at = end(index + delay)?;
-                let until =
-                    end(index + delay + 1).unwrap_or(Moment(at.0 + if self.step > 0 { self.step } else { DAY }));
+                let until = end(index + delay + 1)
+                    .unwrap_or(Moment(at.0 + if self.step > 0 { self.step } else { DAY }));
                 return Some(Known { at, until, value });
             }
-            let follows =
-                stamp(index + 1).is_some_and(|next| self.frequency.bucket(next) == self.frequency.bucket(moment) + 1);
-            let until = if follows { after(end(index + 1)?, delay) } else { after(end(index)?, delay + 1) };
+            let follows = stamp(index + 1).is_some_and(|next| {
+                self.frequency.bucket(next) == self.frequency.bucket(moment) + 1
+            });
+            let until =
+                if follows { after(end(index + 1)?, delay) } else { after(end(index)?, delay + 1) };
             Some(Known { at: after(end(index)?, delay), until, value })
         };
         series.iter().enumerate().map_while(known).collect()
@@ -160,16 +184,27 @@ impl Clock {
             let timing = timing?;
             let moment = match timing.stamps {
                 Some(Stamps::Start) => timing.covers_until(stamp, moments.get(index + 1).copied()),
-                _ if timing.on_calendar || !matches!(frequency, Frequency::Weekly | Frequency::Monthly) => return None,
+                _ if timing.on_calendar
+                    || !matches!(frequency, Frequency::Weekly | Frequency::Monthly) =>
+                {
+                    return None;
+                }
                 _ => Frequency::Daily.end(stamp),
             };
             Some((frequency.bucket(stamp), moment))
         };
-        Self { frequency, timing, decisions: moments.iter().enumerate().filter_map(decision).collect() }
+        Self {
+            frequency,
+            timing,
+            decisions: moments.iter().enumerate().filter_map(decision).collect(),
+        }
     }
 
     pub fn decision(&self, bucket: i64) -> Moment {
-        self.decisions.get(&bucket).copied().unwrap_or_else(|| self.frequency.end(self.frequency.start(bucket)))
+        self.decisions
+            .get(&bucket)
+            .copied()
+            .unwrap_or_else(|| self.frequency.end(self.frequency.start(bucket)))
     }
 
     /// The first bucket whose decision can use what is known at `moment`.
@@ -196,6 +231,8 @@ impl Clock {
     }
 
     fn is_in_time(&self, timing: Timing, moments: &[Moment]) -> bool {
-        moments.iter().all(|&stamp| timing.covers_until(stamp, None) <= self.decision(self.frequency.bucket(stamp)))
+        moments.iter().all(|&stamp| {
+            timing.covers_until(stamp, None) <= self.decision(self.frequency.bucket(stamp))
+        })
     }
 }

@@ -13,11 +13,19 @@ use std::io::Cursor;
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
 fn unreadable(error: impl std::fmt::Display) -> Refusal {
-    Refusal::new(format!("This workbook cannot be read ({error}). Remove any password, or save the sheet as CSV."))
+    Refusal::new(format!(
+        "This workbook cannot be read ({error}). Remove any password, or save the sheet as CSV."
+    ))
 }
 
-pub fn grid(bytes: &[u8], choices: &FileChoices, reading: &mut Reading, progress: Progress) -> Result<Grid> {
-    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
+pub fn grid(
+    bytes: &[u8],
+    choices: &FileChoices,
+    reading: &mut Reading,
+    progress: Progress,
+) -> Result<Grid> {
+    let mut workbook =
+        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
     let names = workbook.sheet_names();
     reading.sheets.all.clone_from(&names);
     if let Some(wanted) = &choices.sheet {
@@ -32,7 +40,8 @@ pub fn grid(bytes: &[u8], choices: &FileChoices, reading: &mut Reading, progress
         reading.sheets.chosen.clone_from(wanted);
         return sheet(&mut workbook, wanted, progress);
     }
-    // Notes often come first, so take the first sheet with a long table, or else the one with the longest.
+    // Notes often come first, so take the first sheet with a long table, or else the one with the
+    // longest.
     const LONG: usize = 12;
     let mut best = (0, Grid::new(None));
     for name in &names {
@@ -46,14 +55,19 @@ pub fn grid(bytes: &[u8], choices: &FileChoices, reading: &mut Reading, progress
         }
     }
     if names.len() > 1 {
-        reading.note(format!("The workbook has {} sheets. Read {}.", names.len(), quoted(&reading.sheets.chosen)));
+        reading.note(format!(
+            "The workbook has {} sheets. Read {}.",
+            names.len(),
+            quoted(&reading.sheets.chosen)
+        ));
     }
     Ok(best.1)
 }
 
 fn sheet(workbook: &mut Workbook, name: &str, progress: Progress) -> Result<Grid> {
     let mut rows = Rows { grid: Grid::new(None), line: 0, cells: Vec::new() };
-    // Cell by cell where that is possible: a whole range would fill the gap up to one stray far-away cell.
+    // Cell by cell where that is possible: a whole range would fill the gap up to one stray
+    // far-away cell.
     if let Sheets::Xlsx(xlsx) = workbook {
         let Ok(mut cells) = xlsx.worksheet_cells_reader(name) else { return Ok(rows.grid) };
         let height = f64::from(cells.dimensions().end.0) + 1.0;
@@ -67,9 +81,9 @@ fn sheet(workbook: &mut Workbook, name: &str, progress: Progress) -> Result<Grid
     } else {
         let range = workbook.worksheet_range(name).map_err(unreadable)?;
         let (top, left) = range.start().unwrap_or_default();
-        range
-            .used_cells()
-            .try_for_each(|(row, column, value)| rows.put(top as usize + row, left as usize + column, value))?;
+        range.used_cells().try_for_each(|(row, column, value)| {
+            rows.put(top as usize + row, left as usize + column, value)
+        })?;
     }
     rows.finish_row()?;
     Ok(rows.grid)

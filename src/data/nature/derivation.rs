@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 const SAME: f64 = 0.98;
 const FEWEST_ROWS: usize = 24;
 
-/// The periods of its source whose moves a column holds, counted from its own row. Tomorrow's return has 1 and 1.
+/// The periods of its source whose moves a column holds, counted from its own row. Tomorrow's
+/// return has 1 and 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Derivation {
     pub first: isize,
@@ -24,7 +25,9 @@ pub fn side_by_side(frame: &Frame, column: &Column, source: &Column) -> [Vec<f64
     const STUDIED: usize = 1200;
     let rows = frame.fullest_series(&source.values);
     let end = rows.iter().rposition(|&row| !column.values[row].is_nan()).map_or(0, |last| last + 1);
-    [column, source].map(|own| rows[end.saturating_sub(STUDIED)..end].iter().map(|&row| own.values[row]).collect())
+    [column, source].map(|own| {
+        rows[end.saturating_sub(STUDIED)..end].iter().map(|&row| own.values[row]).collect()
+    })
 }
 
 impl Derivation {
@@ -32,9 +35,11 @@ impl Derivation {
         (self.last - self.first + 1) as usize
     }
 
-    /// `None` unless `column` is a copy of `source`, or its change or sum over some periods, or the sign of that.
+    /// `None` unless `column` is a copy of `source`, or its change or sum over some periods, or the
+    /// sign of that.
     pub fn of(column: &[f64], source: &[f64]) -> Option<Self> {
-        let present = |values: &[f64]| values.iter().copied().filter(|value| !value.is_nan()).collect_vec();
+        let present =
+            |values: &[f64]| values.iter().copied().filter(|value| !value.is_nan()).collect_vec();
         if present(column).len().min(present(source).len()) < FEWEST_ROWS {
             return None;
         }
@@ -44,15 +49,25 @@ impl Derivation {
             return source.signed_by(column, up, reach);
         }
         // A step of the column gains the window's last move, and loses the one before its first.
-        let (steps, moves) = (filled(&with_first_missing(differences(column))), filled(&source.moves));
-        let products = (-reach..=reach).map(|lead| (lead, shifted_product(&steps, &moves, lead))).collect_vec();
-        let peak = |products: &[(isize, f64)]| products.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|peak| peak.0);
-        let (last, dip) = (peak(&products)?, products.iter().min_by(|a, b| a.1.total_cmp(&b.1))?.0);
+        let steps = filled(&with_first_missing(differences(column)));
+        let moves = filled(&source.moves);
+        let products = (-reach..=reach)
+            .map(|lead| (lead, shifted_product(&steps, &moves, lead)))
+            .collect_vec();
+        let peak = |products: &[(isize, f64)]| {
+            products.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|peak| peak.0)
+        };
+        let last = peak(&products)?;
+        let dip = products.iter().min_by(|a, b| a.1.total_cmp(&b.1))?.0;
         let back = last - peak(&products[..=reach as usize])?;
-        let readings = [Self { first: last, last, is_level: true }, Self { first: dip + 1, last, is_level: false }];
+        let readings = [
+            Self { first: last, last, is_level: true },
+            Self { first: dip + 1, last, is_level: false },
+        ];
         readings.into_iter().filter(|made| made.first <= made.last).find(|&made| {
             let misfit = |made| 1.0 - source.fit(column, made);
-            // Two smooth or seasonal series are alike at many distances, so the future must fit far better than the past.
+            // Two smooth or seasonal series are alike at many distances, so the future must fit far
+            // better than the past.
             let earlier = Self { first: made.first - back, last: made.last - back, ..made };
             misfit(made) < 1.0 - SAME && (back == 0 || 10.0 * misfit(made) < misfit(earlier))
         })
@@ -78,10 +93,18 @@ impl<'a> Source<'a> {
     }
 
     /// For each row, `series` at the end of the window against `series` just before it.
-    fn across(series: &[f64], made: Derivation, compare: fn(f64, f64) -> f64) -> impl Iterator<Item = f64> {
-        let at = move |row: usize, lead: isize| row.checked_add_signed(lead).and_then(|row| series.get(row).copied());
+    fn across(
+        series: &[f64],
+        made: Derivation,
+        compare: fn(f64, f64) -> f64,
+    ) -> impl Iterator<Item = f64> {
+        let at = move |row: usize, lead: isize| {
+            row.checked_add_signed(lead).and_then(|row| series.get(row).copied())
+        };
         (0..series.len()).map(move |row| {
-            at(row, made.last).zip(at(row, made.first - 1)).map_or(f64::NAN, |(end, start)| compare(end, start))
+            at(row, made.last)
+                .zip(at(row, made.first - 1))
+                .map_or(f64::NAN, |(end, start)| compare(end, start))
         })
     }
 
@@ -95,20 +118,23 @@ impl<'a> Source<'a> {
             (true, true) => against(&with_first_missing(differences(column)), self.values, less),
             (true, false) => 0.0,
             (false, false) => against(column, &self.totals, less),
-            (false, true) => against(column, &self.totals, less).max(against(column, self.values, less)).max(against(
-                column,
-                self.values,
-                |end, start| end / start,
-            )),
+            (false, true) => against(column, &self.totals, less)
+                .max(against(column, self.values, less))
+                .max(against(column, self.values, |end, start| end / start)),
         }
     }
 
-    /// The window on whose rises `column` is `up`, among those that start or end beside its own row.
+    /// The window on whose rises `column` is `up`, among those that start or end beside its own
+    /// row.
     fn signed_by(&self, column: &[f64], up: f64, reach: isize) -> Option<Derivation> {
-        let windows = (1..=reach).flat_map(|length| [(1, length), (0, length - 1), (1 - length, 0)]);
+        let windows =
+            (1..=reach).flat_map(|length| [(1, length), (0, length - 1), (1 - length, 0)]);
         let agreement = |made: &Derivation| {
             let moves = Self::across(&self.totals, *made, |end, start| end - start);
-            let pairs = column.iter().zip(moves).filter(|(sign, total)| !sign.is_nan() && total.abs() > 0.0);
+            let pairs = column
+                .iter()
+                .zip(moves)
+                .filter(|(sign, total)| !sign.is_nan() && total.abs() > 0.0);
             let (alike, all) = pairs.fold((0, 0), |(alike, all), (&sign, total)| {
                 (alike + u32::from((sign == up) == (total > 0.0)), all + 1)
             });
@@ -119,7 +145,8 @@ impl<'a> Source<'a> {
             .map(|(first, last)| Derivation { first, last, is_level: false })
             .map(|made| (agreement(&made), made));
         let is_mixed = |share: f64| (0.1..0.9).contains(&share);
-        let share_up = column.iter().filter(|&&sign| sign == up).count() as f64 / column.len() as f64;
+        let share_up =
+            column.iter().filter(|&&sign| sign == up).count() as f64 / column.len() as f64;
         judged
             .filter(|(agreement, _)| *agreement > 0.96 && is_mixed(share_up))
             .max_by(|a, b| a.0.total_cmp(&b.0))
@@ -134,11 +161,16 @@ fn with_first_missing(mut values: Vec<f64>) -> Vec<f64> {
 
 /// Centred, with zero for what is missing.
 fn filled(values: &[f64]) -> Vec<f64> {
-    let centre = mean(&values.iter().copied().filter(|value| value.is_finite()).collect_vec()).unwrap_or(0.0);
+    let centre = mean(&values.iter().copied().filter(|value| value.is_finite()).collect_vec())
+        .unwrap_or(0.0);
     values.iter().map(|value| if value.is_finite() { value - centre } else { 0.0 }).collect()
 }
 
 /// Σ left[t]·right[t + lead].
 fn shifted_product(left: &[f64], right: &[f64], lead: isize) -> f64 {
-    if lead < 0 { dot(&left[lead.unsigned_abs()..], right) } else { dot(left, &right[lead as usize..]) }
+    if lead < 0 {
+        dot(&left[lead.unsigned_abs()..], right)
+    } else {
+        dot(left, &right[lead as usize..])
+    }
 }

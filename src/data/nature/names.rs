@@ -1,13 +1,14 @@
-//! What a column's name suggests. Names only break ties between columns that the values cannot tell apart.
+//! What a column's name suggests. Names only break ties between columns that the values cannot tell
+//! apart.
 
 use crate::words::{mentions, words};
 
-/// Whether the whole name is that of a market's price, return or yield, which is known as its period ends.
-/// A word inside a longer name says nothing: “Retail sales volume” is a statistic.
+/// Whether the whole name is that of a market's price, return or yield, which is known as its
+/// period ends. A word inside a longer name says nothing: “Retail sales volume” is a statistic.
 pub fn is_a_markets(name: &str) -> bool {
-    const WHOLE_NAMES: &str = "ret,return,returns,log ret,log return,excess ret,excess return,total return,\
-                               price,open,high,low,close,last,close last,adj close,adjusted close,yield,\
-                               mkt,mkt rf,rf,smb,hml,rmw,cma,mom";
+    const WHOLE_NAMES: &str = "ret,return,returns,log ret,log return,excess ret,excess \
+                               return,total return,price,open,high,low,close,last,close last,adj \
+                               close,adjusted close,yield,mkt,mkt rf,rf,smb,hml,rmw,cma,mom";
     let name = words(name).join(" ");
     WHOLE_NAMES.split(',').any(|market| market == name)
 }
@@ -28,7 +29,8 @@ pub fn suggests_a_price(name: &str) -> bool {
 pub fn suggests_a_rate(name: &str) -> bool {
     mentions(
         name,
-        "rate unrate unemployment inflation yield yields spread carry dgs gs tb tbl lty fedfunds aaa baa libor sofr euribor",
+        "rate unrate unemployment inflation yield yields spread carry dgs gs tb tbl lty fedfunds \
+         aaa baa libor sofr euribor",
     )
 }
 

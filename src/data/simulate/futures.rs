@@ -1,6 +1,7 @@
-//! The same world's future, drawn again: it keeps its history up to a date, and fresh shocks follow.
+//! The same world's future, drawn again: it keeps its history up to a date, and fresh shocks
+//! follow.
 
-use super::{Path, World, fate};
+use super::{Path, World, rule_seed};
 use crate::data::{Frame, History};
 use crate::random::Seed;
 use crate::time::{Frequency, Moment, Period};
@@ -33,22 +34,27 @@ impl Fork {
 
 impl World {
     pub fn past(&self, seed: Seed) -> Past {
-        Past { seed, paths: self.paths(seed, 0, 1.0), slopes: self.slopes(fate(seed)) }
+        Past { seed, paths: self.paths(seed, 0, 1.0), slopes: self.slopes(rule_seed(seed)) }
     }
 
-    /// The draws, laid end to end on one line of numbered periods. A release is dated by its place within its own
-    /// draw, so that one snapshot serves the same period of every draw.
+    /// The draws, laid end to end on one line of numbered periods. A release is dated by its place
+    /// within its own draw, so that one snapshot serves the same period of every draw.
     pub fn futures(&self, past: &Past, fork: Fork) -> History {
         let stems: Vec<Path> = past.paths.iter().map(|path| path.stem(fork, self.lag())).collect();
         let shocks = past.seed.named("futures").child(fork.at);
         let mut by_entity = vec![Vec::with_capacity(fork.draws); stems.len()];
         for draw in 0..fork.draws {
             let mut paths = stems.clone();
-            self.advance(&mut paths, shocks.child(draw), fate(past.seed), &past.slopes, 1.0);
-            by_entity.iter_mut().zip(paths).for_each(|(draws, path)| draws.push(path.fitted_to(fork.length())));
+            self.advance(&mut paths, shocks.child(draw), rule_seed(past.seed), &past.slopes, 1.0);
+            by_entity
+                .iter_mut()
+                .zip(paths)
+                .for_each(|(draws, path)| draws.push(path.fitted_to(fork.length())));
         }
         let periods = self.size().periods;
-        let release = |position: usize| (fork.at + position < periods + fork.before).then_some(Moment(position as i64));
+        let release = |position: usize| {
+            (fork.at + position < periods + fork.before).then_some(Moment(position as i64))
+        };
         let paths: Vec<Path> = by_entity.into_iter().flatten().collect();
         let frame = Frame::numbered(stems.len(), fork.draws * fork.length());
         History { frame, columns: self.columns(&paths, Frequency::Undated, release) }
@@ -72,8 +78,10 @@ impl Path {
 
     /// Its last so many periods. Those from before the world began are missing.
     fn fitted_to(mut self, length: usize) -> Self {
-        let (extra, lacking) = (self.length.saturating_sub(length), length.saturating_sub(self.length));
-        let all = self.features.iter_mut().chain([&mut self.returns, &mut self.prices, &mut self.state]);
+        let extra = self.length.saturating_sub(length);
+        let lacking = length.saturating_sub(self.length);
+        let all =
+            self.features.iter_mut().chain([&mut self.returns, &mut self.prices, &mut self.state]);
         for series in all.filter(|series| !series.is_empty()) {
             series.splice(..extra, std::iter::repeat_n(f64::NAN, lacking));
         }

@@ -1,7 +1,7 @@
 //! Generated worlds, in which it is known what can be predicted.
 //!
-//! Every world has `ret`, a return in percent, and `price`, which compounds it. Features `x1`, `x2`, …
-//! at period t drive the return of period t + 1.
+//! Every world has `ret`, a return in percent, and `price`, which compounds it. Features `x1`,
+//! `x2`, … at period t drive the return of period t + 1.
 
 mod futures;
 mod mystery;
@@ -41,9 +41,10 @@ pub trait Process {
     fn size(&self) -> Size;
 
     /// Gives `path` a return for each of its new periods. Its features already cover them.
-    fn extend(&self, path: &mut Path, luck: Luck);
+    fn extend(&self, path: &mut Path, random: Randomness);
 
-    /// How many periods late each figure for x1 is published, with those figures. None, if x1 is known at once.
+    /// How many periods late each figure for x1 is published, with those figures. None, if x1 is
+    /// known at once.
     fn releases<'a>(&self, _: &'a Path) -> Vec<(usize, &'a [f64])> {
         Vec::new()
     }
@@ -120,26 +121,27 @@ impl Path {
 
 /// Where an entity's randomness comes from.
 #[derive(Clone, Copy)]
-pub struct Luck<'a> {
+pub struct Randomness<'a> {
     own: Seed,
     /// Shared by the entities of one draw.
     common: Seed,
     /// Shared by all draws of one world, so that regimes switch on the same dates in each.
-    fate: Seed,
-    /// What [`Process::slopes`] made of that fate.
+    rule_seed: Seed,
+    /// What [`Process::slopes`] made of that rule_seed.
     slopes: &'a [f64],
     /// Multiplies every shock to the returns. With 0, what is left is their expected value.
-    loudness: f64,
+    shock_scale: f64,
 }
 
 const PERIODS: Setting =
-    Setting::whole("periods", "Periods", 10, 100_000).usually_up_to(5000.0).help("How long the series is.");
-const FEATURES: Setting =
-    Setting::whole("features", "Features", 0, 1000).usually_up_to(20.0).help("How many columns x1, x2, … there are.");
-const PERSISTENCE: Setting = Setting::new("persistence", "Persistence", 0.0, 0.99, Scale::Step(0.01))
+    Setting::whole("Periods", 10, 100_000).usually_up_to(5000.0).help("How long the series is.");
+const FEATURES: Setting = Setting::whole("Features", 0, 1000)
+    .usually_up_to(20.0)
+    .help("How many columns x1, x2, … there are.");
+const PERSISTENCE: Setting = Setting::new("Persistence", 0.0, 0.99, Scale::Step(0.01))
     .help("How much each feature resembles its last value.")
     .rare();
-const SIGNAL: Setting = Setting::new("signal", "Signal", 0.0, 2.0, Scale::Step(0.01))
+const SIGNAL: Setting = Setting::new("Signal", 0.0, 2.0, Scale::Step(0.01))
     .usually_up_to(1.0)
     .help("The size of the predictable part, where the noise has size 1.");
 
@@ -150,7 +152,8 @@ impl World {
         match self.size().values() {
             ..=Self::MOST_VALUES => Ok(()),
             values => Err(Refusal::new(format!(
-                "This world has {} million values, and the limit is {}. Use fewer periods, markets or features.",
+                "This world has {} million values, and the limit is {}. Use fewer periods, \
+                 markets or features.",
                 values / 1_000_000,
                 grouped(Self::MOST_VALUES as usize)
             ))),
@@ -167,34 +170,57 @@ impl World {
         self.history(seed, draw, 0.0)
     }
 
-    fn history(&self, seed: Seed, draw: usize, loudness: f64) -> History {
+    fn history(&self, seed: Seed, draw: usize, shock_scale: f64) -> History {
         let frame = frame(self.size());
-        let paths = self.paths(seed, draw, loudness);
-        let release =
-            |position: usize| frame.calendar.moments().get(position).map(|_| frame.calendar.end(position).midnight());
+        let paths = self.paths(seed, draw, shock_scale);
+        let release = |position: usize| {
+            frame.calendar.moments().get(position).map(|_| frame.calendar.end(position).midnight())
+        };
         let columns = self.columns(&paths, frame.calendar.frequency(), release);
         History { frame, columns }
     }
 
     /// Each entity's whole path in one draw.
-    fn paths(&self, seed: Seed, draw: usize, loudness: f64) -> Vec<Path> {
+    fn paths(&self, seed: Seed, draw: usize, shock_scale: f64) -> Vec<Path> {
         let size = self.size();
-        let empty = Path { length: size.periods, features: vec![Vec::new(); size.features], ..Path::default() };
+        let empty = Path {
+            length: size.periods,
+            features: vec![Vec::new(); size.features],
+            ..Path::default()
+        };
         let mut paths = vec![empty; size.entities];
-        self.advance(&mut paths, seed.named("world").child(draw), fate(seed), &self.slopes(fate(seed)), loudness);
+        self.advance(
+            &mut paths,
+            seed.named("world").child(draw),
+            rule_seed(seed),
+            &self.slopes(rule_seed(seed)),
+            shock_scale,
+        );
         paths
     }
 
     /// Extends each entity's path to its length, with these `shocks`.
-    fn advance(&self, paths: &mut [Path], shocks: Seed, fate: Seed, slopes: &[f64], loudness: f64) {
-        let (persistence, common) = (self.size().persistence, shocks.named("common"));
+    fn advance(
+        &self,
+        paths: &mut [Path],
+        shocks: Seed,
+        rule_seed: Seed,
+        slopes: &[f64],
+        shock_scale: f64,
+    ) {
+        let persistence = self.size().persistence;
+        let common = shocks.named("common");
         for (entity, path) in paths.iter_mut().enumerate() {
             let own = shocks.child(entity);
             for (index, feature) in path.features.iter_mut().enumerate() {
                 autoregress(feature, path.length, own.child(index), persistence);
             }
-            self.extend(path, Luck { own: own.named("returns"), common, fate, slopes, loudness });
-            let (start, mut growth) = (path.prices.last().copied().unwrap_or(100.0), 0.0);
+            self.extend(
+                path,
+                Randomness { own: own.named("returns"), common, rule_seed, slopes, shock_scale },
+            );
+            let start = path.prices.last().copied().unwrap_or(100.0);
+            let mut growth = 0.0;
             for percent in &path.returns[path.prices.len()..] {
                 growth += percent / 100.0;
                 path.prices.push(start * libm::exp(growth));
@@ -202,17 +228,26 @@ impl World {
         }
     }
 
-    /// The `paths` one after the other. `release` gives the moment of a position in a path, if the world has it.
-    fn columns(&self, paths: &[Path], frequency: Frequency, release: impl Fn(usize) -> Option<Moment>) -> Vec<Column> {
+    /// The `paths` one after the other. `release` gives the moment of a position in a path, if the
+    /// world has it.
+    fn columns(
+        &self,
+        paths: &[Path],
+        frequency: Frequency,
+        release: impl Fn(usize) -> Option<Moment>,
+    ) -> Vec<Column> {
         let joined = |name: String, of: &dyn Fn(&Path) -> &[f64]| {
             Column::plain(name, frequency, paths.iter().map(of).collect::<Vec<_>>().concat())
         };
-        let mut columns =
-            vec![joined("ret".into(), &|path| &path.returns), joined("price".into(), &|path| &path.prices)];
+        let mut columns = vec![
+            joined("ret".into(), &|path| &path.returns),
+            joined("price".into(), &|path| &path.prices),
+        ];
         for index in 0..self.size().features {
             columns.push(joined(format!("x{}", index + 1), &|path| &path.features[index]));
         }
-        let (mut listed, mut rows) = (Vec::new(), 0);
+        let mut listed = Vec::new();
+        let mut rows = 0;
         for path in paths {
             for (late, figures) in self.releases(path) {
                 let published = |(position, &figure): (usize, &f64)| {
@@ -231,7 +266,7 @@ impl World {
     }
 }
 
-fn fate(seed: Seed) -> Seed {
+fn rule_seed(seed: Seed) -> Seed {
     seed.named("fate")
 }
 
@@ -243,7 +278,11 @@ fn frame(size: Size) -> Frame {
     };
     let name = |entity| if size.entities == 1 { String::new() } else { format!("Market {entity}") };
     let moments = (0..size.periods as i64).map(moment).collect();
-    Frame::new(size.frequency, (1..=size.entities).map(name).collect(), &vec![moments; size.entities])
+    Frame::new(
+        size.frequency,
+        (1..=size.entities).map(name).collect(),
+        &vec![moments; size.entities],
+    )
 }
 
 fn normals(seed: Seed) -> impl Iterator<Item = f64> {
@@ -259,10 +298,10 @@ fn autoregress(series: &mut Vec<f64>, length: usize, seed: Seed, phi: f64) {
 }
 
 /// Adds returns that are `expected` from the position before, plus normal noise.
-fn drive(path: &mut Path, noise: f64, luck: Luck, expected: impl Fn(&Path, usize) -> f64) {
-    for (position, shock) in path.new_positions().zip(normals(luck.own)) {
+fn drive(path: &mut Path, noise: f64, random: Randomness, expected: impl Fn(&Path, usize) -> f64) {
+    for (position, shock) in path.new_positions().zip(normals(random.own)) {
         let likely = position.checked_sub(1).map_or(0.0, |before| expected(path, before));
-        path.returns.push(likely + luck.loudness * noise * shock);
+        path.returns.push(likely + random.shock_scale * noise * shock);
     }
 }
 

@@ -1,8 +1,11 @@
 //! A world that keeps to itself whether it holds a signal.
 
-use super::{FEATURES, Luck, PERIODS, PERSISTENCE, Path, Process, SIGNAL, Size, drive, fate, percent_explained};
+use super::{
+    FEATURES, PERIODS, PERSISTENCE, Path, Process, Randomness, SIGNAL, Size, drive,
+    percent_explained, rule_seed,
+};
 use crate::random::Seed;
-use crate::setting::Kind;
+use crate::setting::{Kind, field};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
@@ -27,12 +30,17 @@ impl Mystery {
         label: "Mystery series",
         help: "The seed decides, as a coin would, whether there is a signal.",
         choices: &[],
-        settings: &[PERIODS, SIGNAL, FEATURES.rare(), PERSISTENCE],
+        settings: &[
+            field!(Self, periods, PERIODS),
+            field!(Self, signal, SIGNAL),
+            field!(Self, features, FEATURES.rare()),
+            field!(Self, persistence, PERSISTENCE),
+        ],
     };
 
     /// Which feature drives the returns, and its slope.
-    fn driver(&self, fate: Seed) -> Option<(usize, f64)> {
-        let mut coin = fate.stream();
+    fn driver(&self, rule_seed: Seed) -> Option<(usize, f64)> {
+        let mut coin = rule_seed.stream();
         let holds = coin.random() && self.features > 0 && self.signal > 0.0;
         holds.then(|| {
             (
@@ -44,7 +52,7 @@ impl Mystery {
 
     /// The name of the feature that predicts, if one does.
     pub fn secret(&self, seed: Seed) -> Option<String> {
-        self.driver(fate(seed)).map(|(feature, _)| format!("x{}", feature + 1))
+        self.driver(rule_seed(seed)).map(|(feature, _)| format!("x{}", feature + 1))
     }
 }
 
@@ -53,9 +61,11 @@ impl Process for Mystery {
         Size::series(self.periods, self.features, self.persistence)
     }
 
-    fn extend(&self, path: &mut Path, luck: Luck) {
-        let driver = self.driver(luck.fate);
-        drive(path, 1.0, luck, |path, at| driver.map_or(0.0, |(feature, slope)| slope * path.features[feature][at]));
+    fn extend(&self, path: &mut Path, random: Randomness) {
+        let driver = self.driver(random.rule_seed);
+        drive(path, 1.0, random, |path, at| {
+            driver.map_or(0.0, |(feature, slope)| slope * path.features[feature][at])
+        });
     }
 
     fn predictable(&self) -> String {

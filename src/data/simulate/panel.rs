@@ -1,7 +1,10 @@
 //! Several markets that share a shock each month.
 
-use super::{FEATURES, Luck, PERSISTENCE, Path, Process, SIGNAL, Size, drive, normals, percent_explained};
-use crate::setting::{Kind, Scale, Setting};
+use super::{
+    FEATURES, PERSISTENCE, Path, Process, Randomness, SIGNAL, Size, drive, normals,
+    percent_explained,
+};
+use crate::setting::{Kind, Scale, Setting, field};
 use crate::time::Frequency;
 use serde::{Deserialize, Serialize};
 
@@ -29,13 +32,29 @@ impl Panel {
         help: "A monthly panel in which x1 drives each market's next return.",
         choices: &[],
         settings: &[
-            Setting::whole("periods", "Months", 10, 12_000).usually_up_to(600.0).help("How long the panel is."),
-            Setting::whole("markets", "Markets", 2, 2000).usually_up_to(40.0).help("How many series there are."),
-            SIGNAL,
-            Setting::new("common", "Common", 0.0, 1.0, Scale::Step(0.05))
-                .help("The share of the noise that hits all markets at once."),
-            FEATURES.rare(),
-            PERSISTENCE,
+            field!(
+                Self,
+                periods,
+                Setting::whole("Months", 10, 12_000)
+                    .usually_up_to(600.0)
+                    .help("How long the panel is.")
+            ),
+            field!(
+                Self,
+                markets,
+                Setting::whole("Markets", 2, 2000)
+                    .usually_up_to(40.0)
+                    .help("How many series there are.")
+            ),
+            field!(Self, signal, SIGNAL),
+            field!(
+                Self,
+                common,
+                Setting::new("Common", 0.0, 1.0, Scale::Step(0.05))
+                    .help("The share of the noise that hits all markets at once.")
+            ),
+            field!(Self, features, FEATURES.rare()),
+            field!(Self, persistence, PERSISTENCE),
         ],
     };
 }
@@ -49,12 +68,14 @@ impl Process for Panel {
         }
     }
 
-    fn extend(&self, path: &mut Path, luck: Luck) {
+    fn extend(&self, path: &mut Path, random: Randomness) {
         let new = path.new_positions();
-        let expected = |path: &Path, at: usize| path.features.first().map_or(0.0, |first| self.signal * first[at]);
-        drive(path, (1.0 - self.common).sqrt(), luck, expected);
-        for (own, shock) in path.returns[new].iter_mut().zip(normals(luck.common)) {
-            *own += luck.loudness * self.common.sqrt() * shock;
+        let expected = |path: &Path, at: usize| {
+            path.features.first().map_or(0.0, |first| self.signal * first[at])
+        };
+        drive(path, (1.0 - self.common).sqrt(), random, expected);
+        for (own, shock) in path.returns[new].iter_mut().zip(normals(random.common)) {
+            *own += random.shock_scale * self.common.sqrt() * shock;
         }
     }
 

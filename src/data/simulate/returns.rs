@@ -1,7 +1,9 @@
 //! Worlds in which returns depend only on their own past.
 
-use super::{FEATURES, Luck, PERIODS, PERSISTENCE, Path, Process, Size, autoregress, normals};
-use crate::setting::{Kind, Scale, Setting};
+use super::{
+    FEATURES, PERIODS, PERSISTENCE, Path, Process, Randomness, Size, autoregress, normals,
+};
+use crate::setting::{Kind, Scale, Setting, field};
 use rand::RngExt;
 use rand_distr::StudentT;
 use serde::{Deserialize, Serialize};
@@ -26,9 +28,13 @@ impl RandomWalk {
         help: "Each return is a fresh coin toss.",
         choices: &[],
         settings: &[
-            PERIODS,
-            Setting::new("drift", "Drift", -0.3, 0.3, Scale::Step(0.01))
-                .help("The average return, in percent a period."),
+            field!(Self, periods, PERIODS),
+            field!(
+                Self,
+                drift,
+                Setting::new("Drift", -0.3, 0.3, Scale::Step(0.01))
+                    .help("The average return, in percent a period.")
+            ),
         ],
     };
 }
@@ -42,13 +48,18 @@ impl Process for RandomWalk {
         Size::series(self.periods, 0, 0.0)
     }
 
-    fn extend(&self, path: &mut Path, luck: Luck) {
-        let shocks = normals(luck.own).take(path.new_positions().len());
-        path.returns.extend(shocks.map(|shock| self.drift + luck.loudness * shock));
+    fn extend(&self, path: &mut Path, random: Randomness) {
+        let shocks = normals(random.own).take(path.new_positions().len());
+        path.returns.extend(shocks.map(|shock| self.drift + random.shock_scale * shock));
     }
 
     fn predictable(&self) -> String {
-        if self.drift == 0.0 { "Nothing can be predicted." } else { "Only the drift can be predicted." }.into()
+        if self.drift == 0.0 {
+            "Nothing can be predicted."
+        } else {
+            "Only the drift can be predicted."
+        }
+        .into()
     }
 }
 
@@ -76,13 +87,33 @@ impl Ar {
         help: "Each return keeps a share of the one before.",
         choices: &[],
         settings: &[
-            PERIODS,
-            Setting::new("phi", "Memory", -0.99, 0.99, Scale::Step(0.01))
-                .help("The share φ of the last return that carries on."),
-            Setting::new("size", "Size", 0.0, 2.0, Scale::Step(0.05)).help("The size of the part with memory.").rare(),
-            Setting::new("noise", "Noise", 0.0, 2.0, Scale::Step(0.05)).help("Fresh noise added on top.").rare(),
-            FEATURES.help("Columns x1, x2, … that have nothing to do with the returns.").rare(),
-            PERSISTENCE,
+            field!(Self, periods, PERIODS),
+            field!(
+                Self,
+                phi,
+                Setting::new("Memory", -0.99, 0.99, Scale::Step(0.01))
+                    .help("The share φ of the last return that carries on.")
+            ),
+            field!(
+                Self,
+                size,
+                Setting::new("Size", 0.0, 2.0, Scale::Step(0.05))
+                    .help("The size of the part with memory.")
+                    .rare()
+            ),
+            field!(
+                Self,
+                noise,
+                Setting::new("Noise", 0.0, 2.0, Scale::Step(0.05))
+                    .help("Fresh noise added on top.")
+                    .rare()
+            ),
+            field!(
+                Self,
+                features,
+                FEATURES.help("Columns x1, x2, … that have nothing to do with the returns.").rare()
+            ),
+            field!(Self, persistence, PERSISTENCE),
         ],
     };
 }
@@ -93,12 +124,13 @@ impl Process for Ar {
     }
 
     /// The state is the part with memory.
-    fn extend(&self, path: &mut Path, luck: Luck) {
-        autoregress(&mut path.state, path.length, luck.own, self.phi);
-        for (at, shock) in path.new_positions().zip(normals(luck.common)) {
-            let expected = self.size * self.phi * at.checked_sub(1).map_or(0.0, |before| path.state[before]);
+    fn extend(&self, path: &mut Path, random: Randomness) {
+        autoregress(&mut path.state, path.length, random.own, self.phi);
+        for (at, shock) in path.new_positions().zip(normals(random.common)) {
+            let expected =
+                self.size * self.phi * at.checked_sub(1).map_or(0.0, |before| path.state[before]);
             let surprise = self.size * path.state[at] + self.noise * shock - expected;
-            path.returns.push(expected + luck.loudness * surprise);
+            path.returns.push(expected + random.shock_scale * surprise);
         }
     }
 
@@ -134,11 +166,20 @@ impl Volatile {
         help: "Clustered volatility with fat tails.",
         choices: &[],
         settings: &[
-            PERIODS,
-            Setting::new("clustering", "Clustering", 0.0, 0.99, Scale::Step(0.01)).help("How long a storm lingers."),
-            Setting::new("tails", "Tails", 2.5, 100.0, Scale::Step(0.5))
-                .usually_up_to(30.0)
-                .help("Degrees of freedom of the shocks. Fewer give more extreme days."),
+            field!(Self, periods, PERIODS),
+            field!(
+                Self,
+                clustering,
+                Setting::new("Clustering", 0.0, 0.99, Scale::Step(0.01))
+                    .help("How long a storm lingers.")
+            ),
+            field!(
+                Self,
+                tails,
+                Setting::new("Tails", 2.5, 100.0, Scale::Step(0.5))
+                    .usually_up_to(30.0)
+                    .help("Degrees of freedom of the shocks. Fewer give more extreme days.")
+            ),
         ],
     };
 }
@@ -149,16 +190,18 @@ impl Process for Volatile {
     }
 
     /// The state is the next period's variance.
-    fn extend(&self, path: &mut Path, luck: Luck) {
+    fn extend(&self, path: &mut Path, random: Randomness) {
         const SHARE_FROM_LAST_RETURN: f64 = 0.12;
-        let shocks = StudentT::new(self.tails).expect("the limits keep the degrees of freedom positive");
+        let shocks =
+            StudentT::new(self.tails).expect("the limits keep the degrees of freedom positive");
         let unit = ((self.tails - 2.0) / self.tails).sqrt();
-        for shock in luck.own.stream().sample_iter(shocks).take(path.new_positions().len()) {
+        for shock in random.own.stream().sample_iter(shocks).take(path.new_positions().len()) {
             let variance = path.state.last().copied().unwrap_or(1.0);
             let value = variance.sqrt() * unit * shock;
-            let recent = SHARE_FROM_LAST_RETURN * value * value + (1.0 - SHARE_FROM_LAST_RETURN) * variance;
+            let recent =
+                SHARE_FROM_LAST_RETURN * value * value + (1.0 - SHARE_FROM_LAST_RETURN) * variance;
             path.state.push(1.0 - self.clustering + self.clustering * recent);
-            path.returns.push(luck.loudness * value);
+            path.returns.push(random.shock_scale * value);
         }
     }
 

@@ -1,7 +1,7 @@
 //! A macro panel whose main indicator comes out late, and is later revised.
 
-use super::{Luck, PERSISTENCE, Path, Process, SIGNAL, Size, drive, normals};
-use crate::setting::{Choice, Kind, Scale, Setting};
+use super::{PERSISTENCE, Path, Process, Randomness, SIGNAL, Size, drive, normals};
+use crate::setting::{Choice, Kind, Scale, Setting, field};
 use crate::time::Frequency;
 use serde::{Deserialize, Serialize};
 
@@ -47,29 +47,58 @@ impl Revised {
     pub const KIND: Kind = Kind {
         name: "macro",
         label: "Macro panel with revisions",
-        help: "x1 and x2 predict returns. x1 comes out late and rough, and is revised afterwards. x2 is known at once.",
+        help: "x1 and x2 predict returns. x1 comes out late and rough, and is revised afterwards. \
+               x2 is known at once.",
         choices: &[Choice {
             key: "follows",
             label: "Returns follow",
             options: &[(r#""final""#, "The final figure"), (r#""first""#, "The first release")],
         }],
         settings: &[
-            Setting::whole("periods", "Months", 10, 1200).usually_up_to(600.0).help("How long the panel is."),
-            Setting::whole("markets", "Markets", 1, 100).usually_up_to(20.0).help("How many series there are."),
-            Setting::new("revision", "Revisions", 0.0, 5.0, Scale::Step(0.1))
-                .usually_up_to(3.0)
-                .help("The error in a first release, where the final figure has size 1."),
-            SIGNAL.help("The slope on x1.").rare(),
-            Setting::new("second", "Second", 0.0, 2.0, Scale::Step(0.01))
-                .usually_up_to(1.0)
-                .help("The slope on x2.")
-                .rare(),
-            Setting::whole("lag", "Late by", 0, 6).help("Months until x1 first comes out.").rare(),
-            Setting::whole("revised_after", "Final after", 1, 60)
-                .usually_up_to(12.0)
-                .help("Further months until it is revised.")
-                .rare(),
-            PERSISTENCE,
+            field!(
+                Self,
+                periods,
+                Setting::whole("Months", 10, 1200)
+                    .usually_up_to(600.0)
+                    .help("How long the panel is.")
+            ),
+            field!(
+                Self,
+                markets,
+                Setting::whole("Markets", 1, 100)
+                    .usually_up_to(20.0)
+                    .help("How many series there are.")
+            ),
+            field!(
+                Self,
+                revision,
+                Setting::new("Revisions", 0.0, 5.0, Scale::Step(0.1))
+                    .usually_up_to(3.0)
+                    .help("The error in a first release, where the final figure has size 1.")
+            ),
+            field!(Self, signal, SIGNAL.help("The slope on x1.").rare()),
+            field!(
+                Self,
+                second,
+                Setting::new("Second", 0.0, 2.0, Scale::Step(0.01))
+                    .usually_up_to(1.0)
+                    .help("The slope on x2.")
+                    .rare()
+            ),
+            field!(
+                Self,
+                lag,
+                Setting::whole("Late by", 0, 6).help("Months until x1 first comes out.").rare()
+            ),
+            field!(
+                Self,
+                revised_after,
+                Setting::whole("Final after", 1, 60)
+                    .usually_up_to(12.0)
+                    .help("Further months until it is revised.")
+                    .rare()
+            ),
+            field!(Self, persistence, PERSISTENCE),
         ],
     };
 }
@@ -84,12 +113,13 @@ impl Process for Revised {
     }
 
     /// The state is x1's first release.
-    fn extend(&self, path: &mut Path, luck: Luck) {
-        for (at, error) in path.new_positions().zip(normals(luck.own.named("revision"))) {
+    fn extend(&self, path: &mut Path, random: Randomness) {
+        for (at, error) in path.new_positions().zip(normals(random.own.named("revision"))) {
             path.state.push(path.features[0][at] + self.revision * error);
         }
-        drive(path, 1.0, luck, |path, at| {
-            let driver = if self.follows == Follows::First { &path.state } else { &path.features[0] };
+        drive(path, 1.0, random, |path, at| {
+            let driver =
+                if self.follows == Follows::First { &path.state } else { &path.features[0] };
             at.checked_sub(self.lag).map_or(0.0, |about| self.signal * driver[about])
                 + self.second * path.features[1][at]
         });
@@ -105,8 +135,12 @@ impl Process for Revised {
 
     fn predictable(&self) -> String {
         match self.follows {
-            Follows::Final => "Returns follow x1's final figure, of which the first release is only a hint.",
-            Follows::First => "Returns follow x1's first release, so the revised figure predicts them less well.",
+            Follows::Final => {
+                "Returns follow x1's final figure, of which the first release is only a hint."
+            }
+            Follows::First => {
+                "Returns follow x1's first release, so the revised figure predicts them less well."
+            }
         }
         .into()
     }

@@ -1,15 +1,19 @@
 //! Worlds in which features drive the next return.
 
-use super::{FEATURES, Luck, PERIODS, PERSISTENCE, Path, Process, SIGNAL, Size, drive, percent_explained};
+use super::{
+    FEATURES, PERIODS, PERSISTENCE, Path, Process, Randomness, SIGNAL, Size, drive,
+    percent_explained,
+};
 use crate::random::Seed;
-use crate::setting::{Kind, Scale, Setting};
+use crate::setting::{Kind, Scale, Setting, field};
 use crate::words::grouped;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 /// All features with equal slopes, scaled to variance 1.
 fn blend(path: &Path, at: usize) -> f64 {
-    path.features.iter().map(|feature| feature[at]).sum::<f64>() / (path.features.len().max(1) as f64).sqrt()
+    path.features.iter().map(|feature| feature[at]).sum::<f64>()
+        / (path.features.len().max(1) as f64).sqrt()
 }
 
 /// `line`, unless there is no signal for it to describe.
@@ -38,7 +42,12 @@ impl Linear {
         label: "Linear signal",
         help: "The next return is a sum of the features, plus noise.",
         choices: &[],
-        settings: &[PERIODS, SIGNAL, FEATURES.rare(), PERSISTENCE],
+        settings: &[
+            field!(Self, periods, PERIODS),
+            field!(Self, signal, SIGNAL),
+            field!(Self, features, FEATURES.rare()),
+            field!(Self, persistence, PERSISTENCE),
+        ],
     };
 }
 
@@ -47,13 +56,17 @@ impl Process for Linear {
         Size::series(self.periods, self.features, self.persistence)
     }
 
-    fn extend(&self, path: &mut Path, luck: Luck) {
-        drive(path, 1.0, luck, |path, at| self.signal * blend(path, at));
+    fn extend(&self, path: &mut Path, random: Randomness) {
+        drive(path, 1.0, random, |path, at| self.signal * blend(path, at));
     }
 
     fn predictable(&self) -> String {
         let share = percent_explained(self.signal, 1.0);
-        if_any(self.signal, self.features, format!("The features explain {share} of the next return."))
+        if_any(
+            self.signal,
+            self.features,
+            format!("The features explain {share} of the next return."),
+        )
     }
 }
 
@@ -77,9 +90,13 @@ impl Curved {
         help: "The next return is 0.5·x1 + sin(2·x2) + 0.5·x3·x4, plus noise.",
         choices: &[],
         settings: &[
-            PERIODS,
-            Setting::new("noise", "Noise", 0.0, 5.0, Scale::Step(0.1))
-                .help("The size of the part that nothing predicts."),
+            field!(Self, periods, PERIODS),
+            field!(
+                Self,
+                noise,
+                Setting::new("Noise", 0.0, 5.0, Scale::Step(0.1))
+                    .help("The size of the part that nothing predicts.")
+            ),
         ],
     };
 }
@@ -89,15 +106,18 @@ impl Process for Curved {
         Size::series(self.periods, 5, 0.5)
     }
 
-    fn extend(&self, path: &mut Path, luck: Luck) {
-        drive(path, self.noise, luck, |Path { features: x, .. }, t| {
+    fn extend(&self, path: &mut Path, random: Randomness) {
+        drive(path, self.noise, random, |Path { features: x, .. }, t| {
             0.5 * x[0][t] + libm::sin(2.0 * x[1][t]) + 0.5 * x[2][t] * x[3][t]
         });
     }
 
     fn predictable(&self) -> String {
         // The three terms have variances of a quarter, a half and a quarter.
-        format!("x1 to x4 explain {} of the next return, mostly along curves.", percent_explained(1.0, self.noise))
+        format!(
+            "x1 to x4 explain {} of the next return, mostly along curves.",
+            percent_explained(1.0, self.noise)
+        )
     }
 }
 
@@ -115,7 +135,15 @@ pub struct Break {
 
 impl Default for Break {
     fn default() -> Self {
-        Self { periods: 1000, signal: 0.5, at: 500, factor: -1.0, lasts: 0, features: 5, persistence: 0.5 }
+        Self {
+            periods: 1000,
+            signal: 0.5,
+            at: 500,
+            factor: -1.0,
+            lasts: 0,
+            features: 5,
+            persistence: 0.5,
+        }
     }
 }
 
@@ -126,26 +154,39 @@ impl Break {
         help: "A linear signal whose slopes change on one date.",
         choices: &[],
         settings: &[
-            PERIODS,
-            SIGNAL,
-            Setting::whole("at", "Break at", 0, 100_000)
-                .usually_up_to(5000.0)
-                .help("The period in which the slopes change."),
-            Setting::new("factor", "Afterwards", -2.0, 2.0, Scale::Step(0.1))
-                .help("What the slopes are multiplied by: −1 flips them and 0 ends them."),
-            Setting::whole("lasts", "Lasts", 0, 100_000)
-                .usually_up_to(1000.0)
-                .help("Periods until the old slopes return. 0 is never.")
-                .rare(),
-            FEATURES.rare(),
-            PERSISTENCE,
+            field!(Self, periods, PERIODS),
+            field!(Self, signal, SIGNAL),
+            field!(
+                Self,
+                at,
+                Setting::whole("Break at", 0, 100_000)
+                    .usually_up_to(5000.0)
+                    .help("The period in which the slopes change.")
+            ),
+            field!(
+                Self,
+                factor,
+                Setting::new("Afterwards", -2.0, 2.0, Scale::Step(0.1))
+                    .help("What the slopes are multiplied by: −1 flips them and 0 ends them.")
+            ),
+            field!(
+                Self,
+                lasts,
+                Setting::whole("Lasts", 0, 100_000)
+                    .usually_up_to(1000.0)
+                    .help("Periods until the old slopes return. 0 is never.")
+                    .rare()
+            ),
+            field!(Self, features, FEATURES.rare()),
+            field!(Self, persistence, PERSISTENCE),
         ],
     };
 }
 
 impl Process for Break {
     fn breaks(&self) -> Vec<usize> {
-        let ends = [self.at, self.at + self.lasts].into_iter().take(1 + usize::from(self.lasts > 0));
+        let ends =
+            [self.at, self.at + self.lasts].into_iter().take(1 + usize::from(self.lasts > 0));
         ends.filter(|&period| self.changes_over_time() && period < self.periods).collect()
     }
 
@@ -153,10 +194,11 @@ impl Process for Break {
         Size::series(self.periods, self.features, self.persistence)
     }
 
-    fn extend(&self, path: &mut Path, luck: Luck) {
+    fn extend(&self, path: &mut Path, random: Randomness) {
         let broken = self.at..if self.lasts == 0 { self.periods } else { self.at + self.lasts };
-        let slope = |period| if broken.contains(&period) { self.factor * self.signal } else { self.signal };
-        drive(path, 1.0, luck, |path, at| slope(path.first + at) * blend(path, at));
+        let slope =
+            |period| if broken.contains(&period) { self.factor * self.signal } else { self.signal };
+        drive(path, 1.0, random, |path, at| slope(path.first + at) * blend(path, at));
     }
 
     fn predictable(&self) -> String {
@@ -196,13 +238,17 @@ impl Regimes {
         help: "A linear signal whose slopes flip at random dates.",
         choices: &[],
         settings: &[
-            PERIODS,
-            SIGNAL,
-            Setting::whole("spell", "Spell", 1, 100_000)
-                .usually_up_to(1000.0)
-                .help("How many periods a regime lasts on average."),
-            FEATURES.rare(),
-            PERSISTENCE,
+            field!(Self, periods, PERIODS),
+            field!(Self, signal, SIGNAL),
+            field!(
+                Self,
+                spell,
+                Setting::whole("Spell", 1, 100_000)
+                    .usually_up_to(1000.0)
+                    .help("How many periods a regime lasts on average.")
+            ),
+            field!(Self, features, FEATURES.rare()),
+            field!(Self, persistence, PERSISTENCE),
         ],
     };
 }
@@ -212,8 +258,9 @@ impl Process for Regimes {
         Size::series(self.periods, self.features, self.persistence)
     }
 
-    fn slopes(&self, fate: Seed) -> Vec<f64> {
-        let (mut stream, mut slope) = (fate.stream(), self.signal);
+    fn slopes(&self, rule_seed: Seed) -> Vec<f64> {
+        let mut stream = rule_seed.stream();
+        let mut slope = self.signal;
         let mut next_slope = || {
             if stream.random_ratio(1, self.spell as u32) {
                 slope = -slope;
@@ -223,8 +270,8 @@ impl Process for Regimes {
         (0..self.periods).map(|_| next_slope()).collect()
     }
 
-    fn extend(&self, path: &mut Path, luck: Luck) {
-        drive(path, 1.0, luck, |path, at| luck.slopes[path.first + at] * blend(path, at));
+    fn extend(&self, path: &mut Path, random: Randomness) {
+        drive(path, 1.0, random, |path, at| random.slopes[path.first + at] * blend(path, at));
     }
 
     fn predictable(&self) -> String {

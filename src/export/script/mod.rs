@@ -1,4 +1,5 @@
-//! A run as a Python or R script with its data. Each language has one template, which refuses what it cannot match.
+//! A run as a Python or R script with its data. Each language has one template, which refuses what
+//! it cannot match.
 
 #[cfg(feature = "import")]
 mod render;

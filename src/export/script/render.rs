@@ -1,5 +1,5 @@
 use super::Language;
-use crate::export::Kit;
+use crate::export::ScriptInput;
 use crate::refusal::{Refusal, Result};
 use minijinja::{Environment, Error, ErrorKind};
 use serde_json::Value;
@@ -9,7 +9,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 /// By name.
 type Files = [(&'static str, Vec<u8>); 3];
 
-pub fn files(kit: Kit, language: Language) -> Result<Files> {
+pub fn files(input: ScriptInput, language: Language) -> Result<Files> {
     let (name, template) = match language {
         Language::Python => ("backtest.py", include_str!("python.jinja")),
         Language::R => ("backtest.R", include_str!("r.jinja")),
@@ -20,11 +20,15 @@ pub fn files(kit: Kit, language: Language) -> Result<Files> {
     templates.set_keep_trailing_newline(true);
     // Both languages read a JSON string as that same text.
     templates.add_filter("quoted", |text: String| Value::from(text).to_string());
-    templates.add_function("refuse", |why: String| Err::<String, _>(Error::new(ErrorKind::InvalidOperation, why)));
+    templates.add_function("refuse", |why: String| {
+        Err::<String, _>(Error::new(ErrorKind::InvalidOperation, why))
+    });
     let script = templates
-        .render_str(template, kit.context.parse::<Value>().unwrap_or_default())
-        .map_err(|error| Refusal::new(error.detail().map_or_else(|| error.to_string(), String::from)))?;
-    Ok([(name, script.into_bytes()), ("rows.csv", kit.rows), ("splits.csv", kit.splits)])
+        .render_str(template, input.context.parse::<Value>().unwrap_or_default())
+        .map_err(|error| {
+            Refusal::new(error.detail().map_or_else(|| error.to_string(), String::from))
+        })?;
+    Ok([(name, script.into_bytes()), ("rows.csv", input.rows), ("splits.csv", input.splits)])
 }
 
 pub fn zipped(files: Files) -> Vec<u8> {

@@ -1,7 +1,8 @@
 //! A multi-layer perceptron's arithmetic, in f32 vectors. A step allocates nothing.
 //!
-//! Matrices lie row by row, with a row for each example and its units along the vectors. Units are padded to
-//! whole vectors and rows to whole tiles. The padding stays zero, because no gradient reaches it.
+//! Matrices lie row by row, with a row for each example and its units along the vectors. Units are
+//! padded to whole vectors and rows to whole tiles. The padding stays zero, because no gradient
+//! reaches it.
 
 use super::products::{LANES, TILE, multiply, multiply_transposed, transpose};
 use crate::random::Stream;
@@ -24,7 +25,8 @@ impl Activation {
         if self == Self::Relu {
             return x.fast_max(f32x8::ZERO);
         }
-        // Lambert's continued fraction, within 1e-4. Plain arithmetic gives the same bits on every machine.
+        // Lambert's continued fraction, within 1e-4. Plain arithmetic gives the same bits on every
+        // machine.
         let x = x.fast_max(f32x8::splat(-4.97)).fast_min(f32x8::splat(4.97));
         let square = x * x;
         x * (((square + 378.0) * square + 17_325.0) * square + 135_135.0)
@@ -62,7 +64,8 @@ impl Dense {
 pub struct Layers {
     activation: Activation,
     hidden: Vec<Dense>,
-    /// The hidden layers, then the output's weights, and its bias in the first lane of the last vector.
+    /// The hidden layers, then the output's weights, and its bias in the first lane of the last
+    /// vector.
     pub parameters: Vec<f32x8>,
 }
 
@@ -78,8 +81,14 @@ pub struct Batch {
 
 impl Layers {
     /// With Glorot's uniform weights and no bias. There is at least one hidden layer.
-    pub fn new(features: usize, units: &[usize], activation: Activation, stream: &mut Stream) -> Self {
-        let (mut hidden, mut parameters) = (Vec::new(), Vec::<f32x8>::new());
+    pub fn new(
+        features: usize,
+        units: &[usize],
+        activation: Activation,
+        stream: &mut Stream,
+    ) -> Self {
+        let mut hidden = Vec::new();
+        let mut parameters = Vec::<f32x8>::new();
         let mut fill = |rows: &mut [f32], stride: usize, inputs: usize, outputs: usize| {
             let bound = (6.0 / (inputs + outputs) as f32).sqrt();
             rows.chunks_mut(stride)
@@ -87,10 +96,16 @@ impl Layers {
                 .flat_map(|row| &mut row[..outputs])
                 .for_each(|weight| *weight = bound * (2.0 * stream.random::<f32>() - 1.0));
         };
-        let (mut real, mut padded) = (features, features.max(1).next_multiple_of(TILE));
+        let mut real = features;
+        let mut padded = features.max(1).next_multiple_of(TILE);
         for &count in units {
             let used = if hidden.is_empty() { features.max(1) } else { padded };
-            let layer = Dense { start: parameters.len(), inputs: padded, used, width: count.div_ceil(LANES) };
+            let layer = Dense {
+                start: parameters.len(),
+                inputs: padded,
+                used,
+                width: count.div_ceil(LANES),
+            };
             parameters.resize(layer.start + layer.size(), f32x8::ZERO);
             fill(cast_slice_mut(&mut parameters[layer.start..]), layer.width * LANES, real, count);
             (real, padded) = (count, layer.width * LANES);
@@ -109,7 +124,8 @@ impl Layers {
 
     pub fn batch(&self, rows: usize) -> Batch {
         let rows = rows.next_multiple_of(TILE);
-        let activations: Vec<_> = self.hidden.iter().map(|layer| vec![f32x8::ZERO; rows * layer.width]).collect();
+        let activations: Vec<_> =
+            self.hidden.iter().map(|layer| vec![f32x8::ZERO; rows * layer.width]).collect();
         let gradient = vec![f32x8::ZERO; self.parameters.len()];
         Batch {
             inputs: vec![0.0; rows * self.stride()],
@@ -132,31 +148,44 @@ impl Layers {
         let rows = rows.next_multiple_of(TILE);
         for (index, layer) in self.hidden.iter().enumerate() {
             let (below, own) = batch.activations.split_at_mut(index);
-            let (inputs, out) = (
-                below.last().map_or(batch.inputs.as_slice(), |below| cast_slice(below)),
-                &mut own[0][..rows * layer.width],
+            let inputs = below.last().map_or(batch.inputs.as_slice(), |below| cast_slice(below));
+            let out = &mut own[0][..rows * layer.width];
+            let (weights, bias) =
+                self.parameters[layer.start..][..layer.size()].split_at(layer.inputs * layer.width);
+            multiply(
+                inputs,
+                layer.inputs,
+                &weights[..layer.used * layer.width],
+                layer.width,
+                Some(bias),
+                out,
             );
-            let (weights, bias) = self.parameters[layer.start..][..layer.size()].split_at(layer.inputs * layer.width);
-            multiply(inputs, layer.inputs, &weights[..layer.used * layer.width], layer.width, Some(bias), out);
             out.iter_mut().for_each(|unit| *unit = self.activation.apply(*unit));
         }
         let (last, width, start) = self.top();
         let (weights, bias) = self.parameters[start..].split_at(width);
-        for (output, row) in batch.outputs[..rows].iter_mut().zip(batch.activations[last].chunks_exact(width)) {
+        for (output, row) in
+            batch.outputs[..rows].iter_mut().zip(batch.activations[last].chunks_exact(width))
+        {
             // Added in one fixed order, which a vector's own sum does not promise.
-            let [a, b, c, d, e, f, g, h] =
-                row.iter().zip(weights).fold(bias[0], |sum, (&unit, &weight)| sum + unit * weight).to_array();
+            let [a, b, c, d, e, f, g, h] = row
+                .iter()
+                .zip(weights)
+                .fold(bias[0], |sum, (&unit, &weight)| sum + unit * weight)
+                .to_array();
             *output = ((a + e) + (b + f)) + ((c + g) + (d + h));
         }
     }
 
-    /// Sets the gradient, once the first `rows` outputs have been replaced by the loss's slope in each.
+    /// Sets the gradient, once the first `rows` outputs have been replaced by the loss's slope in
+    /// each.
     #[inline(never)]
     pub fn backward(&self, batch: &mut Batch, rows: usize) {
-        let (padded, (last, width, start)) = (rows.next_multiple_of(TILE), self.top());
+        let padded = rows.next_multiple_of(TILE);
+        let (last, width, start) = self.top();
         batch.outputs[rows..padded].fill(0.0);
-        let (weights, (of_weights, of_bias)) =
-            (&self.parameters[start..][..width], batch.gradient[start..].split_at_mut(width));
+        let weights = &self.parameters[start..][..width];
+        let (of_weights, of_bias) = batch.gradient[start..].split_at_mut(width);
         of_weights.fill(f32x8::ZERO);
         cast_slice_mut::<_, f32>(of_bias)[0] = batch.outputs[..rows].iter().sum();
         for (&slope, units, deltas) in izip!(
@@ -171,10 +200,10 @@ impl Layers {
         }
         for (index, layer) in self.hidden.iter().enumerate().rev() {
             let (lower, own) = batch.deltas.split_at_mut(index);
-            let (deltas, below) =
-                (&own[0][..padded * layer.width], index.checked_sub(1).map(|below| &batch.activations[below]));
-            let (of_weights, of_bias) =
-                batch.gradient[layer.start..][..layer.size()].split_at_mut(layer.inputs * layer.width);
+            let deltas = &own[0][..padded * layer.width];
+            let below = index.checked_sub(1).map(|below| &batch.activations[below]);
+            let (of_weights, of_bias) = batch.gradient[layer.start..][..layer.size()]
+                .split_at_mut(layer.inputs * layer.width);
             multiply_transposed(
                 below.map_or(batch.inputs.as_slice(), |below| cast_slice(below)),
                 deltas,
@@ -182,10 +211,12 @@ impl Layers {
                 of_weights,
             );
             of_bias.iter_mut().enumerate().for_each(|(column, sum)| {
-                *sum = deltas.chunks_exact(layer.width).fold(f32x8::ZERO, |sum, row| sum + row[column])
+                *sum =
+                    deltas.chunks_exact(layer.width).fold(f32x8::ZERO, |sum, row| sum + row[column])
             });
             let (Some(below), Some(lower)) = (below, lower.last_mut()) else { break };
-            let (transposed, width) = (&mut batch.transposed[..layer.inputs * layer.width], layer.inputs / LANES);
+            let transposed = &mut batch.transposed[..layer.inputs * layer.width];
+            let width = layer.inputs / LANES;
             transpose(
                 cast_slice(&self.parameters[layer.start..][..transposed.len()]),
                 layer.width,
@@ -207,9 +238,11 @@ mod tests {
 
     #[test]
     fn gradients_match_finite_differences() {
-        for (activation, units) in
-            [(Activation::Tanh, vec![11, 5]), (Activation::Relu, vec![9]), (Activation::Relu, vec![6, 10, 3])]
-        {
+        for (activation, units) in [
+            (Activation::Tanh, vec![11, 5]),
+            (Activation::Relu, vec![9]),
+            (Activation::Relu, vec![6, 10, 3]),
+        ] {
             let mut stream = Seed::new(2).stream();
             let mut layers = Layers::new(3, &units, activation, &mut stream);
             // Biases and padding too, so that no unit sits on the corner of its ReLU.
@@ -223,26 +256,39 @@ mod tests {
                 .for_each(|row| row[..3].fill_with(|| 2.0 * stream.random::<f32>() - 1.0));
             let mut loss = |layers: &Layers| {
                 layers.forward(&mut batch, 7);
-                batch.outputs.iter_mut().zip(0_u8..).for_each(|(output, label)| *output -= f32::from(label) / 7.0);
+                batch
+                    .outputs
+                    .iter_mut()
+                    .zip(0_u8..)
+                    .for_each(|(output, label)| *output -= f32::from(label) / 7.0);
                 layers.backward(&mut batch, 7);
                 (
-                    batch.outputs[..7].iter().map(|&error| f64::from(error).powi(2) / 2.0).sum::<f64>(),
+                    batch.outputs[..7]
+                        .iter()
+                        .map(|&error| f64::from(error).powi(2) / 2.0)
+                        .sum::<f64>(),
                     batch.gradient.clone(),
                 )
             };
             let (here, gradient) = loss(&layers);
-            for (index, &want) in
-                cast_slice::<_, f32>(&gradient).iter().enumerate().take((gradient.len() - 1) * LANES + 1)
+            for (index, &want) in cast_slice::<_, f32>(&gradient)
+                .iter()
+                .enumerate()
+                .take((gradient.len() - 1) * LANES + 1)
             {
                 let [up, down] = [2e-4, -2e-4].map(|step| {
                     let mut moved = layers.clone();
                     cast_slice_mut::<_, f32>(&mut moved.parameters)[index] += step;
                     loss(&moved).0
                 });
-                // A step may cross the corner of a ReLU on one side, and then only the other side's slope holds.
+                // A step may cross the corner of a ReLU on one side, and then only the other side's
+                // slope holds.
                 let slopes = [up - here, here - down].map(|rise| (rise / 2e-4) as f32);
                 let matches = |got: &f32| (got - want).abs() < 0.005 + 0.005 * want.abs();
-                assert!(slopes.iter().any(matches), "{activation:?} parameter {index}: {slopes:?} against {want}");
+                assert!(
+                    slopes.iter().any(matches),
+                    "{activation:?} parameter {index}: {slopes:?} against {want}"
+                );
             }
         }
     }
@@ -250,7 +296,9 @@ mod tests {
     #[test]
     fn the_fast_tanh_is_tanh() {
         for x in (-800_i16..800).map(|step| f32::from(step) / 100.0) {
-            assert!((Activation::Tanh.apply(f32x8::splat(x)).to_array()[0] - x.tanh()).abs() < 1.1e-4);
+            assert!(
+                (Activation::Tanh.apply(f32x8::splat(x)).to_array()[0] - x.tanh()).abs() < 1.1e-4
+            );
         }
     }
 }

@@ -17,20 +17,29 @@ fn tile(
 ) -> [f32x8; TILE] {
     let mut sums = [start; TILE];
     for (factors, row) in left.zip(right.chunks_exact(width)) {
-        sums = std::array::from_fn(|index| sums[index] + f32x8::splat(factors[index]) * row[column]);
+        sums =
+            std::array::from_fn(|index| sums[index] + f32x8::splat(factors[index]) * row[column]);
     }
     sums
 }
 
 /// `out = left × right + bias`. A row of `left` is `stride` long, with any padding.
 #[inline(never)]
-pub fn multiply(left: &[f32], stride: usize, right: &[f32x8], width: usize, bias: Option<&[f32x8]>, out: &mut [f32x8]) {
+pub fn multiply(
+    left: &[f32],
+    stride: usize,
+    right: &[f32x8],
+    width: usize,
+    bias: Option<&[f32x8]>,
+    out: &mut [f32x8],
+) {
     let depth = right.len() / width;
     for (rows, out) in left.chunks_exact(TILE * stride).zip(out.chunks_exact_mut(TILE * width)) {
         let [a, b, c, d] = std::array::from_fn(|index| &rows[index * stride..][..depth]);
         for column in 0..width {
             let factors = (0..depth).map(|step| [a[step], b[step], c[step], d[step]]);
-            let sums = tile(factors, right, width, column, bias.map_or(f32x8::ZERO, |bias| bias[column]));
+            let sums =
+                tile(factors, right, width, column, bias.map_or(f32x8::ZERO, |bias| bias[column]));
             (0..TILE).for_each(|index| out[index * width + column] = sums[index]);
         }
     }
@@ -39,10 +48,17 @@ pub fn multiply(left: &[f32], stride: usize, right: &[f32x8], width: usize, bias
 /// `out = leftᵀ × right`.
 #[inline(never)]
 pub fn multiply_transposed(left: &[f32], right: &[f32x8], width: usize, out: &mut [f32x8]) {
-    let (tiles, left) = (out.len() / (TILE * width), left.as_chunks::<TILE>().0);
+    let tiles = out.len() / (TILE * width);
+    let left = left.as_chunks::<TILE>().0;
     for (place, out) in out.chunks_exact_mut(TILE * width).enumerate() {
         for column in 0..width {
-            let sums = tile(left.chunks_exact(tiles).map(|row| row[place]), right, width, column, f32x8::ZERO);
+            let sums = tile(
+                left.chunks_exact(tiles).map(|row| row[place]),
+                right,
+                width,
+                column,
+                f32x8::ZERO,
+            );
             (0..TILE).for_each(|index| out[index * width + column] = sums[index]);
         }
     }

@@ -9,8 +9,10 @@ use rand::seq::SliceRandom;
 
 /// The tree's nodes, and its forecast of each training row.
 pub fn grow(settings: &Tree, train: &Train, stream: Stream) -> (Vec<Node>, Vec<f64>) {
-    let (bins, (labels, weights)) = (train.bins(settings.bins), train.labels_and_weights());
-    let (mut rows, packed) = ((0..weights.len() as u32).collect_vec(), pack(&labels, &weights));
+    let bins = train.bins(settings.bins);
+    let (labels, weights) = train.labels_and_weights();
+    let mut rows = (0..weights.len() as u32).collect_vec();
+    let packed = pack(&labels, &weights);
     rows.retain(|&row| weights[row as usize] > 0.0);
     let total = packed.iter().sum();
     let mut grower = Grower {
@@ -70,7 +72,8 @@ impl Grower<'_> {
 
     /// The feature, and the last bin on its left, that remove the most squared error.
     fn best_cut(&mut self, histogram: &Histogram, total: i64) -> Option<(usize, usize)> {
-        let wanted = ((self.settings.feature_share * self.columns.len() as f64).round() as usize).max(1);
+        let wanted =
+            ((self.settings.feature_share * self.columns.len() as f64).round() as usize).max(1);
         let offered = if wanted < self.offered.len() {
             &*self.offered.partial_shuffle(&mut self.stream, wanted).0
         } else {
@@ -84,7 +87,8 @@ impl Grower<'_> {
 
     #[inline(never)]
     fn leaf(&mut self, rows: &[u32], total: i64) -> Node {
-        let sum: f64 = rows.iter().map(|&row| self.weights[row as usize] * self.labels[row as usize]).sum();
+        let sum: f64 =
+            rows.iter().map(|&row| self.weights[row as usize] * self.labels[row as usize]).sum();
         let mean = sum / f64::from(count_of(total));
         rows.iter().for_each(|&row| self.labels[row as usize] = mean);
         Node::leaf(mean)
@@ -93,7 +97,8 @@ impl Grower<'_> {
     /// Moves the rows up to `bin` of `feature` to the front, keeping their order, and counts them.
     #[inline(never)]
     fn partition(&mut self, rows: &mut [u32], feature: usize, bin: usize) -> usize {
-        let (group, aside) = (self.bins.groups[feature / Bins::LANES].as_slice(), self.aside.as_mut_slice());
+        let group = self.bins.groups[feature / Bins::LANES].as_slice();
+        let aside = self.aside.as_mut_slice();
         let mut kept = 0;
         for index in 0..rows.len() {
             // Written to both sides, which spares a branch that cannot be predicted.
@@ -106,23 +111,39 @@ impl Grower<'_> {
         kept
     }
 
-    fn grow(&mut self, node: usize, rows: &mut [u32], total: i64, histogram: Option<Histogram>, depth: usize) {
+    fn grow(
+        &mut self,
+        node: usize,
+        rows: &mut [u32],
+        total: i64,
+        histogram: Option<Histogram>,
+        depth: usize,
+    ) {
         let per_copy = |&row: &u32| self.packed[row as usize] / self.weights[row as usize] as i64;
         let histogram = histogram.filter(|_| !rows.iter().map(per_copy).all_equal());
-        let Some(((feature, bin), mut histogram)) = histogram.and_then(|own| Some((self.best_cut(&own, total)?, own)))
+        let Some(((feature, bin), mut histogram)) =
+            histogram.and_then(|own| Some((self.best_cut(&own, total)?, own)))
         else {
             return self.nodes[node] = self.leaf(rows, total);
         };
         let left_total: i64 = histogram.of(feature).take(bin + 1).sum();
-        let next = histogram.of(feature).skip(bin + 1).position(|cell| cell != 0).map_or(bin, |gap| bin + 1 + gap);
-        let (first_child, value) = (self.nodes.len(), self.bins.between(feature, bin, next));
-        self.nodes[node] = Node { column: self.columns[feature] as u32, left: first_child as u32, value };
+        let next = histogram
+            .of(feature)
+            .skip(bin + 1)
+            .position(|cell| cell != 0)
+            .map_or(bin, |gap| bin + 1 + gap);
+        let first_child = self.nodes.len();
+        let value = self.bins.between(feature, bin, next);
+        self.nodes[node] =
+            Node { column: self.columns[feature] as u32, left: first_child as u32, value };
         self.nodes.extend([Node::leaf(0.0); 2]);
 
         let kept = self.partition(rows, feature, bin);
         let (left, right) = rows.split_at_mut(kept);
-        let (left, right) = ((first_child, left, left_total), (first_child + 1, right, total - left_total));
-        let (small, large) = if left.1.len() <= right.1.len() { (left, right) } else { (right, left) };
+        let left = (first_child, left, left_total);
+        let right = (first_child + 1, right, total - left_total);
+        let (small, large) =
+            if left.1.len() <= right.1.len() { (left, right) } else { (right, left) };
         let of_small = self.can_split(small.2, depth + 1).then(|| self.histogram(small.1));
         let of_large = self.can_split(large.2, depth + 1).then(|| {
             match &of_small {

@@ -3,10 +3,10 @@
 mod grow;
 mod histogram;
 
-use super::{Context, Learner, Model, Work};
+use super::{Context, Fitted, Learner, Model, Work};
 use crate::refusal::Result;
-use crate::sample::{Bins, Rows, Train};
-use crate::setting::{Kind, Scale, Setting};
+use crate::sample::{Bins, FeatureRows, Train};
+use crate::setting::{Kind, Scale, Setting, field};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,25 +25,37 @@ impl Default for Tree {
 }
 
 impl Tree {
-    pub const DEPTH: Setting =
-        Setting::whole("depth", "Depth", 1, 64).usually_up_to(20.0).help("How many questions lead to a forecast.");
-    pub const MIN_LEAF: Setting = Setting::whole("min_leaf", "Least leaf", 1, 1_000_000)
+    pub const DEPTH: Setting = Setting::whole("Depth", 1, 64)
+        .usually_up_to(20.0)
+        .help("How many questions lead to a forecast.");
+    pub const MIN_LEAF: Setting = Setting::whole("Least leaf", 1, 1_000_000)
         .usually_up_to(50.0)
         .help("The fewest rows that a forecast rests on.");
     pub const KIND: Kind = Kind {
         name: "tree",
         label: "Regression tree",
-        help: "Asks yes-or-no questions about the features, and averages the rows that answer alike.",
+        help: "Asks yes-or-no questions about the features, and averages the rows that answer \
+               alike.",
         choices: &[],
         settings: &[
-            Self::DEPTH,
-            Self::MIN_LEAF,
-            Setting::new("feature_share", "Features", 0.01, 1.0, Scale::Step(0.01))
-                .help("The share that each question may choose from. Below 1, bagged trees are a random forest."),
-            Setting::whole("bins", "Bins", 2, Bins::MOST as u32)
-                .usually_up_to(256.0)
-                .help("How finely a feature can be cut.")
-                .rare(),
+            field!(Self, depth, Self::DEPTH),
+            field!(Self, min_leaf, Self::MIN_LEAF),
+            field!(
+                Self,
+                feature_share,
+                Setting::new("Features", 0.01, 1.0, Scale::Step(0.01)).help(
+                    "The share that each question may choose from. Below 1, bagged trees are a \
+                     random forest."
+                )
+            ),
+            field!(
+                Self,
+                bins,
+                Setting::whole("Bins", 2, Bins::MOST as u32)
+                    .usually_up_to(256.0)
+                    .help("How finely a feature can be cut.")
+                    .rare()
+            ),
         ],
     };
 
@@ -54,12 +66,12 @@ impl Tree {
 
 impl Learner for Tree {
     fn fit(&self, train: &Train, context: Context) -> Result<Box<dyn Model>> {
-        self.fit_and_recall(train, context).map(|(model, _)| model)
+        self.fit_with_fitted_values(train, context).map(|fitted| fitted.model)
     }
 
-    fn fit_and_recall(&self, train: &Train, context: Context) -> Result<(Box<dyn Model>, Vec<f64>)> {
+    fn fit_with_fitted_values(&self, train: &Train, context: Context) -> Result<Fitted> {
         let (nodes, fitted) = grow::grow(self, train, context.seed.stream());
-        Ok((Box::new(Grown(nodes)), fitted))
+        Ok(Fitted { model: Box::new(Grown(nodes)), values: fitted })
     }
 
     fn size(&self, work: Work) -> f64 {
@@ -93,11 +105,12 @@ impl Node {
 struct Grown(Vec<Node>);
 
 impl Model for Grown {
-    fn forecast(&self, rows: &Rows) -> Vec<f64> {
+    fn forecast(&self, rows: &FeatureRows) -> Vec<f64> {
         let descend = |row: &[f64]| {
             let mut node = &self.0[0];
             while node.left != 0 {
-                node = &self.0[node.left as usize + usize::from(row[node.column as usize] > node.value)];
+                node = &self.0
+                    [node.left as usize + usize::from(row[node.column as usize] > node.value)];
             }
             node.value
         };

@@ -1,7 +1,8 @@
 //! Step 1: where the data comes from.
 
 use super::kinds::{KindSettings, kind_choices};
-use crate::app::controls::{Problem, Segmented, Select};
+use crate::app::controls::{Segmented, Select};
+use crate::app::fields::Problem;
 use crate::app::intake::Intake;
 use crate::app::lab::dropzone::{choose_files, open_text};
 use crate::app::memo::memo;
@@ -44,7 +45,12 @@ pub fn DataStep() -> impl IntoView {
     });
     let tab = memo(move || looking.get().unwrap_or(source.get()));
     view! {
-        <Segmented label="Source" choices=&["Generate", "Examples", "My file"] value=tab on_change=move |tab| looking.set(Some(tab)) />
+        <Segmented
+            label="Source"
+            choices=&["Generate", "Examples", "My file"]
+            value=tab
+            on_change=move |tab| looking.set(Some(tab))
+        />
         {move || match tab.get() {
             GENERATE => view! { <Generate /> }.into_any(),
             EXAMPLE => view! { <Examples /> }.into_any(),
@@ -52,7 +58,9 @@ pub fn DataStep() -> impl IntoView {
         }}
         <Show when=move || source.get() != GENERATE && tab.get() != GENERATE>
             <SeedField />
-            <p class="help">"It sets the models' random draws, such as a network's starting weights."</p>
+            <p class="help">
+                "It sets the models' random draws, such as a network's starting weights."
+            </p>
         </Show>
         <Problem at="/data" />
     }
@@ -67,7 +75,13 @@ fn SeedField() -> impl IntoView {
         <div class="row">
             <label class="field">
                 <span>"Seed"</span>
-                <input type="number" prop:value=move || seed().to_string() on:change=move |event| draft.set_setting("/seed", event_target_value(&event).parse::<i64>().ok()) />
+                <input
+                    type="number"
+                    prop:value=move || seed().to_string()
+                    on:change=move |event| {
+                        draft.set_setting("/seed", event_target_value(&event).parse::<i64>().ok())
+                    }
+                />
             </label>
             <button on:click=move |_| lab.reseed()>"New"</button>
         </div>
@@ -77,11 +91,21 @@ fn SeedField() -> impl IntoView {
 
 #[component]
 fn Generate() -> impl IntoView {
-    let (lab, intake) = (Lab::get(), Intake::get());
+    let lab = Lab::get();
+    let intake = Intake::get();
     let kind = memo(move || lab.draft.get().data.generate.as_ref().map(World::kind));
     let settings = move |kind| {
         view! {
-            <p class="note">{move || lab.draft.get().data.generate.as_ref().map(|world| format!("{} {}", world.kind().help, world.predictable()))}</p>
+            <p class="note">
+                {move || {
+                    lab.draft
+                        .get()
+                        .data
+                        .generate
+                        .as_ref()
+                        .map(|world| format!("{} {}", world.kind().help, world.predictable()))
+                }}
+            </p>
             <KindSettings path="/data/generate".into() kind />
             <SeedField />
         }
@@ -91,7 +115,9 @@ fn Generate() -> impl IntoView {
             label="World"
             bare=true
             choices=kind_choices(World::KINDS.iter().copied())
-            value=Signal::derive(move || kind.get().map_or("Choose a world…", |kind| kind.name).to_owned())
+            value=Signal::derive(move || {
+                kind.get().map_or("Choose a world…", |kind| kind.name).to_owned()
+            })
             on_change=move |name: String| start(lab, intake, &name)
         />
         {move || kind.get().map(settings)}
@@ -100,68 +126,153 @@ fn Generate() -> impl IntoView {
 
 #[component]
 fn Examples() -> impl IntoView {
-    let (lab, intake) = (Lab::get(), Intake::get());
-    let choices: Vec<_> = EXAMPLES.iter().map(|example| (example.name.to_owned(), example.label.to_owned())).collect();
+    let lab = Lab::get();
+    let intake = Intake::get();
+    let choices: Vec<_> = EXAMPLES
+        .iter()
+        .map(|example| (example.name.to_owned(), example.label.to_owned()))
+        .collect();
     let example = memo(move || lab.draft.get().data.example_at(0));
     view! {
         <Select
             label="Example"
             bare=true
             choices
-            value=Signal::derive(move || example.get().map_or("Choose an example…", |example| example.name).to_owned())
+            value=Signal::derive(move || {
+                example.get().map_or("Choose an example…", |example| example.name).to_owned()
+            })
             on_change=move |name: String| start(lab, intake, &name)
         />
-        {move || example.get().map(|example| view! { <Extent /><p class="note">{example.legend}" "{example.caveat}</p><p class="help">"Source: "{example.source}</p> })}
+        {move || {
+            example
+                .get()
+                .map(|example| {
+                    view! {
+                        <Extent />
+                        <p class="note">{example.legend}" "{example.caveat}</p>
+                        <p class="help">"Source: "{example.source}</p>
+                    }
+                })
+        }}
     }
 }
 
 /// How much data there is, and the way to its preview.
 #[component]
 fn Extent() -> impl IntoView {
-    let (lab, intake) = (Lab::get(), Intake::get());
+    let lab = Lab::get();
+    let intake = Intake::get();
     move || {
         let summary = lab.results.summary.get().filter(|_| lab.results.files.read().is_some())?;
-        let series = if summary.entities > 1 { format!(", {} entities", summary.entities) } else { String::new() };
+        let series = if summary.entities > 1 {
+            format!(", {} entities", summary.entities)
+        } else {
+            String::new()
+        };
         let text = format!(
             "{} {}, {}{series}. ",
             crate::format::upper_first(&key_of(&summary.frequency)),
             summary.range,
             counted(summary.columns.len(), "column")
         );
-        Some(
-            view! { <p class="note">{text}<button class="link" on:click=move |_| intake.reviewing.set(true)>"Check the reading"</button></p> },
-        )
+        Some(view! {
+            <p class="note">
+                {text}<button class="link" on:click=move |_| intake.reviewing.set(true)>
+                    "Check the reading"
+                </button>
+            </p>
+        })
     }
 }
 
 #[component]
 fn Uploads() -> impl IntoView {
-    let (lab, intake, library, pasted) = (Lab::get(), Intake::get(), Library::get(), RwSignal::new(String::new()));
-    let in_use =
-        memo(move || lab.draft.get().data.files().iter().map(|(_, choices)| choices.file.clone()).collect::<Vec<_>>());
+    let lab = Lab::get();
+    let intake = Intake::get();
+    let library = Library::get();
+    let pasted = RwSignal::new(String::new());
+    let in_use = memo(move || {
+        lab.draft
+            .get()
+            .data
+            .files()
+            .iter()
+            .map(|(_, choices)| choices.file.clone())
+            .collect::<Vec<_>>()
+    });
     let entry = move |Upload { name, kept, .. }| {
-        let (used, name) = (in_use.read().contains(&name), StoredValue::new(name));
+        let used = in_use.read().contains(&name);
+        let name = StoredValue::new(name);
         view! {
             <li class:current=used>
-                <button class="link name" title=name.get_value() disabled=used on:click=move |_| intake.choose(name.get_value(), false)>{name.get_value()}</button>
-                <button class="link" hidden=used || in_use.read().is_empty() aria-label=format!("Join {}", name.get_value()) on:click=move |_| intake.choose(name.get_value(), true)>"Join"</button>
-                <button class="remove" aria-label=format!("Remove {}", name.get_value()) on:click=move |_| library.remove(name.get_value())>"×"</button>
-                {(!kept).then(|| view! { <small>"The browser would not store it, so it lasts until this tab closes."</small> })}
+                <button
+                    class="link name"
+                    title=name.get_value()
+                    disabled=used
+                    on:click=move |_| intake.choose(name.get_value(), false)
+                >
+                    {name.get_value()}
+                </button>
+                <button
+                    class="link"
+                    hidden=used || in_use.read().is_empty()
+                    aria-label=format!("Join {}", name.get_value())
+                    on:click=move |_| intake.choose(name.get_value(), true)
+                >
+                    "Join"
+                </button>
+                <button
+                    class="remove"
+                    aria-label=format!("Remove {}", name.get_value())
+                    on:click=move |_| library.remove(name.get_value())
+                >
+                    "×"
+                </button>
+                {(!kept)
+                    .then(|| {
+                        view! {
+                            <small>
+                                "The browser would not store it, so it lasts until this tab closes."
+                            </small>
+                        }
+                    })}
             </li>
         }
     };
     view! {
         <div class="row">
-            <button class="wide" on:click=move |_| choose_files(intake, false)>"Open files…"</button>
-            <button class="wide" hidden=move || in_use.read().is_empty() on:click=move |_| choose_files(intake, true)>"Join another…"</button>
+            <button class="wide" on:click=move |_| choose_files(intake, false)>
+                "Open files…"
+            </button>
+            <button
+                class="wide"
+                hidden=move || in_use.read().is_empty()
+                on:click=move |_| choose_files(intake, true)
+            >
+                "Join another…"
+            </button>
         </div>
-        <p class="help">"Or drop them on the page: CSV, Excel, a zip, or a saved experiment. Files opened together are joined on their dates."</p>
-        <ul class="uploads">{move || library.uploads.get().into_iter().map(entry).collect_view()}</ul>
+        <p class="help">
+            "Or drop them on the page: CSV, Excel, a zip, or a saved experiment. Files opened \
+             together are joined on their dates."
+        </p>
+        <ul class="uploads">
+            {move || library.uploads.get().into_iter().map(entry).collect_view()}
+        </ul>
         <Extent />
         <details>
             <summary>"Paste from a spreadsheet"</summary>
-            <textarea rows="4" aria-label="Pasted table" on:input=move |event| pasted.set(event_target_value(&event))></textarea>
-            <button disabled=move || pasted.read().trim().is_empty() on:click=move |_| open_text(intake, &pasted.read())>"Read it"</button>
+            <textarea
+                rows="4"
+                aria-label="Pasted table"
+                on:input=move |event| pasted.set(event_target_value(&event))
+            ></textarea>
+            <button
+                disabled=move || pasted.read().trim().is_empty()
+                on:click=move |_| open_text(intake, &pasted.read())
+            >
+                "Read it"
+            </button>
         </details>
     }
 }

@@ -1,6 +1,7 @@
 //! The menus and sliders that follow from a kind's description.
 
-use crate::app::controls::{Choices, Problem, Select, SettingSlider};
+use crate::app::controls::{Choices, Select};
+use crate::app::fields::{Problem, SettingSlider};
 use crate::app::state::Lab;
 use crate::experiment::Family;
 use crate::setting::{Choice, Kind, Setting};
@@ -39,19 +40,39 @@ pub fn KindSettings(
     view! {
         {sliders(false)}
         {choices}
-        {has_more.then(|| view! { <details><summary>"More"</summary>{sliders(true)}{children.map(|children| children())}</details> })}
+        {has_more
+            .then(|| {
+                view! {
+                    <details>
+                        <summary>"More"</summary>
+                        {sliders(true)}
+                        {children.map(|children| children())}
+                    </details>
+                }
+            })}
         <Problem at=path.clone() />
     }
 }
 
 #[component]
 fn ChoiceSelect(path: String, choice: &'static Choice) -> impl IntoView {
-    let (draft, path) = (Lab::get().draft, StoredValue::new(path));
+    let draft = Lab::get().draft;
+    let path = StoredValue::new(path);
     let value = Signal::derive(move || {
         Some(draft.setting(&path.read_value()))
             .filter(|value| !value.is_null())
             .map_or(choice.options[0].0.into(), |value| value.to_string())
     });
-    let choices: Choices = choice.options.iter().map(|&(json, label)| (json.into(), label.into())).collect();
-    view! { <Select label=choice.label choices value on_change=move |json: String| draft.set_setting(&path.get_value(), json.parse::<serde_json::Value>().ok()) /> }
+    let choices: Choices =
+        choice.options.iter().map(|&(json, label)| (json.into(), label.into())).collect();
+    view! {
+        <Select
+            label=choice.label
+            choices
+            value
+            on_change=move |json: String| {
+                draft.set_setting(&path.get_value(), json.parse::<serde_json::Value>().ok())
+            }
+        />
+    }
 }

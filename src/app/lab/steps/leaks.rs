@@ -13,37 +13,49 @@ use leptos::prelude::*;
 #[component]
 pub fn Leaks(run: usize) -> impl IntoView {
     let lab = Lab::get();
-    let leaks = memo(move || lab.draft.get().runs.get(run).map(|run| run.leaks.clone()).unwrap_or_default());
-    let has_vintages = memo(move || lab.results.rows.read().as_ref().is_some_and(|(_, layout)| layout.has_vintages));
+    let leaks = memo(move || {
+        lab.draft.get().runs.get(run).map(|run| run.leaks.clone()).unwrap_or_default()
+    });
+    let has_vintages =
+        memo(move || lab.results.layout.read().as_ref().is_some_and(|layout| layout.has_vintages));
     let applies = move |leak: Leak| {
         let Some(model) = lab.draft.model(&ModelPath::of_run(run)) else { return false };
         match leak {
             Leak::RevisedData => has_vintages.get(),
             Leak::SelectOnTest => model.select().is_some(),
-            Leak::StackInSample => model.walk().iter().any(|(_, inner)| matches!(inner.family, Family::Stack(_))),
+            Leak::StackInSample => {
+                model.walk().iter().any(|(_, inner)| matches!(inner.family, Family::Stack(_)))
+            }
             _ => true,
         }
     };
     let entry = move |leak: Leak| {
         let on = memo(move || leaks.read().contains(&leak));
         let toggle = move |on: bool| {
-            let chosen: Vec<_> = Leak::ALL
-                .into_iter()
-                .filter(|other| if *other == leak { on } else { leaks.read_untracked().contains(other) })
-                .collect();
+            let chosen: Vec<_> =
+                Leak::ALL
+                    .into_iter()
+                    .filter(|other| {
+                        if *other == leak { on } else { leaks.read_untracked().contains(other) }
+                    })
+                    .collect();
             lab.draft.update(|experiment| experiment.runs[run].leaks = chosen);
         };
         view! {
             <div class="leak" hidden=move || !applies(leak) && !on.get()>
                 <Switch label=leak.label() on on_change=toggle />
                 <p class="help">{leak.help()}</p>
-                <Show when=move || on.get()><Cost leak run /></Show>
+                <Show when=move || on.get()>
+                    <Cost leak run />
+                </Show>
             </div>
         }
     };
     view! {
         <details class="step" open=!leaks.read_untracked().is_empty()>
-            <summary><h2>"Leak on purpose"</h2></summary>
+            <summary>
+                <h2>"Leak on purpose"</h2>
+            </summary>
             {Leak::ALL.map(entry)}
         </details>
     }
@@ -59,28 +71,44 @@ fn cost_sentence(leak: Leak, metric: Metric, paired: &Paired) -> String {
     }
     let interval = paired.interval.get(metric);
     let doubt = interval.map(|_| format!(" ({doubt})")).unwrap_or_default();
-    let verdict = if interval.is_some_and(|interval| interval.contains(0.0)) { " That could be nil." } else { "" };
-    format!("{} {leaky}, against {honest} for the honest twin: {gap}{doubt}.{verdict}", metric.label())
+    let verdict = if interval.is_some_and(|interval| interval.contains(0.0)) {
+        " That could be nil."
+    } else {
+        ""
+    };
+    format!(
+        "{} {leaky}, against {honest} for the honest twin: {gap}{doubt}.{verdict}",
+        metric.label()
+    )
 }
 
 #[component]
 fn Cost(leak: Leak, run: usize) -> impl IntoView {
     let lab = Lab::get();
     let cost = Followed::new(move || {
-        let outcome = lab
-            .results
-            .outcome
-            .get()
-            .filter(|outcome| outcome.experiment().runs.get(run).is_some_and(|run| run.has(leak)))?;
-        let paired =
-            outcome.engine.detail(&CostOf { leak, run, forecasts: outcome.runs[run].scored.forecasts.clone() });
+        let outcome = lab.results.outcome.get().filter(|outcome| {
+            outcome.experiment().runs.get(run).is_some_and(|run| run.has(leak))
+        })?;
+        let paired = outcome.engine.detail(&CostOf {
+            leak,
+            run,
+            forecasts: outcome.runs[run].scored.forecasts.clone(),
+        });
         Some(async move { Ok(cost_sentence(leak, outcome.metric(), &paired.await?)) })
     });
-    let pin_twin = move |_| lab.add_run(lab.draft.peek().runs[run].twin(leak));
+    let pin_twin = move |_| lab.add_run(lab.draft.peek().runs[run].without(leak));
     view! {
         <p class="warning" class:stale=cost.stale>
-            {move || cost.get().map(|text| text.to_string()).or(cost.refusal.get().map(|refusal| refusal.message)).unwrap_or("Measuring its cost…".into())}
-            " "<button class="link" on:click=pin_twin>"Pin the twin"</button>
+            {move || {
+                cost.get()
+                    .map(|text| text.to_string())
+                    .or(cost.refusal.get().map(|refusal| refusal.message))
+                    .unwrap_or("Measuring its cost…".into())
+            }}
+            " "
+            <button class="link" on:click=pin_twin>
+                "Pin the twin"
+            </button>
         </p>
     }
 }

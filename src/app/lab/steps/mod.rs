@@ -21,15 +21,26 @@ pub fn Steps() -> impl IntoView {
     let lab = Lab::get();
     let run = memo(move || lab.run());
     view! {
-        <Step index=0><data::DataStep /></Step>
-        <Step index=1><target::TargetControls /><features::Features /></Step>
+        <Step index=0>
+            <data::DataStep />
+        </Step>
+        <Step index=1>
+            <target::TargetControls />
+            <features::Features />
+        </Step>
         <runs::Runs />
         {move || {
             let run = run.get();
             view! {
-                <Step index=2><validation::SplitControls path=SplitPath::Outer(run) /><runs::SameSplit run /></Step>
-                <Step index=3><model::ModelControls path=ModelPath::of_run(run) /></Step>
-                {(lab.draft.brief().access(3) == Access::Open).then(|| view! { <leaks::Leaks run /> })}
+                <Step index=2>
+                    <validation::SplitControls path=SplitPath::Outer(run) />
+                    <runs::SameSplit run />
+                </Step>
+                <Step index=3>
+                    <model::ModelControls path=ModelPath::of_run(run) />
+                </Step>
+                {(lab.draft.brief().access(3) == Access::Open)
+                    .then(|| view! { <leaks::Leaks run /> })}
             }
         }}
     }
@@ -41,8 +52,15 @@ fn Step(index: usize, children: Children) -> impl IntoView {
     (access != Access::Hidden).then(|| {
         view! {
             <section class="step" aria-label=STEPS[index]>
-                <h2><span class="number">{index + 1}</span>{STEPS[index]}{(access == Access::Locked).then(|| view! { <span class="badge">"Locked"</span> })}</h2>
-                <fieldset class="stacked" disabled=access == Access::Locked>{children()}</fieldset>
+                <h2>
+                    <span class="number">{index + 1}</span>
+                    {STEPS[index]}
+                    {(access == Access::Locked)
+                        .then(|| view! { <span class="badge">"Locked"</span> })}
+                </h2>
+                <fieldset class="stacked" disabled=access == Access::Locked>
+                    {children()}
+                </fieldset>
             </section>
         }
     })

@@ -3,7 +3,8 @@
 use super::candidates::Listed;
 use super::kinds::{KindSettings, kind_choices, standalone_kinds};
 use super::validation::SplitControls;
-use crate::app::controls::{EnumSelect, Problem, Segmented, Select, SettingSlider, Switch, choices_of};
+use crate::app::controls::{EnumSelect, Segmented, Select, Switch, choices_of};
+use crate::app::fields::{Problem, SettingSlider};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::ensemble::Slot;
@@ -23,7 +24,13 @@ pub fn ModelControls(path: ModelPath) -> AnyView {
     let choices = kind_choices(Family::ENSEMBLES.iter().map(|ensemble| ensemble.kind));
     view! {
         <Layers path />
-        <Select label="Wrap it in an ensemble" bare=true choices value="+ Wrap it in an ensemble…".to_owned() on_change=move |kind: String| lab.wrap(&own, &kind) />
+        <Select
+            label="Wrap it in an ensemble"
+            bare=true
+            choices
+            value="+ Wrap it in an ensemble…".to_owned()
+            on_change=move |kind: String| lab.wrap(&own, &kind)
+        />
     }
     .into_any()
 }
@@ -69,10 +76,18 @@ fn Single(path: ModelPath, kind: &'static Kind) -> impl IntoView {
     };
     let pointer = path.pointer();
     view! {
-        <Select label="Model" bare=true choices=kind_choices(standalone_kinds()) value=kind.name.to_owned() on_change=change />
+        <Select
+            label="Model"
+            bare=true
+            choices=kind_choices(standalone_kinds())
+            value=kind.name.to_owned()
+            on_change=change
+        />
         <p class="note">{kind.help}</p>
         {own_controls(&path)}
-        <KindSettings path=pointer kind><FeatureSubset path /></KindSettings>
+        <KindSettings path=pointer kind>
+            <FeatureSubset path />
+        </KindSettings>
     }
 }
 
@@ -90,7 +105,16 @@ fn Ensemble(path: ModelPath, kind: &'static Kind, first: Slot) -> impl IntoView 
     view! {
         {inner}
         <div class="nested" role="group" aria-label=kind.label>
-            <h3>{kind.label}<button class="remove" aria-label=format!("Remove {}", kind.label.to_lowercase()) on:click=unwrap>"×"</button></h3>
+            <h3>
+                {kind.label}
+                <button
+                    class="remove"
+                    aria-label=format!("Remove {}", kind.label.to_lowercase())
+                    on:click=unwrap
+                >
+                    "×"
+                </button>
+            </h3>
             <p class="note">{kind.help}</p>
             {(first != Slot::Model).then(|| view! { <Listed path=path.clone() /> })}
             <KindSettings path=path.pointer() kind without=&["depth", "min_leaf"] />
@@ -109,7 +133,9 @@ fn HiddenLayers(path: ModelPath) -> impl IntoView {
     };
     let enter = move |event| {
         let text = event_target_value(&event);
-        let units = text.split(|letter: char| !letter.is_ascii_digit()).filter_map(|word| word.parse().ok());
+        let units = text
+            .split(|letter: char| !letter.is_ascii_digit())
+            .filter_map(|word| word.parse().ok());
         draft.update_model(&path.get_value(), |model| {
             if let Family::Network(network) = &mut model.family {
                 network.layers = units.collect();
@@ -117,7 +143,10 @@ fn HiddenLayers(path: ModelPath) -> impl IntoView {
         });
     };
     view! {
-        <label class="field"><span>"Layers"</span><input type="text" prop:value=text on:change=enter /></label>
+        <label class="field">
+            <span>"Layers"</span>
+            <input type="text" prop:value=text on:change=enter />
+        </label>
         <p class="help">"The units in each hidden layer, such as 32, 16."</p>
         <Problem at=path.read_value().pointer() + "/layers" />
     }
@@ -141,7 +170,13 @@ fn BootstrapControls(path: ModelPath) -> impl IntoView {
         });
     };
     view! {
-        <EnumSelect label="Bootstrap" bare=true choices=choices_of(Scheme::ALL, |scheme| scheme.kind().label) value=scheme on_change=change />
+        <EnumSelect
+            label="Bootstrap"
+            bare=true
+            choices=choices_of(Scheme::ALL, |scheme| scheme.kind().label)
+            value=scheme
+            on_change=change
+        />
         <Show when=move || scheme.get() != Scheme::Iid>
             <SettingSlider of=pointer.get_value() setting=BLOCK reset="Estimate it" />
         </Show>
@@ -151,7 +186,14 @@ fn BootstrapControls(path: ModelPath) -> impl IntoView {
 
 #[component]
 fn InnerSplit(path: ModelPath) -> impl IntoView {
-    view! { <details><summary>"Inner splits"</summary><div class="stacked"><SplitControls path=SplitPath::Inner(path) /></div></details> }
+    view! {
+        <details>
+            <summary>"Inner splits"</summary>
+            <div class="stacked">
+                <SplitControls path=SplitPath::Inner(path) />
+            </div>
+        </details>
+    }
 }
 
 #[component]
@@ -170,7 +212,9 @@ fn StackControls(path: ModelPath) -> impl IntoView {
     view! {
         <InnerSplit path />
         <Switch label="Combine them with another model" on=is_own on_change=switch />
-        <Show when=move || is_own.get()><Layers path=combiner.get_value() /></Show>
+        <Show when=move || is_own.get()>
+            <Layers path=combiner.get_value() />
+        </Show>
     }
 }
 
@@ -178,7 +222,10 @@ fn StackControls(path: ModelPath) -> impl IntoView {
 fn SelectControls(path: ModelPath) -> impl IntoView {
     const RULES: [(Rule, &str); 2] = [
         (Rule::Revalidate, "Validates afresh on the history as it is known at each date."),
-        (Rule::Record, "Goes by the forecasts that each candidate really made, against first releases."),
+        (
+            Rule::Record,
+            "Goes by the forecasts that each candidate really made, against first releases.",
+        ),
     ];
     let lab = Lab::get();
     let path = StoredValue::new(path);
@@ -206,16 +253,29 @@ fn SelectControls(path: ModelPath) -> impl IntoView {
         });
     };
     let metrics = Signal::derive(move || {
-        let scoring = lab.results.rows.get().map(|(_, layout)| layout.scoring);
-        let is_offered =
-            |&metric: &Metric| scoring.is_none_or(|scoring| scoring.defines(metric)) || metric == chosen.get().0;
+        let scoring = lab.results.layout.get().map(|layout| layout.scoring);
+        let is_offered = |&metric: &Metric| {
+            scoring.is_none_or(|scoring| scoring.defines(metric)) || metric == chosen.get().0
+        };
         choices_of(Metric::ALL.into_iter().filter(is_offered), Metric::label)
     });
     view! {
-        <EnumSelect label="Best by" choices=metrics value=Signal::derive(move || chosen.get().0) on_change=move |metric| update(&|select| select.metric = metric) />
-        <Segmented label="Rule" choices=&["Revalidate", "Track record"] value=rule on_change=set_rule />
+        <EnumSelect
+            label="Best by"
+            choices=metrics
+            value=Signal::derive(move || chosen.get().0)
+            on_change=move |metric| update(&|select| select.metric = metric)
+        />
+        <Segmented
+            label="Rule"
+            choices=&["Revalidate", "Track record"]
+            value=rule
+            on_change=set_rule
+        />
         <p class="help">{move || RULES[rule.get()].1}</p>
-        <Show when=move || rule.get() == 0><InnerSplit path=path.get_value() /></Show>
+        <Show when=move || rule.get() == 0>
+            <InnerSplit path=path.get_value() />
+        </Show>
     }
 }
 
@@ -227,8 +287,11 @@ fn FeatureSubset(path: ModelPath) -> impl IntoView {
     let is_combiner = path.slots.contains(&Slot::Combiner);
     let path = StoredValue::new(path);
     let names = memo(move || {
-        let rows = lab.results.rows.get();
-        rows.iter().flat_map(|(_, layout)| &layout.features).map(|feature| feature.name().to_owned()).collect_vec()
+        let rows = lab.results.layout.get();
+        rows.iter()
+            .flat_map(|layout| &layout.features)
+            .map(|feature| feature.name().to_owned())
+            .collect_vec()
     });
     let listed = memo(move || lab.draft.model(&path.read_value())?.features);
     let uses = move |name: &String| listed.get().is_none_or(|listed| listed.contains(name));
@@ -236,11 +299,21 @@ fn FeatureSubset(path: ModelPath) -> impl IntoView {
         let name = StoredValue::new(name);
         let toggle = move |on: bool| {
             let all = names.get_untracked();
-            let is_used = |other: &&String| if **other == *name.read_value() { on } else { untrack(|| uses(other)) };
+            let is_used = |other: &&String| {
+                if **other == *name.read_value() { on } else { untrack(|| uses(other)) }
+            };
             let used = all.iter().filter(is_used).cloned().collect_vec();
-            lab.draft.update_model(&path.get_value(), |model| model.features = (used != all).then_some(used));
+            lab.draft.update_model(&path.get_value(), |model| {
+                model.features = (used != all).then_some(used)
+            });
         };
-        view! { <Switch label=name.get_value() on=Signal::derive(move || uses(&name.read_value())) on_change=toggle /> }
+        view! {
+            <Switch
+                label=name.get_value()
+                on=Signal::derive(move || uses(&name.read_value()))
+                on_change=toggle
+            />
+        }
     };
     view! {
         <fieldset hidden=is_combiner>

@@ -1,6 +1,7 @@
 //! Step 2, first half: what is forecast.
 
-use crate::app::controls::{EnumSelect, Problem, Select, SettingSlider, choices_of, column_choices};
+use crate::app::controls::{EnumSelect, Select, choices_of};
+use crate::app::fields::{Problem, SettingSlider, column_choices};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::Experiment;
@@ -12,43 +13,71 @@ use leptos::prelude::*;
 #[component]
 pub fn TargetControls() -> impl IntoView {
     let lab = Lab::get();
-    let (draft, summary) = (lab.draft, lab.results.summary);
+    let draft = lab.draft;
+    let summary = lab.results.summary;
     let retarget = move |name: String| {
         let summary = summary.get_untracked();
-        let changed =
-            summary.and_then(|summary| Some(propose::retargeted(&draft.peek(), &summary, summary.column(&name)?)));
-        changed.into_iter().for_each(|changed| draft.replace(changed));
+        let changed = summary.and_then(|summary| {
+            Some(propose::retargeted(&draft.peek(), &summary, summary.column(&name)?))
+        });
+        if let Some(changed) = changed {
+            draft.replace(changed);
+        }
     };
     let target = memo(move || draft.get().target.clone());
     let reform = move |form: Form| {
         let summary = summary.get_untracked();
         draft.update(|Experiment { target, .. }| {
             target.form = form;
-            if let Some(column) =
-                summary.as_ref().and_then(|summary| summary.column(&target.column)).filter(|_| form == Form::AsIs)
+            if let Some(column) = summary
+                .as_ref()
+                .and_then(|summary| summary.column(&target.column))
+                .filter(|_| form == Form::AsIs)
             {
                 target.horizon = propose::target(column).horizon;
             }
         });
     };
-    let rows = move || lab.results.rows.get().map(|(_, layout)| layout);
+    let rows = move || lab.results.layout.get();
     let has_vintages = memo(move || rows().is_some_and(|layout| layout.has_vintages));
-    let actual_label = |actual| if actual == Actual::First { "First release" } else { "Latest figure" };
+    let actual_label =
+        |actual| if actual == Actual::First { "First release" } else { "Latest figure" };
     view! {
-        <Select label="Forecast" choices=column_choices() value=Signal::derive(move || target.get().column) on_change=retarget />
-        <EnumSelect label="Target form" bare=true choices=choices_of(Form::ALL, Form::label) value=Signal::derive(move || target.get().form) on_change=reform />
+        <Select
+            label="Forecast"
+            choices=column_choices()
+            value=Signal::derive(move || target.get().column)
+            on_change=retarget
+        />
+        <EnumSelect
+            label="Target form"
+            bare=true
+            choices=choices_of(Form::ALL, Form::label)
+            value=Signal::derive(move || target.get().form)
+            on_change=reform
+        />
         <Problem at="/target" />
         <SettingSlider of="/target" setting=Target::HORIZON automatic=Signal::stored(Some(1.0)) />
         <details>
             <summary>"More"</summary>
-            <SettingSlider of="/target" setting=Target::DELAY automatic=Signal::derive(move || Some(rows()?.reach.delay as f64)) reset="Follow the data" />
-            <AcrossSelect value=Signal::derive(move || target.get().across) on_change=move |across| draft.update(|experiment| experiment.target.across = across) />
+            <SettingSlider
+                of="/target"
+                setting=Target::DELAY
+                automatic=Signal::derive(move || Some(rows()?.reach.delay as f64))
+                reset="Follow the data"
+            />
+            <AcrossSelect
+                value=Signal::derive(move || target.get().across)
+                on_change=move |across| draft.update(|experiment| experiment.target.across = across)
+            />
             <Show when=move || has_vintages.get()>
                 <EnumSelect
                     label="Score against"
                     choices=choices_of([Actual::Latest, Actual::First], actual_label)
                     value=Signal::derive(move || target.get().actual)
-                    on_change=move |actual| draft.update(|experiment| experiment.target.actual = actual)
+                    on_change=move |actual| {
+                        draft.update(|experiment| experiment.target.actual = actual)
+                    }
                 />
             </Show>
         </details>
@@ -68,7 +97,9 @@ pub fn AcrossSelect(
         Some(Across::Rank) => "Rank on the date",
     };
     view! {
-        <Show when=move || lab.results.summary.read().as_ref().is_some_and(|summary| summary.entities > 1)>
+        <Show when=move || {
+            lab.results.summary.read().as_ref().is_some_and(|summary| summary.entities > 1)
+        }>
             <Select
                 label="Across entities"
                 choices=choices_of([None, Some(Across::Demean), Some(Across::Rank)], label)

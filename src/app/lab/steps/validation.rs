@@ -1,7 +1,8 @@
 //! Step 3: how time is cut.
 
 use super::kinds::kind_choices;
-use crate::app::controls::{FixButton, Problem, Segmented, Select, SettingSlider};
+use crate::app::controls::{Segmented, Select};
+use crate::app::fields::{MarkCause, Problem, SettingSlider};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::SplitPath;
@@ -23,12 +24,16 @@ pub fn SplitControls(path: SplitPath) -> impl IntoView {
     let kind = memo(move || splitter.get().map(|splitter| splitter.kind()));
     let room = memo(move || if is_inner { lab.training_room() } else { lab.room() });
     let update = move |change: &dyn Fn(&mut Splitter)| {
-        draft.update(|experiment| experiment.splitter_mut(&path.get_value()).into_iter().for_each(change));
+        draft.update(|experiment| {
+            experiment.splitter_mut(&path.get_value()).into_iter().for_each(change)
+        });
     };
     let change = move |name: String| {
         let Room { periods, overlap, .. } = room.get_untracked();
         lab.focus.split.set(None);
-        if let Some(new) = suggest::splitters(periods, overlap).iter().find(|new| new.kind().name == name) {
+        if let Some(new) =
+            suggest::splitters(periods, overlap).iter().find(|new| new.kind().name == name)
+        {
             update(&|splitter| *splitter = new.clone());
         }
     };
@@ -44,24 +49,45 @@ pub fn SplitControls(path: SplitPath) -> impl IntoView {
         });
     };
     let slider = move |&setting: &Setting| {
-        let (of, most) = (pointer.get_value(), Signal::derive(move || room.get().periods as f64));
+        let of = pointer.get_value();
+        let most = Signal::derive(move || room.get().periods as f64);
         if setting.key != PURGE.key {
             return view! { <SettingSlider of setting most /> }.into_any();
         }
         let automatic = Signal::derive(move || Some(room.get().overlap as f64));
-        view! { <SettingSlider of setting most automatic reset="Follow the horizon" /><Warning run path=format!("{}/{}", pointer.read_value(), PURGE.key) /> }
-            .into_any()
+        view! {
+            <SettingSlider of setting most automatic reset="Follow the horizon" />
+            <Warning run path=format!("{}/{}", pointer.read_value(), PURGE.key) />
+        }
+        .into_any()
     };
     let settings = move |kind: &'static Kind| {
         let window = anchored.get_untracked().map(|_| {
             let value = Signal::derive(move || usize::from(anchored.get() == Some(true)));
-            view! { <Segmented label="Training window" choices=&["Rolling", "Anchored"] value on_change=anchor /> }
+            view! {
+                <Segmented
+                    label="Training window"
+                    choices=&["Rolling", "Anchored"]
+                    value
+                    on_change=anchor
+                />
+            }
         });
-        view! { <p class="note">{kind.help}</p>{window}{kind.settings.iter().map(slider).collect_view()} }
+        view! {
+            <p class="note">{kind.help}</p>
+            {window}
+            {kind.settings.iter().map(slider).collect_view()}
+        }
     };
     let label = if is_inner { "Inner splitter" } else { "Splitter" };
     view! {
-        <Select label bare=true choices=kind_choices(Splitter::KINDS.iter().copied()) value=Signal::derive(move || kind.get().map_or("", |kind| kind.name).to_owned()) on_change=change />
+        <Select
+            label
+            bare=true
+            choices=kind_choices(Splitter::KINDS.iter().copied())
+            value=Signal::derive(move || kind.get().map_or("", |kind| kind.name).to_owned())
+            on_change=change
+        />
         {move || kind.get().map(settings)}
         <Warning run path=pointer.get_value() />
         <Problem at=pointer.get_value() />
@@ -73,18 +99,14 @@ pub fn SplitControls(path: SplitPath) -> impl IntoView {
 fn Warning(run: usize, path: String) -> impl IntoView {
     let outcome = Lab::get().results.outcome;
     let marks = memo(move || {
-        let marks =
-            outcome.get().and_then(|outcome| Some(outcome.runs.get(run)?.plan.marks.clone())).unwrap_or_default();
+        let marks = outcome
+            .get()
+            .and_then(|outcome| Some(outcome.runs.get(run)?.plan.marks.clone()))
+            .unwrap_or_default();
         marks
             .into_iter()
             .filter(|mark| mark.leaks && mark.fix.as_ref().is_some_and(|fix| fix.path == path))
             .collect::<Vec<_>>()
     });
-    move || {
-        marks
-            .get()
-            .into_iter()
-            .map(|mark| view! { <p class="warning">{mark.cause}" "{mark.fix.map(|fix| view! { <FixButton fix /> })}</p> })
-            .collect_view()
-    }
+    move || marks.get().into_iter().map(|mark| view! { <MarkCause mark /> }).collect_view()
 }

@@ -4,7 +4,8 @@ use super::resamples::end_to_end;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::client::resampling::{Resampling, SchemeResult};
 use crate::app::client::work::Followed;
-use crate::app::controls::{DataTable, EnumSelect, Problem, Rows, Select, SettingSlider, choices_of, column_choices};
+use crate::app::controls::{DataTable, EnumSelect, Select, TableRows, choices_of};
+use crate::app::fields::{Problem, SettingSlider, column_choices};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::{BootstrapStudy, Study};
@@ -27,53 +28,66 @@ pub fn start(lab: Lab) {
     })));
 }
 
-fn histogram(study: &BootstrapStudy, result: &SchemeResult, shown: usize, truth: Option<f64>) -> Plot {
+fn histogram(
+    study: &BootstrapStudy,
+    result: &SchemeResult,
+    shown: usize,
+    truth: Option<f64>,
+) -> Plot {
     const BINS: usize = 48;
-    let (draws, observed) =
-        (&result.draws[..shown.min(result.draws.len())], result.outline.as_ref().and_then(|outline| outline.observed));
+    let draws = &result.draws[..shown.min(result.draws.len())];
+    let observed = result.outline.as_ref().and_then(|outline| outline.observed);
     // The bins are set by all the draws, so that they hold still while the picture builds.
-    let extent = crate::app::charts::axis::Extent::of(result.draws.iter().copied().chain(observed).chain(truth), 0.04);
+    let extent = crate::app::charts::axis::Extent::of(
+        result.draws.iter().copied().chain(observed).chain(truth),
+        0.04,
+    );
     let mut counts = [0.0; BINS];
-    draws
-        .iter()
-        .copied()
-        .filter_map(defined)
-        .for_each(|draw| counts[((extent.share(draw) * BINS as f64) as usize).min(BINS - 1)] += 1.0);
+    for draw in draws.iter().copied().filter_map(defined) {
+        counts[((extent.share(draw) * BINS as f64) as usize).min(BINS - 1)] += 1.0;
+    }
     let width = (extent.at(1.0) - extent.at(0.0)) / BINS as f64;
     let interval = Interval::percentile(draws);
     let mut layers = vec![
-        Layer::columns(Ink::Test, interval.map(|interval| [interval.lower, interval.upper])).named("95% interval"),
+        Layer::columns(Ink::Test, interval.map(|interval| [interval.lower, interval.upper]))
+            .named("95% interval"),
         Layer::bars(
             Ink::Train,
             0.9 * width,
-            counts.iter().zip(0..).map(|(&count, bin)| [extent.at(0.0) + (f64::from(bin) + 0.5) * width, count]),
+            counts
+                .iter()
+                .zip(0..)
+                .map(|(&count, bin)| [extent.at(0.0) + (f64::from(bin) + 0.5) * width, count]),
         )
         .named("Resamples"),
     ];
-    layers.extend(observed.map(|value| Layer::vertical(Ink::Text, value).sized(2.0).named("In the data")));
-    layers.extend(truth.map(|value| Layer::vertical(Ink::Validate, value).sized(2.0).dashed().named("Truth")));
+    layers.extend(
+        observed.map(|value| Layer::vertical(Ink::Text, value).sized(2.0).named("In the data")),
+    );
+    layers.extend(
+        truth.map(|value| Layer::vertical(Ink::Validate, value).sized(2.0).dashed().named("Truth")),
+    );
     let found = interval.map_or("Draw more to see an interval.".into(), |_| {
         format!("The middle 95% run from {}.", format::interval(interval, number))
     });
-    let (title, summary) = (
-        format!("The statistic in {}", counted(draws.len(), "resample")),
-        format!("In the data it is {}. {found}", number(observed)),
-    );
+    let title = format!("The statistic in {}", counted(draws.len(), "resample"));
+    let summary = format!("In the data it is {}. {found}", number(observed));
     let x = Axis::numbers(format!("{} of {}", study.statistic.label(), study.column))
         .between(extent.at(0.0), extent.at(1.0));
     Plot::new(title, summary, x, Axis::counts("Resamples"), layers)
 }
 
 fn memory(results: &[SchemeResult]) -> Option<Plot> {
-    let line =
-        |ink, values: &[f64]| Layer::line(ink, values.iter().zip(1..).map(|(&value, lag)| [f64::from(lag), value]));
+    let line = |ink, values: &[f64]| {
+        Layer::line(ink, values.iter().zip(1..).map(|(&value, lag)| [f64::from(lag), value]))
+    };
     let own = &results.iter().find_map(|result| result.outline.as_ref())?.autocorrelations;
-    let mut layers = vec![Layer::horizontal(Ink::Muted, 0.0), line(Ink::Text, own).sized(2.5).named("The data")];
+    let mut layers =
+        vec![Layer::horizontal(Ink::Muted, 0.0), line(Ink::Text, own).sized(2.5).named("The data")];
     for (index, (scheme, result)) in Scheme::ALL.iter().zip(results).enumerate() {
-        let kept = result
-            .outline
-            .as_ref()
-            .map(|outline| line(Ink::Series(index), &outline.kept_autocorrelations).named(scheme.kind().label));
+        let kept = result.outline.as_ref().map(|outline| {
+            line(Ink::Series(index), &outline.kept_autocorrelations).named(scheme.kind().label)
+        });
         layers.extend(kept.map(|layer| if index % 2 == 0 { layer.dashed() } else { layer }));
     }
     let summary = "Averaged over resamples. What a scheme loses here, its interval leaves out.";
@@ -86,18 +100,26 @@ fn memory(results: &[SchemeResult]) -> Option<Plot> {
     ))
 }
 
-fn schemes(study: &BootstrapStudy, results: &[SchemeResult], is_generated: bool) -> Rows {
+fn schemes(study: &BootstrapStudy, results: &[SchemeResult], is_generated: bool) -> TableRows {
     let row = |(scheme, result): (&Scheme, &SchemeResult)| {
-        let (outline, interval) = (result.outline.as_ref(), Interval::percentile(&result.draws));
-        let automatic = if study.block.is_none() && *scheme != Scheme::Iid { "\nestimated" } else { "" };
-        let first = |all: &[f64]| all.first().map_or(format::BLANK.into(), |&value| format::fixed(value, 2));
+        let outline = result.outline.as_ref();
+        let interval = Interval::percentile(&result.draws);
+        let automatic =
+            if study.block.is_none() && *scheme != Scheme::Iid { "\nestimated" } else { "" };
+        let first = |all: &[f64]| {
+            all.first().map_or(format::BLANK.into(), |&value| format::fixed(value, 2))
+        };
         vec![
             scheme.kind().label.into(),
             outline.map_or(format::BLANK.into(), |outline| format!("{}{automatic}", outline.block)),
             format::interval(interval, number),
             number(interval.map(|interval| interval.upper - interval.lower)),
             outline.map_or(format::BLANK.into(), |outline| {
-                format!("{} of {}", first(&outline.kept_autocorrelations), first(&outline.autocorrelations))
+                format!(
+                    "{} of {}",
+                    first(&outline.kept_autocorrelations),
+                    first(&outline.autocorrelations)
+                )
             }),
             result.coverage.map_or(format::BLANK.into(), |coverage| format::percent(coverage, 0)),
         ]
@@ -110,13 +132,15 @@ fn schemes(study: &BootstrapStudy, results: &[SchemeResult], is_generated: bool)
         "Autocorrelation kept",
         if is_generated { "Real coverage" } else { "" },
     ];
-    Rows::new(&header, Scheme::ALL.iter().zip(results).map(row)).marking(Some(study.scheme as usize))
+    TableRows::new(&header, Scheme::ALL.iter().zip(results).map(row))
+        .marking(Some(study.scheme as usize))
 }
 
 #[component]
 pub fn BootstrapLab() -> impl IntoView {
     let lab = Lab::get();
-    let (draft, Resampling { study, schemes: results, truth, refusal }) = (lab.draft, lab.resampling);
+    let draft = lab.draft;
+    let Resampling { study, schemes: results, truth, refusal } = lab.resampling;
     let edited = memo(move || match &draft.get().study {
         Some(Study::Bootstrap(study)) => Some(study.clone()),
         _ => None,
@@ -129,12 +153,19 @@ pub fn BootstrapLab() -> impl IntoView {
         });
     };
     let resamples = move || edited.get().map_or(1, |study| study.resamples);
-    let available = memo(move || study.get().map_or(0, |study| results.read()[study.scheme as usize].draws.len()));
-    let (revealed, still) =
-        (RwSignal::new(usize::MAX), leptos_use::use_media_query("(prefers-reduced-motion: reduce)"));
-    let shown = memo(move || if still.get() { available.get() } else { revealed.get().min(available.get()) });
+    let available = memo(move || {
+        study.get().map_or(0, |study| results.read()[study.scheme as usize].draws.len())
+    });
+    let revealed = RwSignal::new(usize::MAX);
+    let still = leptos_use::use_media_query("(prefers-reduced-motion: reduce)");
+    let shown =
+        memo(
+            move || if still.get() { available.get() } else { revealed.get().min(available.get()) },
+        );
     let reveal = move || {
-        revealed.maybe_update(|count| (*count < available.get_untracked()).then(|| *count += 1 + *count / 6).is_some())
+        revealed.maybe_update(|count| {
+            (*count < available.get_untracked()).then(|| *count += 1 + *count / 6).is_some()
+        })
     };
     let timer = set_interval_with_handle(reveal, Duration::from_millis(40));
     on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
@@ -150,7 +181,9 @@ pub fn BootstrapLab() -> impl IntoView {
     });
     let one = Signal::derive(move || {
         let (study, one) = &*last.get()?;
-        let plot = end_to_end(&one.series, &one.blocks, &study.column, |position| format!("position {}", position + 1));
+        let plot = end_to_end(&one.series, &one.blocks, &study.column, |position| {
+            format!("position {}", position + 1)
+        });
         Some(Plot {
             title: format!(
                 "Resample {}: its {} is {}",
@@ -164,24 +197,82 @@ pub fn BootstrapLab() -> impl IntoView {
     let is_generated = move || draft.get().data.generate.is_some();
     view! {
         <div class="actions">
-            <EnumSelect label="Statistic" choices=choices_of(Statistic::ALL, Statistic::label) value=Signal::derive(move || edited.get().map(|study| study.statistic).unwrap_or_default()) on_change=move |statistic| update(&|study| study.statistic = statistic) />
-            <Select label="Of column" choices=column_choices() value=Signal::derive(move || edited.get().map(|study| study.column).unwrap_or_default()) on_change=move |column: String| update(&|study| study.column.clone_from(&column)) />
-            <EnumSelect label="Scheme" choices=choices_of(Scheme::ALL, |scheme| scheme.kind().label) value=Signal::derive(move || edited.get().map(|study| study.scheme).unwrap_or_default()) on_change=move |scheme| update(&|study| study.scheme = scheme) />
+            <EnumSelect
+                label="Statistic"
+                choices=choices_of(Statistic::ALL, Statistic::label)
+                value=Signal::derive(move || {
+                    edited.get().map(|study| study.statistic).unwrap_or_default()
+                })
+                on_change=move |statistic| update(&|study| study.statistic = statistic)
+            />
+            <Select
+                label="Of column"
+                choices=column_choices()
+                value=Signal::derive(move || {
+                    edited.get().map(|study| study.column).unwrap_or_default()
+                })
+                on_change=move |column: String| update(&|study| study.column.clone_from(&column))
+            />
+            <EnumSelect
+                label="Scheme"
+                choices=choices_of(Scheme::ALL, |scheme| scheme.kind().label)
+                value=Signal::derive(move || {
+                    edited.get().map(|study| study.scheme).unwrap_or_default()
+                })
+                on_change=move |scheme| update(&|study| study.scheme = scheme)
+            />
             <button on:click=move |_| draw(1)>"Draw one"</button>
-            <button class="primary" on:click=move |_| draw(2000)>"Draw 2,000"</button>
-            <button hidden=move || resamples() == 1 on:click=move |_| update(&|study| study.resamples = 1)>"Start again"</button>
+            <button class="primary" on:click=move |_| draw(2000)>
+                "Draw 2,000"
+            </button>
+            <button
+                hidden=move || resamples() == 1
+                on:click=move |_| update(&|study| study.resamples = 1)
+            >
+                "Start again"
+            </button>
         </div>
-        <div class="narrow"><SettingSlider of="/study" setting=BLOCK reset="Estimate it" /></div>
+        <div class="narrow">
+            <SettingSlider of="/study" setting=BLOCK reset="Estimate it" />
+        </div>
         <Problem at="/study/resamples" />
-        {move || refusal.get().map(|refusal| view! { <div class="problem" role="alert">{refusal.message}</div> })}
+        {move || {
+            refusal
+                .get()
+                .map(|refusal| {
+                    view! {
+                        <div class="problem" role="alert">
+                            {refusal.message}
+                        </div>
+                    }
+                })
+        }}
         <Chart plot=one stale=last.stale />
         <div class="pair">
-            <Chart plot=Signal::derive(move || study.get().map(|study| histogram(&study, &results.read()[study.scheme as usize], shown.get(), truth.get().filter(|_| !lab.truth_hidden.get())))) />
+            <Chart plot=Signal::derive(move || {
+                study
+                    .get()
+                    .map(|study| histogram(
+                        &study,
+                        &results.read()[study.scheme as usize],
+                        shown.get(),
+                        truth.get().filter(|_| !lab.truth_hidden.get()),
+                    ))
+            }) />
             <Chart plot=Signal::derive(move || memory(&*results.read())) />
         </div>
-        <DataTable label="The four schemes" rows=Signal::derive(move || study.get().map(|study| schemes(&study, &*results.read(), is_generated()))) />
+        <DataTable
+            label="The four schemes"
+            rows=Signal::derive(move || {
+                study.get().map(|study| schemes(&study, &*results.read(), is_generated()))
+            })
+        />
         <p class="note" hidden=move || !is_generated()>
-            {format!("Real coverage is how often a scheme's 95% interval held the true value, in {} fresh worlds.", BootstrapStudy::WORLDS)}
+            {format!(
+                "Real coverage is how often a scheme's 95% interval held the true value, in {} \
+                 fresh worlds.",
+                BootstrapStudy::WORLDS,
+            )}
         </p>
     }
 }

@@ -2,33 +2,49 @@
 
 use super::{ask_about, entity_heading, split_axis};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
-use crate::app::controls::{DataTable, Rows, Segmented, Select};
+use crate::app::controls::{DataTable, Segmented, Select, TableRows};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::format::{self, number, p_value};
 use crate::inspect::Layout;
 use crate::model::report::{FitSummary, Inference, Report, Term};
 use crate::words::{counted, grouped};
-use crate::worker::tasks::{Estimate, Inspect};
+use crate::worker::tasks::{EstimateSlopes, InspectFit};
 use itertools::Itertools;
 use leptos::prelude::*;
 use std::sync::Arc;
 
 const MOST_LINES: usize = 6;
 
-fn over_time(shown: &Shown, estimates: &[(usize, Vec<Term>)], only: &str, chosen: usize) -> Option<Plot> {
+fn over_time(
+    shown: &Shown,
+    estimates: &[(usize, Vec<Term>)],
+    only: &str,
+    chosen: usize,
+) -> Option<Plot> {
     let (axis, x) = split_axis(shown)?;
-    let all = estimates.iter().flat_map(|(_, terms)| terms).map(|term| &term.name).unique().collect_vec();
+    let all =
+        estimates.iter().flat_map(|(_, terms)| terms).map(|term| &term.name).unique().collect_vec();
     let names = if all.iter().any(|name| *name == only) {
         vec![only]
     } else {
-        all.iter().skip(usize::from(all.len() > 1)).take(MOST_LINES).map(|name| name.as_str()).collect()
+        all.iter()
+            .skip(usize::from(all.len() > 1))
+            .take(MOST_LINES)
+            .map(|name| name.as_str())
+            .collect()
     };
-    let mut layers =
-        vec![Layer::horizontal(Ink::Muted, 0.0), Layer::vertical(Ink::Test, x(chosen)).sized(2.0).faded(0.6)];
+    let mut layers = vec![
+        Layer::horizontal(Ink::Muted, 0.0),
+        Layer::vertical(Ink::Test, x(chosen)).sized(2.0).faded(0.6),
+    ];
     for (index, name) in names.iter().enumerate() {
         let estimate = |terms: &[Term]| {
-            terms.iter().find(|term| term.name == *name).and_then(|term| term.estimate).unwrap_or(f64::NAN)
+            terms
+                .iter()
+                .find(|term| term.name == *name)
+                .and_then(|term| term.estimate)
+                .unwrap_or(f64::NAN)
         };
         layers.extend(Layer::series(
             index,
@@ -36,12 +52,14 @@ fn over_time(shown: &Shown, estimates: &[(usize, Vec<Term>)], only: &str, chosen
             estimates.iter().map(|(split, terms)| (*split, [x(*split), estimate(terms)])).collect(),
         ));
     }
-    let summary =
-        "Each split's estimates, in the features' own units. A slope that keeps changing sign is fitting noise.";
-    (!names.is_empty()).then(|| Plot::new("Coefficients over time", summary, axis, Axis::numbers("Estimate"), layers))
+    let summary = "Each split's estimates, in the features' own units. A slope that keeps \
+                   changing sign is fitting noise.";
+    (!names.is_empty()).then(|| {
+        Plot::new("Coefficients over time", summary, axis, Axis::numbers("Estimate"), layers)
+    })
 }
 
-fn terms(terms: &[Term]) -> Rows {
+fn terms(terms: &[Term]) -> TableRows {
     let parts = |inference: Option<Inference>| {
         [
             number(inference.map(|all| all.std_error)),
@@ -50,18 +68,32 @@ fn terms(terms: &[Term]) -> Rows {
         ]
     };
     let row = |term: &Term| {
-        let estimate = term.estimate.map_or("dropped\nconstant, or explained by earlier features".into(), number);
-        [term.name.clone(), estimate].into_iter().chain(parts(term.robust)).chain(parts(term.classical)).collect()
+        let estimate = term
+            .estimate
+            .map_or("dropped\nconstant, or explained by earlier features".into(), number);
+        [term.name.clone(), estimate]
+            .into_iter()
+            .chain(parts(term.robust))
+            .chain(parts(term.classical))
+            .collect()
     };
-    let header =
-        ["Term", "Estimate", "Robust error", "Robust t", "Robust p", "Classical error", "Classical t", "Classical p"];
-    Rows::new(
+    let header = [
+        "Term",
+        "Estimate",
+        "Robust error",
+        "Robust t",
+        "Robust p",
+        "Classical error",
+        "Classical t",
+        "Classical p",
+    ];
+    TableRows::new(
         if terms.iter().any(|term| term.classical.is_some()) { &header } else { &header[..2] },
         terms.iter().map(row),
     )
 }
 
-fn summary(fit: &FitSummary) -> Rows {
+fn summary(fit: &FitSummary) -> TableRows {
     let tested = |statistic: Option<f64>, p: Option<f64>| {
         statistic.map(|statistic| format!("{}\np {}", number(statistic), p_value(p)))
     };
@@ -77,14 +109,17 @@ fn summary(fit: &FitSummary) -> Rows {
         ("Ljung–Box", tested(fit.ljung_box, fit.ljung_box_p_value)),
         ("Converged", fit.converged.map(|converged| if converged { "yes" } else { "no" }.into())),
     ];
-    let (header, row): (Vec<_>, Vec<_>) = cells.into_iter().filter_map(|(name, cell)| Some((name, cell?))).unzip();
-    Rows::new(&header, [row])
+    let (header, row): (Vec<_>, Vec<_>) =
+        cells.into_iter().filter_map(|(name, cell)| Some((name, cell?))).unzip();
+    TableRows::new(&header, [row])
 }
 
-fn fitted_rows(layout: Arc<Layout>, report: Arc<Report>) -> Rows {
+fn fitted_rows(layout: Arc<Layout>, report: Arc<Report>) -> TableRows {
     let header = ["Date", entity_heading(&layout), "Label", "Fitted", "Residual"];
-    Rows::lazy(&header, report.rows.len(), move |row| {
-        let (rows, actual, fitted) = (&report.rows, report.rows.actual[row], report.rows.predicted[row]);
+    TableRows::lazy(&header, report.rows.len(), move |row| {
+        let rows = &report.rows;
+        let actual = report.rows.actual[row];
+        let fitted = report.rows.predicted[row];
         vec![
             layout.calendar.spoken(rows.period[row] as usize),
             layout.entities[rows.entity[row] as usize].clone(),
@@ -102,8 +137,11 @@ pub fn FitTables(
     #[prop(into)] stale: Signal<bool>,
 ) -> impl IntoView {
     let chosen = RwSignal::new(None);
-    let part =
-        memo(move || chosen.get().unwrap_or(usize::from(fit.get().is_some_and(|(_, report)| report.terms.is_empty()))));
+    let part = memo(move || {
+        chosen
+            .get()
+            .unwrap_or(usize::from(fit.get().is_some_and(|(_, report)| report.terms.is_empty())))
+    });
     let rows = Signal::derive(move || {
         let (layout, report) = fit.get()?;
         match part.get() {
@@ -115,18 +153,35 @@ pub fn FitTables(
     let note = move || {
         let report = fit.get()?.1;
         Some(match part.get() {
-            0 if report.terms.is_empty() => "This model is not a line, so it has no coefficients.".into(),
-            0 if report.terms.iter().all(|term| term.classical.is_none()) => "Standard errors are given only for a plain regression. A penalty or an average changes their meaning.".into(),
+            0 if report.terms.is_empty() => {
+                "This model is not a line, so it has no coefficients.".into()
+            }
+            0 if report.terms.iter().all(|term| term.classical.is_none()) => {
+                "Standard errors are given only for a plain regression. A penalty or an average \
+                 changes their meaning."
+                    .into()
+            }
             0 => format!(
-                "Robust (Driscoll–Kraay) errors allow for overlapping labels and shared shocks. Classical ones do not. With few independent labels even robust ones are too small, and this fit has about {}.",
+                "Robust (Driscoll–Kraay) errors allow for overlapping labels and shared shocks. \
+                 Classical ones do not. With few independent labels even robust ones are too \
+                 small, and this fit has about {}.",
                 format::fixed(report.summary.independent_labels, 0)
             ),
-            1 => "All in sample. A small Ljung–Box p says that the residuals are autocorrelated, as they must be where labels overlap.".into(),
+            1 => "All in sample. A small Ljung–Box p says that the residuals are autocorrelated, \
+                  as they must be where labels overlap."
+                .into(),
             _ => "The training rows, with what the model makes of them.".to_owned(),
         })
     };
     view! {
-        <div class="actions"><Segmented label="Table" choices=&["Terms", "Fit", "Rows"] value=part on_change=move |part| chosen.set(Some(part)) /></div>
+        <div class="actions">
+            <Segmented
+                label="Table"
+                choices=&["Terms", "Fit", "Rows"]
+                value=part
+                on_change=move |part| chosen.set(Some(part))
+            />
+        </div>
         <DataTable label="Fitted model" rows stale />
         <p class="note">{note}</p>
     }
@@ -135,21 +190,27 @@ pub fn FitTables(
 #[component]
 pub fn Coefficients() -> impl IntoView {
     const MOST_SPLITS: usize = 200;
-    let (lab, only) = (Lab::get(), RwSignal::new(String::new()));
-    let report = ask_about(lab, move |shown| Some(Inspect { run: shown.index, split: lab.split(shown) }));
-    let has_terms =
-        memo(move || report.get().is_some_and(|found| found.1.as_ref().is_none_or(|report| !report.terms.is_empty())));
+    let lab = Lab::get();
+    let only = RwSignal::new(String::new());
+    let report =
+        ask_about(lab, move |shown| Some(InspectFit { run: shown.index, split: lab.split(shown) }));
+    let has_terms = memo(move || {
+        report
+            .get()
+            .is_some_and(|found| found.value.as_ref().is_none_or(|report| !report.terms.is_empty()))
+    });
     let estimates = ask_about(lab, move |shown| {
         let count = shown.result().plan.splits;
-        has_terms
-            .get()
-            .then(|| Estimate { run: shown.index, splits: (0..count).step_by(count.div_ceil(MOST_SPLITS)).collect() })
+        has_terms.get().then(|| EstimateSlopes {
+            run: shown.index,
+            splits: (0..count).step_by(count.div_ceil(MOST_SPLITS)).collect(),
+        })
     });
     let choices = memo(move || {
         let names = estimates
             .get()
             .iter()
-            .flat_map(|found| &found.1)
+            .flat_map(|found| &found.value)
             .flat_map(|(_, terms)| terms)
             .map(|term| (term.name.clone(), term.name.clone()))
             .unique()
@@ -159,19 +220,45 @@ pub fn Coefficients() -> impl IntoView {
     });
     let title = move || {
         let found = report.get()?;
-        let split = lab.split(&found.0) + 1;
-        Some(found.1.as_ref().map_or(format!("Split {split} was skipped, so it has no model"), |report| {
-            format!("The model of split {split}, fitted on {}", counted(report.summary.n, "row"))
-        }))
+        let split = lab.split(&found.shown) + 1;
+        Some(found.value.as_ref().map_or(
+            format!("Split {split} was skipped, so it has no model"),
+            |report| {
+                format!(
+                    "The model of split {split}, fitted on {}",
+                    counted(report.summary.n, "row")
+                )
+            },
+        ))
     };
     view! {
-        <Show when=move || has_terms.get()><div class="actions"><Select label="Show" choices value=only on_change=move |name| only.set(name) /></div></Show>
+        <Show when=move || has_terms.get()>
+            <div class="actions">
+                <Select label="Show" choices value=only on_change=move |name| only.set(name) />
+            </div>
+        </Show>
         <Chart
-            plot=Signal::derive(move || estimates.get().and_then(|found| over_time(&found.0, &found.1, &only.read(), lab.split(&found.0))))
+            plot=Signal::derive(move || {
+                estimates
+                    .get()
+                    .and_then(|found| over_time(
+                        &found.shown,
+                        &found.value,
+                        &only.read(),
+                        lab.split(&found.shown),
+                    ))
+            })
             stale=estimates.stale
             on_pick=Callback::new(move |split| lab.focus.choose_split(split))
         />
         <h3>{title}</h3>
-        <FitTables fit=Signal::derive(move || report.get().and_then(|found| Some((found.0.layout().clone(), found.1.clone()?)))) stale=report.stale />
+        <FitTables
+            fit=Signal::derive(move || {
+                report
+                    .get()
+                    .and_then(|found| Some((found.shown.layout().clone(), found.value.clone()?)))
+            })
+            stale=report.stale
+        />
     }
 }

@@ -3,7 +3,7 @@
 use super::trade::{Hits, Profit};
 use super::{EntitySelect, ask_about, edges, entity_heading};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, thin};
-use crate::app::controls::{DataTable, Rows};
+use crate::app::controls::{DataTable, TableRows};
 use crate::app::state::{Lab, Shown};
 use crate::experiment::compose;
 use crate::format;
@@ -15,9 +15,14 @@ use leptos::prelude::*;
 
 /// What the label is, in a few words.
 pub fn label_name(shown: &Shown) -> String {
-    let (column, layout) = (&shown.outcome.experiment().target.column, shown.layout());
+    let column = &shown.outcome.experiment().target.column;
+    let layout = shown.layout();
     let noun = layout.calendar.frequency().noun();
-    let ahead = if layout.reach.horizon == 1 { noun.to_owned() } else { counted(layout.reach.horizon, noun) };
+    let ahead = if layout.reach.horizon == 1 {
+        noun.to_owned()
+    } else {
+        counted(layout.reach.horizon, noun)
+    };
     match shown.outcome.experiment().target.form {
         Form::Sum => format!("{column} over the next {ahead}"),
         Form::LogChange => format!("the log change of {column} over the next {ahead}"),
@@ -27,27 +32,40 @@ pub fn label_name(shown: &Shown) -> String {
     }
 }
 
-/// One entity's `values`. A date that several splits test gets their mean, or among very many dates their range.
-fn by_date(forecasts: &sample::Forecasts, values: &[f64], entity: u32, periods: usize) -> Vec<[f64; 2]> {
+/// One entity's `values`. A date that several splits test gets their mean, or among very many dates
+/// their range.
+fn by_date(
+    forecasts: &sample::Forecasts,
+    values: &[f64],
+    entity: u32,
+    periods: usize,
+) -> Vec<[f64; 2]> {
     let rows = (0..values.len())
         .filter(|&row| forecasts.entity[row] == entity)
         .map(|row| (forecasts.period[row] as usize, values[row]));
     if periods > thin::MOST_POINTS {
         let run = (2 * periods).div_ceil(thin::MOST_POINTS);
         let mut extremes = vec![[[f64::NAN; 2]; 2]; periods.div_ceil(run)];
-        rows.for_each(|(period, value)| thin::stretch(&mut extremes[period / run], [period as f64, value]));
+        for (period, value) in rows {
+            thin::stretch(&mut extremes[period / run], [period as f64, value]);
+        }
         return thin::in_order(extremes);
     }
     let mut sums = vec![(0.0, 0.0); periods];
-    rows.for_each(|(period, value)| sums[period] = (sums[period].0 + value, sums[period].1 + 1.0));
+    for (period, value) in rows {
+        sums[period] = (sums[period].0 + value, sums[period].1 + 1.0);
+    }
     sums.iter().enumerate().map(|(period, (sum, count))| [period as f64, sum / count]).collect()
 }
 
 fn over_time(shown: &Shown, entity: usize, split: usize) -> Plot {
-    let (forecasts, layout) = (&shown.result().scored.forecasts, shown.layout());
+    let forecasts = &shown.result().scored.forecasts;
+    let layout = shown.layout();
     let entity = entity.min(layout.entities.len() - 1);
-    let line =
-        |ink, values| Layer::line(ink, by_date(forecasts, values, entity as u32, layout.calendar.len())).picking_x();
+    let line = |ink, values| {
+        Layer::line(ink, by_date(forecasts, values, entity as u32, layout.calendar.len()))
+            .picking_x()
+    };
     let tested = shown
         .splits()
         .map(|splits| splits.get(split).test)
@@ -58,9 +76,15 @@ fn over_time(shown: &Shown, entity: usize, split: usize) -> Plot {
         line(Ink::Muted, &forecasts.actual).sized(1.0).named("Outcome"),
         line(Ink::Test, &forecasts.predicted).sized(2.0).named("Forecast"),
     ];
-    let whose = if layout.entities.len() > 1 { format!(", for {}", layout.entities[entity]) } else { String::new() };
-    let summary =
-        format!("Each forecast of {} comes from a model that was not trained on that date{whose}.", label_name(shown));
+    let whose = if layout.entities.len() > 1 {
+        format!(", for {}", layout.entities[entity])
+    } else {
+        String::new()
+    };
+    let summary = format!(
+        "Each forecast of {} comes from a model that was not trained on that date{whose}.",
+        label_name(shown)
+    );
     Plot::new(
         "Forecast and outcome",
         summary,
@@ -72,30 +96,51 @@ fn over_time(shown: &Shown, entity: usize, split: usize) -> Plot {
 
 fn scatter(shown: &Shown) -> Plot {
     const MOST: usize = 1500;
-    let (forecasts, signed) = (&shown.result().scored.forecasts, shown.layout().scoring.changes_sign);
+    let forecasts = &shown.result().scored.forecasts;
+    let signed = shown.layout().scoring.changes_sign;
     let rows = (0..forecasts.len()).step_by(forecasts.len().div_ceil(MOST).max(1));
     let (hits, misses): (Vec<_>, Vec<_>) = rows
         .map(|row| [forecasts.predicted[row], forecasts.actual[row]])
-        .partition(|point| !signed || point[0] * point[1] > 0.0);
+        .partition(|point| !signed || crate::score::hit(point[0], point[1]) == Some(1.0));
     let size = if forecasts.len() < 300 { 3.0 } else { 2.0 };
     let mut layers = vec![
-        Layer::dots(Ink::Validate, hits).sized(size).faded(0.6).named(if signed { "Right sign" } else { "Test row" }),
+        Layer::dots(Ink::Validate, hits).sized(size).faded(0.6).named(if signed {
+            "Right sign"
+        } else {
+            "Test row"
+        }),
         Layer::rings(Ink::Muted, misses).sized(size).faded(0.6).named("Wrong sign"),
     ];
     layers.extend(
-        signed.then(|| [Layer::horizontal(Ink::Muted, 0.0), Layer::vertical(Ink::Muted, 0.0)]).into_iter().flatten(),
+        signed
+            .then(|| [Layer::horizontal(Ink::Muted, 0.0), Layer::vertical(Ink::Muted, 0.0)])
+            .into_iter()
+            .flatten(),
     );
     let sampled = if forecasts.len() > MOST { "An even sample of the" } else { "All" };
-    let summary = format!("{sampled} {} test rows. Skill would tilt the cloud upwards.", grouped(forecasts.len()));
-    Plot::new("Outcome against forecast", summary, Axis::numbers("Forecast"), Axis::numbers("Outcome"), layers)
+    let summary = format!(
+        "{sampled} {} test rows. Skill would tilt the cloud upwards.",
+        grouped(forecasts.len())
+    );
+    Plot::new(
+        "Outcome against forecast",
+        summary,
+        Axis::numbers("Forecast"),
+        Axis::numbers("Outcome"),
+        layers,
+    )
 }
 
 #[component]
 pub fn OverTime() -> impl IntoView {
     let lab = Lab::get();
-    let plot =
-        Signal::derive(move || lab.shown().map(|shown| over_time(&shown, lab.focus.entity.get(), lab.split(&shown))));
-    view! { <EntitySelect /><Chart plot on_pick=Callback::new(move |period| lab.choose_period(period)) /> }
+    let plot = Signal::derive(move || {
+        lab.shown().map(|shown| over_time(&shown, lab.focus.entity.get(), lab.split(&shown)))
+    });
+    view! {
+        <EntitySelect />
+        <Chart plot on_pick=Callback::new(move |period| lab.choose_period(period)) />
+    }
 }
 
 #[component]
@@ -116,10 +161,11 @@ pub fn Forecasts() -> impl IntoView {
 pub fn TodaysForecast() -> impl IntoView {
     let today = ask_about(Lab::get(), |shown| Some(Today { run: shown.index }));
     let rows = Signal::derive(move || {
-        let found = today.get().filter(|found| !found.1.0.is_empty())?;
-        let header = [entity_heading(found.0.layout()), "Decided at", "Forecast"];
-        Some(Rows::lazy(&header, found.1.0.len(), move |row| {
-            let (layout, forecasts) = (found.0.layout(), &found.1.0);
+        let found = today.get().filter(|found| !found.value.forecasts.is_empty())?;
+        let header = [entity_heading(found.shown.layout()), "Decided at", "Forecast"];
+        Some(TableRows::lazy(&header, found.value.forecasts.len(), move |row| {
+            let layout = found.shown.layout();
+            let forecasts = &found.value.forecasts;
             vec![
                 layout.entities[forecasts.entity[row] as usize].clone(),
                 layout.calendar.spoken(forecasts.period[row] as usize),
@@ -129,35 +175,37 @@ pub fn TodaysForecast() -> impl IntoView {
     });
     let note = move || {
         let found = today.get()?;
-        Some(match (&found.0.run().split, found.1.0.is_empty()) {
+        Some(match (&found.shown.run().split, found.value.forecasts.is_empty()) {
             (Splitter::WalkForward(walk), false) => {
-                let noun = found.0.layout().calendar.frequency().noun();
+                let noun = found.shown.layout().calendar.frequency().noun();
                 let window = if walk.anchored {
                     "everything known".into()
                 } else {
                     format!("the latest {}", counted(walk.train, noun))
                 };
-                let winner = found
-                    .0
-                    .run()
-                    .model
-                    .select()
-                    .zip(found.1.1.as_ref())
-                    .map(|(select, choice)| compose::names(&select.models).swap_remove(choice.chosen));
-                let model =
-                    winner.map_or("The same model".into(), |name| format!("Today's choice is “{name}”. That model"));
-                format!("{model}, fitted on {window}, forecasts {}. The outcome is still open.", label_name(&found.0))
+                let winner = found.shown.run().model.select().zip(found.value.choice.as_ref()).map(
+                    |(select, choice)| compose::names(&select.models).swap_remove(choice.chosen),
+                );
+                let model = winner.map_or("The same model".into(), |name| {
+                    format!("Today's choice is “{name}”. That model")
+                });
+                format!(
+                    "{model}, fitted on {window}, forecasts {}. The outcome is still open.",
+                    label_name(&found.shown)
+                )
             }
-            (Splitter::WalkForward(_), true) => {
-                "No row with all its features has an open outcome, so there is nothing left to forecast.".into()
-            }
+            (Splitter::WalkForward(_), true) => "No row with all its features has an open \
+                                                 outcome, so there is nothing left to forecast."
+                .into(),
             _ => "Only a walk-forward run ends on a forecast for today.".into(),
         })
     };
     view! {
         <div>
             <h3>"Today's forecast"</h3>
-            <p class="note">{move || note().or(today.refusal.get().map(|refusal| refusal.message))}</p>
+            <p class="note">
+                {move || note().or(today.refusal.get().map(|refusal| refusal.message))}
+            </p>
             <DataTable label="Today's forecast" rows stale=today.stale />
         </div>
     }

@@ -2,13 +2,12 @@
 
 use super::Badges;
 use crate::app::client::Status;
-use crate::app::controls::FixButton;
+use crate::app::fields::{FixButton, MarkCause};
 use crate::app::intake::Intake;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::app::uploads::Library;
 use crate::format::{self, lower_first};
-use crate::run::Mark;
 use crate::score::Metric;
 use crate::words::{counted, listed};
 use leptos::prelude::*;
@@ -18,13 +17,18 @@ fn sentence(lab: Lab) -> Option<String> {
     lab.with_verdict().map(|(_, verdict)| verdict.sentence).or_else(|| {
         let shown = lab.shown()?;
         let name = (shown.outcome.runs.len() > 1).then_some(&shown.run().name);
-        Some(crate::judge::claim(name, shown.metric(), shown.result().scored.card.model.get(shown.metric())))
+        Some(crate::judge::claim(
+            name,
+            shown.metric(),
+            shown.result().scored.card.model.get(shown.metric()),
+        ))
     })
 }
 
 fn on_fresh_data(lab: Lab) -> Option<String> {
     let (shown, evidence) = lab.with_evidence()?;
-    let (metric, truth) = (shown.metric(), shown.truth(&evidence.truth)?);
+    let metric = shown.metric();
+    let truth = shown.truth(&evidence.truth)?;
     let result = match metric {
         Metric::HitRatio => format!("call {}", format::rounded(metric, truth)),
         Metric::R2 | Metric::R2NoChange => format!("have {}", format::error_gain(truth)),
@@ -36,15 +40,32 @@ fn on_fresh_data(lab: Lab) -> Option<String> {
 #[component]
 pub fn Headline(#[prop(optional)] children: Option<Children>) -> impl IntoView {
     let lab = Lab::get();
-    let marks = memo(move || lab.shown().map(|shown| shown.result().plan.marks.clone()).unwrap_or_default());
-    let cause = |mark: Mark| view! { <p class=if mark.leaks { "warning" } else { "note" }>{mark.cause}" "{mark.fix.map(|fix| view! { <FixButton fix /> })}</p> };
+    let marks = memo(move || {
+        lab.shown().map(|shown| shown.result().plan.marks.clone()).unwrap_or_default()
+    });
+    let cause = |mark| view! { <MarkCause mark /> };
     let ways_out = move || {
-        let fixes =
-            lab.with_verdict().filter(|_| !lab.results.verdicts.stale.get() && !lab.results.is_behind())?.1.fixes;
-        let buttons = fixes.iter().map(|fix| view! { <FixButton fix=fix.clone() />" " }).collect_view();
-        (!fixes.is_empty()).then(
-            || view! { <p class="warning ways">"Was that column really known on the date of its row? "{buttons}</p> },
-        )
+        let fixes = lab
+            .with_verdict()
+            .filter(|_| !lab.results.verdicts.stale.get() && !lab.results.is_behind())?
+            .1
+            .fixes;
+        let buttons = fixes
+            .iter()
+            .map(|fix| {
+                view! {
+                    <FixButton fix=fix.clone() />
+                    " "
+                }
+            })
+            .collect_view();
+        (!fixes.is_empty()).then(|| {
+            view! {
+                <p class="warning ways">
+                    "Was that column really known on the date of its row? "{buttons}
+                </p>
+            }
+        })
     };
     let skipped = move || {
         let skipped = lab.shown()?.result().plan.skipped.clone();
@@ -58,28 +79,46 @@ pub fn Headline(#[prop(optional)] children: Option<Children>) -> impl IntoView {
     let winners = move || {
         let shown = lab.shown()?;
         let metric = shown.run().model.select()?.metric;
-        let [validated, tested] = [shown.validated()?, shown.result().scored.card.model.get(metric)?]
-            .map(|score| format::score(metric, score));
-        Some(
-            view! { <p class="note">{format!("By {}, the winners validated at {validated}. Tested on what came next, the method scores {tested}.", lower_first(metric.label()))}</p> },
-        )
+        let [validated, tested] =
+            [shown.validated()?, shown.result().scored.card.model.get(metric)?]
+                .map(|score| format::score(metric, score));
+        Some(view! {
+            <p class="note">
+                {format!(
+                    "By {}, the winners validated at {validated}. Tested on what came next, the \
+                     method scores {tested}.",
+                    lower_first(metric.label()),
+                )}
+            </p>
+        })
     };
     let refused = move || lab.results.refusal.read().is_some();
     view! {
         <div class="headline">
-            <h1 aria-live="polite" class:stale=move || lab.results.is_behind() || lab.results.verdicts.stale.get()>
-                {move || sentence(lab).unwrap_or_else(|| if refused() { "No result yet" } else { "Working it out…" }.into())}
+            <h1
+                aria-live="polite"
+                class:stale=move || lab.results.is_behind() || lab.results.verdicts.stale.get()
+            >
+                {move || {
+                    sentence(lab)
+                        .unwrap_or_else(|| {
+                            if refused() { "No result yet" } else { "Working it out…" }.into()
+                        })
+                }}
                 <span class:stale=lab.results.evidence.stale>{move || on_fresh_data(lab)}</span>
-                " "{move || view! { <Badges marks=marks.get() /> }}
+                " "
+                {move || view! { <Badges marks=marks.get() /> }}
             </h1>
             <div class="causes">
-                {move || marks.get().into_iter().map(cause).collect_view()}
-                {ways_out}
-                {children.map(|children| children())}
-                {winners}
-                {skipped}
+                {move || marks.get().into_iter().map(cause).collect_view()} {ways_out}
+                {children.map(|children| children())} {winners} {skipped}
                 <Show when=move || refused() && lab.results.outcome.read().is_some()>
-                    <p class="warning">"This is the last good result. The "<button class="link" on:click=|_| show_alert()>"message"</button>" says why."</p>
+                    <p class="warning">
+                        "This is the last good result. The "
+                        <button class="link" on:click=|_| show_alert()>
+                            "message"
+                        </button>" says why."
+                    </p>
                 </Show>
             </div>
             <Progress />
@@ -97,17 +136,28 @@ fn show_alert() {
 
 #[component]
 fn Progress() -> impl IntoView {
-    let (lab, intake, reading) = (Lab::get(), Intake::get(), Library::get().progress);
+    let lab = Lab::get();
+    let intake = Intake::get();
+    let reading = Library::get().progress;
     let results = lab.results;
     let state = memo(move || match (reading.get(), results.status.get()) {
         (Some(share), _) => Some((share, "Reading the data".to_owned())),
         (_, Status::Running { done, seconds, so_far }) => {
-            let size = (seconds > 1.0).then(|| format!(", about {} in all", format::duration(seconds)));
-            let so_far =
-                so_far.map(|(metric, score)| format!(". {} so far: {}", metric.label(), format::score(metric, score)));
-            Some((done, format!("Fitting{}{}", size.unwrap_or_default(), so_far.unwrap_or_default())))
+            let size =
+                (seconds > 1.0).then(|| format!(", about {} in all", format::duration(seconds)));
+            let so_far = so_far.map(|(metric, score)| {
+                format!(". {} so far: {}", metric.label(), format::score(metric, score))
+            });
+            Some((
+                done,
+                format!("Fitting{}{}", size.unwrap_or_default(), so_far.unwrap_or_default()),
+            ))
         }
-        _ => results.evidence.stale.get().then(|| (1.0, "Checking it against luck and fresh data".into())),
+        _ => results
+            .evidence
+            .stale
+            .get()
+            .then(|| (1.0, "Checking it against luck and fresh data".into())),
     });
     let cancel = move |_| {
         intake.cancel();
@@ -115,16 +165,25 @@ fn Progress() -> impl IntoView {
     };
     let held = move || {
         let Status::Held { seconds } = results.status.get() else { return None };
-        let text = seconds
-            .map_or("Cancelled.".into(), |seconds| format!("This will take about {}.", format::duration(seconds)));
-        Some(
-            view! { <div class="held" role="status">{text}<button class="primary" on:click=move |_| results.go_ahead(lab.draft.peek())>"Run"</button></div> },
-        )
+        let text = seconds.map_or("Cancelled.".into(), |seconds| {
+            format!("This will take about {}.", format::duration(seconds))
+        });
+        Some(view! {
+            <div class="held" role="status">
+                {text}
+                <button class="primary" on:click=move |_| results.go_ahead(lab.draft.peek())>
+                    "Run"
+                </button>
+            </div>
+        })
     };
     view! {
         <Show when=move || state.read().is_some()>
             <div class="progress">
-                <progress aria-label="Progress" value=move || state.get().map(|(share, _)| share)></progress>
+                <progress
+                    aria-label="Progress"
+                    value=move || state.get().map(|(share, _)| share)
+                ></progress>
                 <span>{move || state.get().map(|(_, text)| text)}</span>
                 <button on:click=cancel>"Cancel"</button>
             </div>

@@ -2,13 +2,14 @@
 
 use super::edges;
 use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot};
-use crate::app::controls::{DateSlider, FixButton};
+use crate::app::controls::DateSlider;
+use crate::app::fields::FixButton;
 use crate::app::memo::memo_unless;
 use crate::app::state::Lab;
 use crate::inspect::Layout;
 use crate::refusal::Fix;
 use crate::split::overlap::Overlap;
-use crate::split::{Role, Split, Splitter};
+use crate::split::{Role, Split};
 use crate::time::{Period, Periods};
 use crate::words::counted;
 use itertools::Itertools;
@@ -30,31 +31,48 @@ struct Inspection {
 impl Inspection {
     /// From the controls and not from the result, so that it follows the purge as that is dragged.
     fn of(lab: Lab) -> Option<Self> {
-        let (experiment, layout, number) = (lab.draft.get(), lab.results.rows.get()?.1, lab.run());
+        let experiment = lab.draft.get();
+        let layout = lab.results.layout.get()?;
+        let number = lab.run();
         let run = &experiment.runs[number];
         let splits = layout.splits(&experiment, number)?;
         let index = lab.split_among(splits.count());
-        let (split, reach) = (splits.get(index), layout.reach);
+        let split = splits.get(index);
+        let reach = layout.reach;
         // Unless one was chosen, the row at the boundary is the telling one.
         let block = split.test.stretches().get(split.test.stretches().len() / 2)?;
         let sharing = split.sharing(reach);
         let shares = |row: Period| !Overlap::at(&split, row, reach).sharing.is_empty();
         let has_later_rows = split.train.hull().end > block.end;
-        let boundary =
-            if has_later_rows && (shares(block.end - 1) || !shares(block.start)) { block.end - 1 } else { block.start };
-        let row = lab.focus.period.get().filter(|&period| split.test.contains(period)).unwrap_or(boundary);
+        let boundary = if has_later_rows && (shares(block.end - 1) || !shares(block.start)) {
+            block.end - 1
+        } else {
+            block.start
+        };
+        let row = lab
+            .focus
+            .period
+            .get()
+            .filter(|&period| split.test.contains(period))
+            .unwrap_or(boundary);
         let overlap = Overlap::at(&split, row, reach);
         let embargo = run.split.embargo() + overlap.embargo_short_by;
-        let has_embargo =
-            matches!(run.split, Splitter::KFold(_) | Splitter::Combinatorial(_)) && overlap.embargo_short_by > 0;
+        let has_embargo = run.split.has_embargo() && overlap.embargo_short_by > 0;
         let path = |key: &str| format!("/runs/{number}/split/{key}");
-        let fix = if run.split.purge().is_some_and(|purge| purge < reach.overlap())
-            && !matches!(run.split, Splitter::Shuffled(_))
-        {
-            Some(Fix::new(format!("A purge of {} would clear them", reach.overlap()), path("purge"), ()))
+        let fix = if run.split.short_purge(reach.overlap()).is_some() {
+            Some(Fix::new(
+                format!("A purge of {} would clear them", reach.overlap()),
+                path("purge"),
+                (),
+            ))
         } else {
-            (has_embargo && sharing.is_empty())
-                .then(|| Fix::new(format!("An embargo of {embargo} would clear them"), path("embargo"), embargo))
+            (has_embargo && sharing.is_empty()).then(|| {
+                Fix::new(
+                    format!("An embargo of {embargo} would clear them"),
+                    path("embargo"),
+                    embargo,
+                )
+            })
         };
         Some(Self { layout, index, split, row, overlap, sharing, fix })
     }
@@ -65,7 +83,9 @@ impl Inspection {
 
     fn title(&self) -> String {
         match (self.rows_in(&self.overlap.sharing), self.rows_in(&self.overlap.unpublished)) {
-            (0, 0) if self.sharing.is_empty() => "No training label overlaps this test row's".into(),
+            (0, 0) if self.sharing.is_empty() => {
+                "No training label overlaps this test row's".into()
+            }
             (0, 0) => format!(
                 "This test row is clear, but {} overlap others",
                 counted(self.rows_in(&self.sharing), "training label")
@@ -86,10 +106,14 @@ impl Inspection {
         };
         let Overlap { sharing, unpublished, remembering, .. } = &self.overlap;
         let clean = self.split.train.without(sharing).without(unpublished).without(remembering);
-        let (step, each) =
-            (self.layout.reach.horizon.div_ceil(8), if sharing.is_empty() && remembering.is_empty() { 6 } else { 3 });
+        let step = self.layout.reach.horizon.div_ceil(8);
+        let each = if sharing.is_empty() && remembering.is_empty() { 6 } else { 3 };
         // At the far end of a long block, the rows before it would only shrink the picture.
-        let far = if remembering.is_empty() { 0 } else { self.row.saturating_sub(4 * self.layout.reach.horizon + 10) };
+        let far = if remembering.is_empty() {
+            0
+        } else {
+            self.row.saturating_sub(4 * self.layout.reach.horizon + 10)
+        };
         let before = clean
             .without(&[0..far, self.row..usize::MAX].into_iter().collect())
             .iter()
@@ -98,19 +122,33 @@ impl Inspection {
             .take(each)
             .collect_vec();
         let after = clean.without(&(0..self.row).into()).iter().step_by(step).take(2).collect_vec();
-        [before, some(unpublished, 3), some(sharing, 8), some(&remembering.without(sharing), 4), after]
-            .concat()
-            .into_iter()
-            .sorted()
-            .collect()
+        [
+            before,
+            some(unpublished, 3),
+            some(sharing, 8),
+            some(&remembering.without(sharing), 4),
+            after,
+        ]
+        .concat()
+        .into_iter()
+        .sorted()
+        .collect()
     }
 
     fn plot(&self) -> Plot {
-        let (reach, row, neighbours) = (self.layout.reach, self.row as f64, self.neighbours());
-        let (horizon, calendar) = (reach.horizon as f64, &self.layout.calendar);
+        let reach = self.layout.reach;
+        let row = self.row as f64;
+        let neighbours = self.neighbours();
+        let horizon = reach.horizon as f64;
+        let calendar = &self.layout.calendar;
         let level = |index: usize| -(index as f64) - 1.0;
         let bottom = level(neighbours.len()) - 0.6;
-        let placed = || neighbours.iter().enumerate().map(|(index, &period)| (period, period as f64, level(index)));
+        let placed = || {
+            neighbours
+                .iter()
+                .enumerate()
+                .map(|(index, &period)| (period, period as f64, level(index)))
+        };
         let bar = |from: f64, to: f64, y: f64| [[from, y], [to, y]];
         let shared = placed()
             .filter(|(period, ..)| self.overlap.sharing.contains(*period))
@@ -125,8 +163,12 @@ impl Inspection {
             .filter(|(period, ..)| self.overlap.remembering.contains(*period))
             .map(|(_, at, y)| bar((at - memory).max(row), at, y));
         let strip = |role: Role| {
-            let inside = edges(self.split.periods(role)).filter(|ends| ends[1] > left && ends[0] < right);
-            Layer::boxes(role.into(), inside.map(|[from, to]| [[from, 0.2], [to, 1.1]]).collect_vec())
+            let inside =
+                edges(self.split.periods(role)).filter(|ends| ends[1] > left && ends[0] < right);
+            Layer::boxes(
+                role.into(),
+                inside.map(|[from, to]| [[from, 0.2], [to, 1.1]]).collect_vec(),
+            )
         };
         let mut layers = Role::ALL.map(strip).to_vec();
         let notes = placed().map(|(period, ..)| {
@@ -145,9 +187,13 @@ impl Inspection {
                 .named("Training label"),
             Layer::segments(Ink::Leak, shared).sized(5.0).named("In both labels"),
             Layer::segments(Ink::Leak, late).sized(2.5).named("Not yet published"),
-            Layer::segments(Ink::Validate, recalled).dashed().named("Features that look back at it"),
+            Layer::segments(Ink::Validate, recalled)
+                .dashed()
+                .named("Features that look back at it"),
             Layer::dots(Ink::Train, placed().map(|(_, at, y)| [at, y])).sized(2.6).noted(notes),
-            Layer::segments(Ink::Test, [bar(row, row + horizon, bottom)]).sized(6.0).named("Test label"),
+            Layer::segments(Ink::Test, [bar(row, row + horizon, bottom)])
+                .sized(6.0)
+                .named("Test label"),
             Layer::dots(Ink::Test, [[row, bottom]]).sized(4.0).noted([format!(
                 "Test row {}: its label ends {}",
                 calendar.spoken(self.row),
@@ -160,7 +206,8 @@ impl Inspection {
             },
         ]);
         let summary = format!(
-            "Split {}. A dot is a decision, and its bar the label, which covers {}. Not every row is drawn.",
+            "Split {}. A dot is a decision, and its bar the label, which covers {}. Not every row \
+             is drawn.",
             self.index + 1,
             counted(reach.horizon, calendar.frequency().noun())
         );
@@ -180,29 +227,42 @@ pub fn Inspector() -> impl IntoView {
     let lab = Lab::get();
     let inspection = memo_unless(Box::new(move || Inspection::of(lab).map(Arc::new)), |_, _| false);
     let position = Signal::derive(move || {
-        inspection.get().map_or(0, |seen| seen.split.test.without(&(seen.row..usize::MAX).into()).len())
+        inspection
+            .get()
+            .map_or(0, |seen| seen.split.test.without(&(seen.row..usize::MAX).into()).len())
     });
     let choose = move |position: usize| {
-        lab.focus.period.set(inspection.get_untracked().and_then(|seen| seen.split.test.iter().nth(position)))
+        lab.focus
+            .period
+            .set(inspection.get_untracked().and_then(|seen| seen.split.test.iter().nth(position)))
     };
     let later = move || {
         let seen = inspection.get()?;
         let text = match (seen.rows_in(&seen.sharing), seen.rows_in(&seen.overlap.remembering)) {
             (0, 0) => return None,
             (0, later) => {
-                format!("The feature windows of {} reach back into this label. ", counted(later, "later training row"))
+                format!(
+                    "The feature windows of {} reach back into this label. ",
+                    counted(later, "later training row")
+                )
             }
             (sharing, _) => format!(
                 "In the whole split, the test labels share periods with {}. ",
                 counted(sharing, "training label")
             ),
         };
-        Some(view! { <p class="note">{text}{seen.fix.clone().map(|fix| view! { <FixButton fix /> })}</p> })
+        let fix = seen.fix.clone().map(|fix| view! { <FixButton fix /> });
+        Some(view! { <p class="note">{text} {fix}</p> })
     };
     let count = Signal::derive(move || inspection.get().map_or(1, |seen| seen.split.test.len()));
-    let date = Signal::derive(move || inspection.get().map(|seen| seen.layout.calendar.spoken(seen.row)));
+    let date =
+        Signal::derive(move || inspection.get().map(|seen| seen.layout.calendar.spoken(seen.row)));
     view! {
-        <section class="card" aria-label="Leak inspector" hidden=move || inspection.read().is_none()>
+        <section
+            class="card"
+            aria-label="Leak inspector"
+            hidden=move || inspection.read().is_none()
+        >
             <Chart plot=Signal::derive(move || inspection.get().map(|seen| seen.plot())) />
             <DateSlider label="Test row" index=position count date on_change=choose />
             {later}

@@ -54,7 +54,7 @@ pub fn named(name: View) -> AnyView {
         View::Bootstrap => bootstrap::BootstrapLab().into_any(),
         View::Members => ensemble::Members().into_any(),
         View::Losses => ensemble::Losses().into_any(),
-        View::Company => ensemble::Company().into_any(),
+        View::MemberErrors => ensemble::MemberErrors().into_any(),
         View::Rounds => ensemble::Rounds().into_any(),
         View::BiasVariance => ensemble::BiasAndVariance().into_any(),
         View::TimeMachine => point_in_time::TimeMachine().into_any(),
@@ -64,7 +64,13 @@ pub fn named(name: View) -> AnyView {
         View::Hindsight => point_in_time::Hindsight().into_any(),
         View::Nested => point_in_time::NestedTable().into_any(),
     };
-    view! { <div class="card"><RunInFocus />{inner}</div> }.into_any()
+    view! {
+        <div class="card">
+            <RunInFocus />
+            {inner}
+        </div>
+    }
+    .into_any()
 }
 
 /// Which of several runs a view is about, and the marks of that run.
@@ -80,20 +86,31 @@ fn RunInFocus() -> impl IntoView {
         })
     });
     move || {
-        let (name, marks) = about.get().filter(|(name, marks)| name.is_some() || !marks.is_empty())?;
+        let (name, marks) =
+            about.get().filter(|(name, marks)| name.is_some() || !marks.is_empty())?;
         Some(view! { <span class="note">{name}<Badges marks /></span> })
     }
 }
 
-/// Asks the engine about the run in focus, again whenever that or anything else that `task` reads changes.
-fn ask_about<T: Task + 'static>(lab: Lab, task: impl Fn(&Shown) -> Option<T> + 'static) -> Followed<(Shown, T::Output)>
+/// What the engine said, with the run that it is about.
+struct Answer<T> {
+    shown: Shown,
+    value: T,
+}
+
+/// Asks the engine about the run in focus, again whenever that or anything else that `task` reads
+/// changes.
+fn ask_about<T: Task + 'static>(
+    lab: Lab,
+    task: impl Fn(&Shown) -> Option<T> + 'static,
+) -> Followed<Answer<T::Output>>
 where
     T::Output: Send + Sync,
 {
     Followed::new(move || {
         let shown = lab.shown()?;
         let answer = shown.engine().detail(&task(&shown)?);
-        Some(async move { Ok((shown, answer.await?)) })
+        Some(async move { Ok(Answer { shown, value: answer.await? }) })
     })
 }
 
@@ -104,20 +121,35 @@ fn edges(periods: &Periods) -> impl Iterator<Item = [f64; 2]> {
 
 /// A run's marks, to go after its name.
 pub fn warnings(marks: &[Mark]) -> String {
-    marks.iter().map(|mark| format!(" {} {}", if mark.leaks { "⚠" } else { "·" }, mark.label)).collect()
+    marks
+        .iter()
+        .map(|mark| format!(" {} {}", if mark.leaks { "⚠" } else { "·" }, mark.label))
+        .collect()
 }
 
 #[component]
 fn Badges(marks: Vec<Mark>) -> impl IntoView {
-    let badge = |mark: Mark| view! { <span class="badge" class:leaks=mark.leaks title=mark.cause>{mark.leaks.then_some("⚠ ")}{mark.label}</span> };
+    let badge = |mark: Mark| {
+        view! {
+            <span class="badge" class:leaks=mark.leaks title=mark.cause>
+                {mark.leaks.then_some("⚠ ")}
+                {mark.label}
+            </span>
+        }
+    };
     marks.into_iter().map(badge).collect_view()
 }
 
 /// Splits along the time axis by their first test date, or by number where they have no one date.
 fn split_axis(shown: &Shown) -> Option<(Axis, impl Fn(usize) -> f64 + use<>)> {
-    let (splits, is_timed) = (shown.splits()?, !shown.run().split.trains_on_later_periods());
+    let splits = shown.splits()?;
+    let is_timed = !shown.run().split.trains_on_later_periods();
     let x = move |split: usize| {
-        if is_timed { splits.get(split.min(splits.count() - 1)).test.hull().start as f64 } else { split as f64 + 1.0 }
+        if is_timed {
+            splits.get(split.min(splits.count() - 1)).test.hull().start as f64
+        } else {
+            split as f64 + 1.0
+        }
     };
     Some((if is_timed { Axis::dates(shown.layout()) } else { Axis::counts("Split") }, x))
 }
@@ -140,7 +172,12 @@ fn EntitySelect() -> impl IntoView {
     view! {
         <Show when=move || { choices.read().len() > 1 }>
             <div class="actions">
-                <Select label="Entity" choices value=Signal::derive(move || lab.focus.entity.get().to_string()) on_change=move |index: String| lab.focus.entity.set(index.parse().unwrap_or(0)) />
+                <Select
+                    label="Entity"
+                    choices
+                    value=Signal::derive(move || lab.focus.entity.get().to_string())
+                    on_change=move |index: String| lab.focus.entity.set(index.parse().unwrap_or(0))
+                />
             </div>
         </Show>
     }

@@ -23,10 +23,12 @@ fn open(intake: Intake, topic: &Topic) {
 
 #[component]
 pub fn Question() -> impl IntoView {
-    let (lab, intake) = (Lab::get(), Intake::get());
+    let lab = Lab::get();
+    let intake = Intake::get();
     let asked = memo(move || {
         let shown = lab.with_verdict().map(|(shown, _)| shown).or_else(|| lab.shown())?;
-        let (experiment, files) = (shown.outcome.experiment(), shown.engine().files.as_ref()?);
+        let experiment = shown.outcome.experiment();
+        let files = shown.engine().files.as_ref()?;
         let (summary, _) = files.loaded.outcome.as_ref().ok()?;
         let is_users = experiment.data.example.is_none() || !experiment.data.join.is_empty();
         // They hold for as long as the proposal's own columns are in use.
@@ -34,8 +36,11 @@ pub fn Question() -> impl IntoView {
             proposal.experiment.data.files() == experiment.data.files()
                 && proposal.experiment.columns().eq(experiment.columns())
         };
-        let notes = intake.proposed.get().filter(holds).map(|proposal| proposal.notes).unwrap_or_default();
-        is_users.then(|| (question::parts(experiment, shown.run(), &shown.layout().features, summary), notes))
+        let notes =
+            intake.proposed.get().filter(holds).map(|proposal| proposal.notes).unwrap_or_default();
+        is_users.then(|| {
+            (question::parts(experiment, shown.run(), &shown.layout().features, summary), notes)
+        })
     });
     let part = move |(text, topic): (String, Option<Topic>)| match topic {
         Some(topic) => {
@@ -44,18 +49,28 @@ pub fn Question() -> impl IntoView {
                 open(intake, &topic);
             };
             // A link wraps with its sentence, which a button does not.
-            view! { <a href="#settings" on:click=activate>{text}</a> }.into_any()
+            view! {
+                <a href="#settings" on:click=activate>
+                    {text}
+                </a>
+            }
+            .into_any()
         }
         None => text.into_any(),
     };
     move || {
         let (parts, notes) = asked.get()?;
         Some(view! {
-            <div class="question" role="group" aria-label="The question" class:stale=move || lab.results.is_behind()>
+            <div
+                class="question"
+                role="group"
+                aria-label="The question"
+                class:stale=move || lab.results.is_behind()
+            >
                 <p>{parts.into_iter().map(part).collect_view()}</p>
                 <p class="note">
-                    "The verdict is on that model, fitted here. It says nothing of a model that you made elsewhere. "
-                    {notes.join(" ")}
+                    "The verdict is on that model, fitted here. It says nothing of a model that \
+                     you made elsewhere. " {notes.join(" ")}
                 </p>
             </div>
         })

@@ -1,10 +1,11 @@
-//! Every score with its doubts, the scores of each split and path, and the differences between runs.
+//! Every score with its doubts, the scores of each split and path, and the differences between
+//! runs.
 
 use super::ask_about;
 use super::versus::Differences;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::client::Evidence;
-use crate::app::controls::{DataTable, Rows};
+use crate::app::controls::{DataTable, TableRows};
 use crate::app::state::{Lab, Shown};
 use crate::format;
 use crate::inspect::Breakdown;
@@ -14,33 +15,56 @@ use crate::worker::tasks::BreakDown;
 use itertools::Itertools;
 use leptos::prelude::*;
 
-fn table(shown: &Shown, evidence: &Evidence) -> Rows {
-    let (layout, card) = (shown.layout(), &shown.result().scored.card);
+fn table(shown: &Shown, evidence: &Evidence) -> TableRows {
+    let layout = shown.layout();
+    let card = &shown.result().scored.card;
     let applies = |metric: &Metric| {
         (*metric != Metric::HitRatioByDate || layout.entities.len() > 1)
             && (*metric != Metric::R2NoChange || layout.scoring.is_level)
     };
     let metrics = Metric::ALL.into_iter().filter(applies).collect_vec();
     let row = |&metric: &Metric| {
-        let [score, mean, long, truth] = [card.model, card.training_mean, card.always_long, evidence.truth]
-            .map(|scores| format::score(metric, scores.get(metric)));
+        let [score, mean, long, truth] =
+            [card.model, card.training_mean, card.always_long, evidence.truth]
+                .map(|scores| format::score(metric, scores.get(metric)));
         let [interval, luck] = [evidence.uncertainty.interval, evidence.uncertainty.luck]
             .map(|all| format::interval(all.get(metric), |end| format::score(metric, end)));
-        vec![format!("{}\n{}", metric.label(), metric.help()), score, truth, interval, luck, mean, long]
+        vec![
+            format!("{}\n{}", metric.label(), metric.help()),
+            score,
+            truth,
+            interval,
+            luck,
+            mean,
+            long,
+        ]
     };
     let truth = if shown.tells_truth() { "Truth" } else { "" };
-    let header = ["Score", "This run", truth, "95% interval", "What luck gives", "Training mean", "Always long"];
-    Rows::new(&header, metrics.iter().map(row)).marking(metrics.iter().position(|&metric| metric == shown.metric()))
+    let header = [
+        "Score",
+        "This run",
+        truth,
+        "95% interval",
+        "What luck gives",
+        "Training mean",
+        "Always long",
+    ];
+    TableRows::new(&header, metrics.iter().map(row))
+        .marking(metrics.iter().position(|&metric| metric == shown.metric()))
 }
 
 fn method(shown: &Shown, evidence: &Evidence) -> String {
-    let (forecasts, layout) = (&shown.result().scored.forecasts, shown.layout());
+    let forecasts = &shown.result().scored.forecasts;
+    let layout = shown.layout();
     let mut tested = vec![false; layout.calendar.len()];
-    forecasts.period.iter().for_each(|&period| tested[period as usize] = true);
+    for &period in &forecasts.period {
+        tested[period as usize] = true;
+    }
     let dates = tested.iter().filter(|&&tested| tested).count();
-    let blocks = evidence.uncertainty.block.map_or("That is too few for an interval.".into(), |block| {
-        format!("Intervals and luck take the dates in blocks of {block}.")
-    });
+    let blocks =
+        evidence.uncertainty.block.map_or("That is too few for an interval.".into(), |block| {
+            format!("Intervals and luck take the dates in blocks of {block}.")
+        });
     format!(
         "{} on {} hold about {}. {blocks}",
         counted(forecasts.len(), "test row"),
@@ -50,7 +74,8 @@ fn method(shown: &Shown, evidence: &Evidence) -> String {
 }
 
 fn by_split(shown: &Shown, breakdown: &Breakdown, chosen: usize) -> Plot {
-    let (metric, pooled) = (shown.metric(), breakdown.splits_per_group);
+    let metric = shown.metric();
+    let pooled = breakdown.splits_per_group;
     let points = breakdown
         .by_split
         .iter()
@@ -73,7 +98,13 @@ fn by_split(shown: &Shown, breakdown: &Breakdown, chosen: usize) -> Plot {
     } else {
         "One split is a small sample, so these scatter far more than the pooled score.".into()
     };
-    Plot::new(format!("{} by split", metric.label()), summary, Axis::counts("Split"), Axis::score(metric), layers)
+    Plot::new(
+        format!("{} by split", metric.label()),
+        summary,
+        Axis::counts("Split"),
+        Axis::score(metric),
+        layers,
+    )
 }
 
 fn by_path(shown: &Shown, breakdown: &Breakdown) -> Option<Plot> {
@@ -85,8 +116,10 @@ fn by_path(shown: &Shown, breakdown: &Breakdown) -> Option<Plot> {
         .filter_map(|(path, number)| Some([path.scores.get(metric)?, f64::from(number)]))
         .collect_vec();
     let (low, high) = scores.iter().map(|point| point[0]).minmax().into_option()?;
-    let notes =
-        scores.iter().map(|point| format!("Path {}: {}", point[1], format::score(metric, point[0]))).collect_vec();
+    let notes = scores
+        .iter()
+        .map(|point| format!("Path {}: {}", point[1], format::score(metric, point[0])))
+        .collect_vec();
     let summary = format!(
         "{} score from {} to {}. They share their dates, so they are not independent.",
         counted(scores.len(), "whole backtest"),
@@ -110,13 +143,30 @@ pub fn ScoresView() -> impl IntoView {
     });
     view! {
         <Differences />
-        <DataTable label="All scores" rows=Signal::derive(move || lab.with_evidence().map(|(shown, evidence)| table(&shown, &evidence))) stale=lab.results.evidence.stale />
-        <p class="note">{move || lab.with_evidence().map(|(shown, evidence)| method(&shown, &evidence))}</p>
+        <DataTable
+            label="All scores"
+            rows=Signal::derive(move || {
+                lab.with_evidence().map(|(shown, evidence)| table(&shown, &evidence))
+            })
+            stale=lab.results.evidence.stale
+        />
+        <p class="note">
+            {move || lab.with_evidence().map(|(shown, evidence)| method(&shown, &evidence))}
+        </p>
         <Chart
-            plot=Signal::derive(move || breakdown.get().map(|found| by_split(&found.0, &found.1, lab.split(&found.0))))
+            plot=Signal::derive(move || {
+                breakdown
+                    .get()
+                    .map(|found| by_split(&found.shown, &found.value, lab.split(&found.shown)))
+            })
             stale=breakdown.stale
             on_pick=Callback::new(move |number: usize| lab.focus.choose_split(number - 1))
         />
-        <Chart plot=Signal::derive(move || breakdown.get().and_then(|found| by_path(&found.0, &found.1))) stale=breakdown.stale />
+        <Chart
+            plot=Signal::derive(move || {
+                breakdown.get().and_then(|found| by_path(&found.shown, &found.value))
+            })
+            stale=breakdown.stale
+        />
     }
 }

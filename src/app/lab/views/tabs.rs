@@ -1,4 +1,6 @@
-use super::{RunInFocus, coefficients, data, ensemble, forecasts, point_in_time, resamples, scores};
+use super::{
+    RunInFocus, coefficients, data, ensemble, forecasts, point_in_time, resamples, scores,
+};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Tab};
 use crate::experiment::Study;
@@ -28,8 +30,10 @@ pub fn Tabs() -> impl IntoView {
     Effect::new(move |_| studied.get().map(|tab| lab.focus.tab.set(tab)));
     let button = move |(index, &(tab, name)): (usize, &(Tab, &'static str))| {
         let step = move |event: leptos::ev::KeyboardEvent| {
-            let offset =
-                [("ArrowRight", 1), ("ArrowLeft", TABS.len() - 1)].into_iter().find(|(key, _)| *key == event.key())?.1;
+            let offset = [("ArrowRight", 1), ("ArrowLeft", TABS.len() - 1)]
+                .into_iter()
+                .find(|(key, _)| *key == event.key())?
+                .1;
             let (next, name) = TABS[(index + offset) % TABS.len()];
             lab.focus.tab.set(next);
             document()
@@ -54,10 +58,20 @@ pub fn Tabs() -> impl IntoView {
     view! {
         <section class="card tabs" aria-label="Details">
             <header>
-                <div role="tablist" aria-label="Details">{TABS.iter().enumerate().map(button).collect_view()}</div>
-                <Show when=move || current.get() != Tab::Data><RunInFocus /></Show>
+                <div role="tablist" aria-label="Details">
+                    {TABS.iter().enumerate().map(button).collect_view()}
+                </div>
+                <Show when=move || current.get() != Tab::Data>
+                    <RunInFocus />
+                </Show>
             </header>
-            <div role="tabpanel" aria-label=move || TABS.iter().find(|(tab, _)| *tab == current.get()).map(|(_, name)| *name) class:stale=move || current.get() != Tab::Data && lab.results.is_behind()>
+            <div
+                role="tabpanel"
+                aria-label=move || {
+                    TABS.iter().find(|(tab, _)| *tab == current.get()).map(|(_, name)| *name)
+                }
+                class:stale=move || current.get() != Tab::Data && lab.results.is_behind()
+            >
                 {move || match current.get() {
                     Tab::Forecasts => view! { <forecasts::Forecasts /> }.into_any(),
                     Tab::Scores => view! { <scores::ScoresView /> }.into_any(),

@@ -1,26 +1,35 @@
 //! The run in focus against the others, on the test dates that they share.
 
-use super::warnings;
+use super::{Answer, warnings};
 use crate::app::client::work::Followed;
-use crate::app::controls::{DataTable, Rows};
+use crate::app::controls::{DataTable, TableRows};
 use crate::app::state::{Lab, Shown};
 use crate::format::{self, lower_first};
 use crate::score::{Metric, Paired};
 use crate::words::grouped;
-use crate::worker::tasks::Pair;
+use crate::worker::tasks::CompareRuns;
 use futures::future::try_join_all;
 use itertools::Itertools;
 use leptos::prelude::*;
 
 /// Against the first so many others, each with its index.
-fn pairs(lab: Lab, most: usize) -> Followed<(Shown, Vec<(usize, Paired)>)> {
+fn pairs(lab: Lab, most: usize) -> Followed<Answer<Vec<(usize, Paired)>>> {
     Followed::new(move || {
         let shown = lab.shown().filter(|shown| shown.outcome.runs.len() > 1)?;
-        let others = (0..shown.outcome.runs.len()).filter(|&other| other != shown.index).take(most).collect_vec();
+        let others = (0..shown.outcome.runs.len())
+            .filter(|&other| other != shown.index)
+            .take(most)
+            .collect_vec();
         let forecasts = |run: usize| shown.outcome.runs[run].scored.forecasts.clone();
-        let pair = |&other| shown.engine().detail(&Pair { first: forecasts(shown.index), second: forecasts(other) });
+        let pair = |&other| {
+            shown
+                .engine()
+                .detail(&CompareRuns { first: forecasts(shown.index), second: forecasts(other) })
+        };
         let paired = try_join_all(others.iter().map(pair));
-        Some(async move { Ok((shown, others.into_iter().zip(paired.await?).collect())) })
+        Some(
+            async move { Ok(Answer { shown, value: others.into_iter().zip(paired.await?).collect() }) },
+        )
     })
 }
 
@@ -32,19 +41,30 @@ fn verdict(metric: Metric, paired: &Paired) -> &'static str {
     }
 }
 
-fn table(shown: &Shown, others: &[(usize, Paired)]) -> Rows {
+fn table(shown: &Shown, others: &[(usize, Paired)]) -> TableRows {
     let row = |(other, paired): &(usize, Paired)| {
-        let (name, result) = (&shown.outcome.experiment().runs[*other].name, &shown.outcome.runs[*other]);
-        let start =
-            [format!("{name}\n{}{}", result.description, warnings(&result.plan.marks)), grouped(paired.shared_periods)];
+        let name = &shown.outcome.experiment().runs[*other].name;
+        let result = &shown.outcome.runs[*other];
+        let start = [
+            format!("{name}\n{}{}", result.description, warnings(&result.plan.marks)),
+            grouped(paired.shared_periods),
+        ];
         start
             .into_iter()
             .chain(format::paired(shown.metric(), paired))
             .chain([verdict(shown.metric(), paired).into()])
             .collect()
     };
-    Rows::new(
-        &["Against", "Shared dates", "This run", "That run", "Difference", "95% interval", "Verdict"],
+    TableRows::new(
+        &[
+            "Against",
+            "Shared dates",
+            "This run",
+            "That run",
+            "Difference",
+            "95% interval",
+            "Verdict",
+        ],
         others.iter().map(row),
     )
 }
@@ -54,9 +74,30 @@ pub fn Differences() -> impl IntoView {
     let found = pairs(Lab::get(), usize::MAX);
     view! {
         <Show when=move || found.get().is_some()>
-            <h3>{move || found.get().map(|found| format!("{} against the other runs, on the test dates that each pair shares", found.0.metric().label()))}</h3>
-            <DataTable label="Differences between runs" rows=Signal::derive(move || found.get().map(|found| table(&found.0, &found.1))) stale=found.stale />
-            <p class="note">"Each interval is for one comparison that was planned. Try twenty variants, and one will seem more than luck."</p>
+            <h3>
+                {move || {
+                    found
+                        .get()
+                        .map(|found| {
+                            format!(
+                                "{} against the other runs, on the test dates that each pair \
+                                 shares",
+                                found.shown.metric().label(),
+                            )
+                        })
+                }}
+            </h3>
+            <DataTable
+                label="Differences between runs"
+                rows=Signal::derive(move || {
+                    found.get().map(|found| table(&found.shown, &found.value))
+                })
+                stale=found.stale
+            />
+            <p class="note">
+                "Each interval is for one comparison that was planned. Try twenty variants, and \
+                 one will seem more than luck."
+            </p>
         </Show>
     }
 }
@@ -66,16 +107,21 @@ pub fn Differences() -> impl IntoView {
 pub fn Versus() -> impl IntoView {
     let found = pairs(Lab::get(), 1);
     move || {
-        let (shown, others) = &*found.get()?;
-        let ((other, paired), metric) = (others.first()?, shown.metric());
-        let (name, marks) =
-            (&shown.outcome.experiment().runs[*other].name, warnings(&shown.outcome.runs[*other].plan.marks));
+        let Answer { shown, value: others } = &*found.get()?;
+        let (other, paired) = others.first()?;
+        let metric = shown.metric();
+        let name = &shown.outcome.experiment().runs[*other].name;
+        let marks = warnings(&shown.outcome.runs[*other].plan.marks);
         let [.., gap, interval] = format::paired(metric, paired);
         let text = format!(
             "Against run {name}{marks}, its {} differs by {gap} ({interval}). {}.",
             lower_first(metric.label()),
             verdict(metric, paired)
         );
-        Some(view! { <p class="note versus" class:stale=found.stale>{text}</p> })
+        Some(view! {
+            <p class="note versus" class:stale=found.stale>
+                {text}
+            </p>
+        })
     }
 }

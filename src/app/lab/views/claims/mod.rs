@@ -5,7 +5,8 @@ mod sweep;
 
 use crate::app::charts::{Chart, Plot};
 use crate::app::client::trials::Trials;
-use crate::app::controls::{Problem, Select, choices_of};
+use crate::app::controls::{Select, choices_of};
+use crate::app::fields::Problem;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::{Study, Worlds};
@@ -20,9 +21,15 @@ pub fn Claims(
     roomy: bool,
 ) -> impl IntoView {
     let lab = Lab::get();
-    let (draft, trials) = (lab.draft, lab.trials);
-    let study =
-        memo(move || draft.get().study.clone().filter(|study| matches!(study, Study::Worlds(_) | Study::Sweep(_))));
+    let draft = lab.draft;
+    let trials = lab.trials;
+    let study = memo(move || {
+        draft
+            .get()
+            .study
+            .clone()
+            .filter(|study| matches!(study, Study::Worlds(_) | Study::Sweep(_)))
+    });
     let plot = Signal::derive(move || {
         let shown = lab.shown()?;
         let plot = match &shown.outcome.experiment().study {
@@ -31,17 +38,28 @@ pub fn Claims(
             _ => lab.with_evidence().map_or_else(
                 || rows::runs(&shown, &[]),
                 |(judged, _)| {
-                    rows::runs(&judged, &lab.results.evidence.get().map(|all| all.1.clone()).unwrap_or_default())
+                    rows::runs(
+                        &judged,
+                        &lab.results.evidence.get().map(|all| all.runs.clone()).unwrap_or_default(),
+                    )
                 },
             ),
         };
-        Some(if roomy { Plot { height: (1.5 * plot.height).min(plot.height + 140.0), ..plot } } else { plot })
+        Some(if roomy {
+            Plot { height: (1.5 * plot.height).min(plot.height + 140.0), ..plot }
+        } else {
+            plot
+        })
     });
     let open = move |index: usize| {
-        let variant = trials.tried.read_untracked().done.get(index).map(|(variant, _)| variant.clone());
-        variant.into_iter().for_each(|variant| draft.replace(variant.applied_to(&draft.peek())));
+        let variant =
+            trials.tried.read_untracked().done.get(index).map(|(variant, _)| variant.clone());
+        if let Some(variant) = variant {
+            draft.replace(variant.applied_to(&draft.peek()));
+        }
     };
-    let worlds = move || if let Some(Study::Worlds(worlds)) = study.get() { Some(worlds) } else { None };
+    let worlds =
+        move || if let Some(Study::Worlds(worlds)) = study.get() { Some(worlds) } else { None };
     let more_worlds = move |_| {
         let more = Worlds::default();
         lab.set_study(Some(Study::Worlds(
@@ -53,28 +71,68 @@ pub fn Claims(
         let scoring = lab.shown().map(|shown| shown.layout().scoring);
         choices_of(
             Metric::ALL.into_iter().filter(|&metric| {
-                metric != Metric::Correlation && scoring.is_some_and(|scoring| scoring.defines(metric))
+                metric != Metric::Correlation
+                    && scoring.is_some_and(|scoring| scoring.defines(metric))
             }),
             Metric::label,
         )
     });
     let cost = move || {
-        let seconds: f64 = lab.shown().map_or(0.0, |shown| shown.outcome.runs.iter().map(|run| run.plan.seconds).sum());
+        let seconds: f64 = lab
+            .shown()
+            .map_or(0.0, |shown| shown.outcome.runs.iter().map(|run| run.plan.seconds).sum());
         let seconds = 40.0 * 2.0 * seconds / crate::app::host::pool::size() as f64;
         (seconds > 5.0).then(|| format!(" (about {})", crate::format::duration(seconds)))
     };
     view! {
-        <section class="card" aria-label="Claim against truth" hidden=move || lab.results.outcome.read().is_none()>
-            <Chart plot stale=Signal::derive(move || lab.results.is_behind()) on_pick=Callback::new(open) />
+        <section
+            class="card"
+            aria-label="Claim against truth"
+            hidden=move || lab.results.outcome.read().is_none()
+        >
+            <Chart
+                plot
+                stale=Signal::derive(move || lab.results.is_behind())
+                on_pick=Callback::new(open)
+            />
             <TrialProgress trials />
             <div class="actions rebuilds">
-                <Select label="Score" bare=true choices=metrics value=Signal::derive(move || lab.shown().map(|shown| key_of(&shown.metric())).unwrap_or_default()) on_change=move |key: String| draft.update(|experiment| experiment.metric = from_key(&key)) />
-                <button title="Keep this run, and go on with a copy to compare" on:click=move |_| lab.pin()>"Pin run"</button>
-                <button hidden=move || draft.get().data.generate.is_none() || draft.brief().homework on:click=more_worlds>{move || if worlds().is_some() { "Run 40 more" } else { "Run 40 worlds" }}{cost}</button>
-                <button hidden=is_sweep on:click=move |_| sweep::start(lab)>"Sweep"</button>
-                <button hidden=move || study.read().is_none() on:click=move |_| lab.set_study(None)>{move || if is_sweep.get() { "End sweep" } else { "One world" }}</button>
+                <Select
+                    label="Score"
+                    bare=true
+                    choices=metrics
+                    value=Signal::derive(move || {
+                        lab.shown().map(|shown| key_of(&shown.metric())).unwrap_or_default()
+                    })
+                    on_change=move |key: String| {
+                        draft.update(|experiment| experiment.metric = from_key(&key))
+                    }
+                />
+                <button
+                    title="Keep this run, and go on with a copy to compare"
+                    on:click=move |_| lab.pin()
+                >
+                    "Pin run"
+                </button>
+                <button
+                    hidden=move || draft.get().data.generate.is_none() || draft.brief().homework
+                    on:click=more_worlds
+                >
+                    {move || if worlds().is_some() { "Run 40 more" } else { "Run 40 worlds" }}
+                    {cost}
+                </button>
+                <button hidden=is_sweep on:click=move |_| sweep::start(lab)>
+                    "Sweep"
+                </button>
+                <button hidden=move || study.read().is_none() on:click=move |_| lab.set_study(None)>
+                    {move || if is_sweep.get() { "End sweep" } else { "One world" }}
+                </button>
             </div>
-            <Show when=move || is_sweep.get()><div class="stacked rebuilds"><sweep::SweepControls /></div></Show>
+            <Show when=move || is_sweep.get()>
+                <div class="stacked rebuilds">
+                    <sweep::SweepControls />
+                </div>
+            </Show>
             <Problem at="/study" />
         </section>
     }
@@ -82,21 +140,32 @@ pub fn Claims(
 
 #[component]
 fn TrialProgress(trials: Trials) -> impl IntoView {
-    let state = memo(move || trials.tried.with(|tried| (tried.done.len(), tried.wanted, tried.stopped)));
+    let state =
+        memo(move || trials.tried.with(|tried| (tried.done.len(), tried.wanted, tried.stopped)));
     let refused = move || {
         let tried = trials.tried.read();
         let mut refusals = tried.done.iter().filter_map(|(_, claims)| claims.as_ref().err());
         let first = refusals.next()?;
-        Some(
-            view! { <p class="note">{format!("{} could not run. {first}", counted(refusals.count() + 1, "trial"))}</p> },
-        )
+        Some(view! {
+            <p class="note">
+                {format!("{} could not run. {first}", counted(refusals.count() + 1, "trial"))}
+            </p>
+        })
     };
     view! {
         <Show when=move || { state.get().0 < state.get().1 }>
             <div class="actions">
-                <progress aria-label="Trials" value=move || state.get().0 max=move || state.get().1></progress>
-                <span class="note">{move || format!("{} of {}", state.get().0, state.get().1)}</span>
-                <button on:click=move |_| if state.get().2 { trials.resume() } else { trials.stop() }>{move || if state.get().2 { "Resume" } else { "Stop" }}</button>
+                <progress
+                    aria-label="Trials"
+                    value=move || state.get().0
+                    max=move || state.get().1
+                ></progress>
+                <span class="note">
+                    {move || format!("{} of {}", state.get().0, state.get().1)}
+                </span>
+                <button on:click=move |_| {
+                    if state.get().2 { trials.resume() } else { trials.stop() }
+                }>{move || if state.get().2 { "Resume" } else { "Stop" }}</button>
             </div>
         </Show>
         {refused}

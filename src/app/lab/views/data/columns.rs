@@ -21,32 +21,46 @@ fn sketch(values: &[f64]) -> impl IntoView + use<> {
             26.0 * (1.0 - extent.share(value))
         )
     };
-    view! { <svg class="sketch" width="120" height="26" viewBox="0 0 120 26" aria-hidden="true"><polyline points=values.iter().enumerate().map(point).join(" ") /></svg> }
+    view! {
+        <svg class="sketch" width="120" height="26" viewBox="0 0 120 26" aria-hidden="true">
+            <polyline points=values.iter().enumerate().map(point).join(" ") />
+        </svg>
+    }
 }
 
 fn delay_choices(noun: &str, current: usize) -> Vec<(String, String)> {
-    let label =
-        |late| if late == 0 { format!("At the end of its {noun}") } else { format!("{} later", counted(late, noun)) };
+    let label = |late| {
+        if late == 0 {
+            format!("At the end of its {noun}")
+        } else {
+            format!("{} later", counted(late, noun))
+        }
+    };
     (0..=12).chain([current]).unique().map(|late| (late.to_string(), label(late))).collect()
 }
 
 /// Sets the delay of all the columns of the `index`th file at once.
 #[component]
 pub fn FileDelay(index: usize, file: String) -> impl IntoView {
-    let (lab, intake) = (Lab::get(), Intake::get());
+    let lab = Lab::get();
+    let intake = Intake::get();
     let delays = memo(move || {
-        let (summary, data) =
-            (lab.results.summary.get().filter(|_| intake.refused.read().is_none()), lab.draft.get().data.clone());
+        let summary = lab.results.summary.get().filter(|_| intake.refused.read().is_none());
+        let data = lab.draft.get().data.clone();
         let own = summary
             .iter()
             .flat_map(|summary| &summary.columns)
             .filter(|column| column.origin.file == index && column.vintages.is_none());
-        own.map(|column| (column.name.clone(), column.frequency.noun(), data.delay_of(&column.name))).collect_vec()
+        own.map(|column| {
+            (column.name.clone(), column.frequency.noun(), data.delay_of(&column.name))
+        })
+        .collect_vec()
     });
     let change = move |late: String| {
         let Ok(late) = late.parse::<usize>() else { return };
         intake.update(|data| {
-            data.published_after.extend(delays.get_untracked().into_iter().map(|(name, ..)| (name, late)))
+            data.published_after
+                .extend(delays.get_untracked().into_iter().map(|(name, ..)| (name, late)))
         });
     };
     move || {
@@ -56,7 +70,13 @@ pub fn FileDelay(index: usize, file: String) -> impl IntoView {
         let value = shared.map_or("Each as set below".into(), |late| late.to_string());
         Some(view! {
             <span class="note">"All its columns are known"</span>
-            <Select label=format!("When the columns of {file} are known") bare=true choices=delay_choices(noun, shared.unwrap_or(0)) value on_change=change />
+            <Select
+                label=format!("When the columns of {file} are known")
+                bare=true
+                choices=delay_choices(noun, shared.unwrap_or(0))
+                value
+                on_change=change
+            />
         })
     }
 }
@@ -64,41 +84,77 @@ pub fn FileDelay(index: usize, file: String) -> impl IntoView {
 fn timing(column: &Profile, summary: &Summary, data: &Data) -> AnyView {
     let noun = column.frequency.noun();
     if let Some(vintages) = &column.vintages {
-        let text =
-            format!("{}, usually {} late", counted(vintages.count, "vintage"), counted(vintages.usual_delay, noun));
-        return view! { <span tabindex="-1" role="note" aria-label=format!("When {} is known", column.name)>{text}</span> }.into_any();
+        let text = format!(
+            "{}, usually {} late",
+            counted(vintages.count, "vintage"),
+            counted(vintages.usual_delay, noun)
+        );
+        return view! {
+            <span tabindex="-1" role="note" aria-label=format!("When {} is known", column.name)>
+                {text}
+            </span>
+        }
+        .into_any();
     }
     if data.generate.is_some() {
         return format!("At the end of its {noun}").into_any();
     }
     let intake = Intake::get();
     let name = StoredValue::new(column.name.clone());
-    let set_conversion =
-        move |key: String| intake.update(|data| data.convert.extend(from_key(&key).map(|how| (name.get_value(), how))));
+    let set_conversion = move |key: String| {
+        intake.update(|data| data.convert.extend(from_key(&key).map(|how| (name.get_value(), how))))
+    };
     let set_delay = move |late: String| {
-        intake.update(|data| data.published_after.extend(late.parse().map(|late: usize| (name.get_value(), late))))
+        intake.update(|data| {
+            data.published_after.extend(late.parse().map(|late: usize| (name.get_value(), late)))
+        })
     };
     let delay = data.delay_of(&column.name);
     let choices = delay_choices(noun, delay);
     let convert = (column.frequency < summary.frequency).then(|| {
-        let choices = choices_of([Conversion::Last, Conversion::Mean, Conversion::Sum], |how| ["Last value", "Mean", "Sum"][how as usize]);
+        let choices = choices_of([Conversion::Last, Conversion::Mean, Conversion::Sum], |how| {
+            ["Last value", "Mean", "Sum"][how as usize]
+        });
         let value = key_of(&data.convert.get(&column.name).copied().unwrap_or_default());
-        view! { <Select label=format!("Conversion of {}", column.name) bare=true choices value on_change=set_conversion /> }
+        view! {
+            <Select
+                label=format!("Conversion of {}", column.name)
+                bare=true
+                choices
+                value
+                on_change=set_conversion
+            />
+        }
     });
 
-    view! { <div class="actions"><Select label=format!("When {} is known", column.name) bare=true choices value=delay.to_string() on_change=set_delay />{convert}</div> }.into_any()
+    view! {
+        <div class="actions">
+            <Select
+                label=format!("When {} is known", column.name)
+                bare=true
+                choices
+                value=delay.to_string()
+                on_change=set_delay
+            />
+            {convert}
+        </div>
+    }
+    .into_any()
 }
 
 #[component]
 pub fn Columns(summary: Arc<Summary>) -> impl IntoView {
     const AT_FIRST: usize = 8;
-    let (draft, shown, count) = (Lab::get().draft, RwSignal::new(AT_FIRST), summary.columns.len());
+    let draft = Lab::get().draft;
+    let shown = RwSignal::new(AT_FIRST);
+    let count = summary.columns.len();
     let setup = memo(move || {
         let experiment = draft.get();
         (experiment.data.clone(), experiment.columns().cloned().collect_vec())
     });
     let rows = move || {
-        let (data, experiment) = (setup.get().0, draft.peek());
+        let data = setup.get().0;
+        let experiment = draft.peek();
         let row = |column: &Profile| {
             let part = if column.name == experiment.target.column {
                 Some("target")
@@ -109,7 +165,12 @@ pub fn Columns(summary: Arc<Summary>) -> impl IntoView {
             let own = (column.frequency != summary.frequency).then(|| key_of(&column.frequency));
             view! {
                 <tr>
-                    <th scope="row">{column.name.clone()}<small>{[part.map(String::from), unit, own].into_iter().flatten().join(", ")}</small></th>
+                    <th scope="row">
+                        {column.name.clone()}
+                        <small>
+                            {[part.map(String::from), unit, own].into_iter().flatten().join(", ")}
+                        </small>
+                    </th>
                     <td data-heading="Shape">{sketch(&column.sketch)}</td>
                     <td data-heading="Range">{column.range.clone()}</td>
                     <td data-heading="Values">{grouped(column.values)}</td>
@@ -129,10 +190,21 @@ pub fn Columns(summary: Arc<Summary>) -> impl IntoView {
     view! {
         <div class="scroll" tabindex="0" role="region" aria-label="Columns">
             <table class="broad">
-                <thead><tr>{["Column", "Shape", "Range", "Values", "Gaps", "Known"].map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
+                <thead>
+                    <tr>
+                        {["Column", "Shape", "Range", "Values", "Gaps", "Known"]
+                            .map(|name| view! { <th scope="col">{name}</th> })}
+                    </tr>
+                </thead>
                 <tbody>{rows}</tbody>
             </table>
         </div>
-        <button class="link" hidden=move || { shown.get() >= count } on:click=move |_| *shown.write() += 50>{move || format!("Show more of the {} columns", grouped(count))}</button>
+        <button
+            class="link"
+            hidden=move || { shown.get() >= count }
+            on:click=move |_| *shown.write() += 50
+        >
+            {move || format!("Show more of the {} columns", grouped(count))}
+        </button>
     }
 }

@@ -37,34 +37,96 @@ pub fn FileReading(
                   choices: Vec<(String, String)>,
                   value: String,
                   set: fn(&mut FileChoices, &str)| {
-        view! { <Select label choices value on_change=move |key: String| intake.update_file(index, |file| set(file, &key)) /> }
+        view! {
+            <Select
+                label
+                choices
+                value
+                on_change=move |key: String| intake.update_file(index, |file| set(file, &key))
+            />
+        }
     };
-    let pick = |label: &'static str, Choice { all, chosen }: &Choice, on_change: Callback<(String,)>| {
+    let pick = |label: &'static str,
+                Choice { all, chosen }: &Choice,
+                on_change: Callback<(String,)>| {
         let choices = all.iter().map(|name| (name.clone(), name.clone())).collect_vec();
         (all.len() > 1).then(|| view! { <Select label choices value=chosen.clone() on_change /> })
     };
     let member = choices.member.clone();
-    let choose_member = Callback::new(move |(member,)| intake.choose_table(index, Some(member), None));
-    let choose_sheet = Callback::new(move |(sheet,)| intake.choose_table(index, member.clone(), Some(sheet)));
-    let pairs =
-        |pairs: &[(&str, &str)]| pairs.iter().map(|&(key, label)| (key.to_owned(), label.to_owned())).collect_vec();
-    let separators = [Separator::Comma, Separator::Semicolon, Separator::Tab, Separator::Bar, Separator::Spaces];
+    let choose_member =
+        Callback::new(move |(member,)| intake.choose_table(index, Some(member), None));
+    let choose_sheet =
+        Callback::new(move |(sheet,)| intake.choose_table(index, member.clone(), Some(sheet)));
+    let pairs = |pairs: &[(&str, &str)]| {
+        pairs.iter().map(|&(key, label)| (key.to_owned(), label.to_owned())).collect_vec()
+    };
     let separators =
-        choices_of(separators, |separator| ["Comma", "Semicolon", "Tab", "Bar", "Spaces"][separator as usize]);
+        [Separator::Comma, Separator::Semicolon, Separator::Tab, Separator::Bar, Separator::Spaces];
+    let separators = choices_of(separators, |separator| {
+        ["Comma", "Semicolon", "Tab", "Bar", "Spaces"][separator as usize]
+    });
     let lines = [("0".to_owned(), "None".to_owned())]
         .into_iter()
         .chain(reading.top.iter().map(|(line, _)| (line.to_string(), format!("Line {line}"))))
         .collect_vec();
     let spacings = frequency_choices(Frequency::Intraday);
-    let stamps =
-        pairs(&[("", "Taken cautiously"), ("start", "The start of its period"), ("end", "The end of its period")]);
+    let stamps = pairs(&[
+        ("", "Taken cautiously"),
+        ("start", "The start of its period"),
+        ("end", "The end of its period"),
+    ]);
     let guesses = view! {
-        {reading.separator.map(|separator| select("Separator", separators, key_of(&separator), |file, key| file.separator = from_key(key)))}
-        {select("Names on", lines, reading.header.unwrap_or(0).to_string(), |file, key| file.header = key.parse().ok())}
-        {reading.day_first.map(|first| select("Dates", pairs(&[("true", "Day first"), ("false", "Month first")]), first.to_string(), |file, key| file.day_first = key.parse().ok()))}
-        {reading.decimal.map(|mark| select("Decimals", choices_of([Decimal::Point, Decimal::Comma], |mark| ["1,234.5", "1.234,5"][mark as usize]), key_of(&mark), |file, key| file.decimal = from_key(key)))}
-        {reading.frequency.filter(|&own| own != Frequency::Undated).map(|own| select("Spacing", spacings, key_of(&own), |file, key| file.spacing = from_key(key)))}
-        {reading.frequency.filter(|&own| own != Frequency::Undated).map(|_| select("Each date is", stamps, key_of(&choices.stamps), |file, key| file.stamps = from_key(key)))}
+        {reading
+            .separator
+            .map(|separator| select(
+                "Separator",
+                separators,
+                key_of(&separator),
+                |file, key| file.separator = from_key(key),
+            ))}
+        {select(
+            "Names on",
+            lines,
+            reading.header.unwrap_or(0).to_string(),
+            |file, key| file.header = key.parse().ok(),
+        )}
+        {reading
+            .day_first
+            .map(|first| select(
+                "Dates",
+                pairs(&[("true", "Day first"), ("false", "Month first")]),
+                first.to_string(),
+                |file, key| file.day_first = key.parse().ok(),
+            ))}
+        {reading
+            .decimal
+            .map(|mark| select(
+                "Decimals",
+                choices_of(
+                    [Decimal::Point, Decimal::Comma],
+                    |mark| ["1,234.5", "1.234,5"][mark as usize],
+                ),
+                key_of(&mark),
+                |file, key| file.decimal = from_key(key),
+            ))}
+        {reading
+            .frequency
+            .filter(|&own| own != Frequency::Undated)
+            .map(|own| select(
+                "Spacing",
+                spacings,
+                key_of(&own),
+                |file, key| file.spacing = from_key(key),
+            ))}
+        {reading
+            .frequency
+            .filter(|&own| own != Frequency::Undated)
+            .map(|_| select(
+                "Each date is",
+                stamps,
+                key_of(&choices.stamps),
+                |file, key| file.stamps = from_key(key),
+            ))}
     };
     let role = |column: &ColumnReading| {
         let own = column.clone();
@@ -73,27 +135,49 @@ pub fn FileReading(
                 intake.update_file(index, |file| file.recast(&own.name, own.role, role));
             }
         };
-        let choices = ROLES.iter().map(|(role, label)| (key_of(role), (*label).to_owned())).collect_vec();
+        let choices =
+            ROLES.iter().map(|(role, label)| (key_of(role), (*label).to_owned())).collect_vec();
         view! {
             <li>
                 <b title=column.name.clone()>{column.name.clone()}</b>
                 <small>{column.example.clone()}</small>
-                <Select label=format!("Role of {}", column.name) bare=true choices value=key_of(&column.role) on_change=recast />
+                <Select
+                    label=format!("Role of {}", column.name)
+                    bare=true
+                    choices
+                    value=key_of(&column.role)
+                    on_change=recast
+                />
             </li>
         }
     };
     let line = |(line, cells): &(usize, Vec<String>)| {
-        view! { <tr class:marked=Some(*line) == reading.header><th scope="row">{*line}</th>{cells.iter().map(|cell| view! { <td>{cell.clone()}</td> }).collect_view()}</tr> }
+        view! {
+            <tr class:marked=Some(*line) == reading.header>
+                <th scope="row">{*line}</th>
+                {cells.iter().map(|cell| view! { <td>{cell.clone()}</td> }).collect_view()}
+            </tr>
+        }
     };
     let holders = |&(role, label): &(Role, &str)| {
-        let names = listed(reading.columns.iter().filter(|column| column.role == role).map(|column| &column.name));
-        (!names.is_empty() && role != Role::Value && role != Role::Ignored).then(|| format!("{label}: {names}. "))
+        let names = listed(
+            reading.columns.iter().filter(|column| column.role == role).map(|column| &column.name),
+        );
+        (!names.is_empty() && role != Role::Value && role != Role::Ignored)
+            .then(|| format!("{label}: {names}. "))
     };
     let action = |label: &'static str, change: fn(&mut FileChoices)| {
         view! { <button on:click=move |_| intake.update_file(index, change)>{label}</button> }
     };
     let leave_out = move |_| intake.update(|data| drop(data.join.remove(index - 1)));
-    let notice = |notice: &crate::data::reading::Notice| view! { <li>{notice.text.clone()}" "{notice.undo.clone().map(|fix| fix_button(intake, &path, fix))}</li> };
+    let notice = |notice: &crate::data::reading::Notice| {
+        view! {
+            <li>
+                {notice.text.clone()}" "
+                {notice.undo.clone().map(|fix| fix_button(intake, &path, fix))}
+            </li>
+        }
+    };
     view! {
         <section class="file" aria-label=reading.file.clone()>
             <div class="actions">
@@ -102,18 +186,53 @@ pub fn FileReading(
                 {pick("File in the zip", &reading.members, choose_member)}
                 {pick("Sheet", &reading.sheets, choose_sheet)}
                 <FileDelay index file=reading.file.clone() />
-                {reading.is_wide.then(|| action(if choices.panel { "Back to one column each" } else { "Make the columns a panel" }, |file| file.panel = !file.panel))}
-                {choices.keep_sentinels.then(|| action("Read −99.99 and the like as missing", |file| file.keep_sentinels = false))}
-                {choices.keep_stray_dates.then(|| action("Leave out far-off dates", |file| file.keep_stray_dates = false))}
-                {(index > 0).then(|| view! { <button on:click=leave_out>"Leave this file out"</button> })}
+                {reading
+                    .is_wide
+                    .then(|| action(
+                        if choices.panel {
+                            "Back to one column each"
+                        } else {
+                            "Make the columns a panel"
+                        },
+                        |file| file.panel = !file.panel,
+                    ))}
+                {choices
+                    .keep_sentinels
+                    .then(|| action(
+                        "Read −99.99 and the like as missing",
+                        |file| file.keep_sentinels = false,
+                    ))}
+                {choices
+                    .keep_stray_dates
+                    .then(|| action(
+                        "Leave out far-off dates",
+                        |file| file.keep_stray_dates = false,
+                    ))}
+                {(index > 0)
+                    .then(|| view! { <button on:click=leave_out>"Leave this file out"</button> })}
             </div>
             <ul class="notices">{reading.notices.iter().map(notice).collect_view()}</ul>
-            <details hidden=reading.top.is_empty() open=unfolded.get_untracked() on:toggle=move |event| unfolded.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
+            <details
+                hidden=reading.top.is_empty()
+                open=unfolded.get_untracked()
+                on:toggle=move |event| {
+                    unfolded.set(event_target::<web_sys::Element>(&event).has_attribute("open"))
+                }
+            >
                 <summary>"Change how it is read"</summary>
                 <div class="actions">{guesses}</div>
-                <ul class="roles">{reading.columns.iter().take(MOST_LISTED).map(role).collect_view()}</ul>
-                <div class="scroll raw" tabindex="0" role="region" aria-label=format!("First lines of {}", reading.file)>
-                    <table><tbody>{reading.top.iter().map(line).collect_view()}</tbody></table>
+                <ul class="roles">
+                    {reading.columns.iter().take(MOST_LISTED).map(role).collect_view()}
+                </ul>
+                <div
+                    class="scroll raw"
+                    tabindex="0"
+                    role="region"
+                    aria-label=format!("First lines of {}", reading.file)
+                >
+                    <table>
+                        <tbody>{reading.top.iter().map(line).collect_view()}</tbody>
+                    </table>
                 </div>
             </details>
         </section>

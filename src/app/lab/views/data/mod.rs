@@ -3,7 +3,8 @@
 mod columns;
 mod file;
 
-use crate::app::controls::{Select, SettingSlider};
+use crate::app::controls::Select;
+use crate::app::fields::SettingSlider;
 use crate::app::intake::Intake;
 use crate::app::memo::{memo, memo_unless};
 use crate::app::state::Lab;
@@ -20,10 +21,24 @@ pub fn Review() -> impl IntoView {
     let intake = Intake::get();
     let refused = move || intake.refused.read().is_some();
     view! {
-        <section class="card review" aria-label="How the data was read" hidden=move || intake.files().is_none()>
+        <section
+            class="card review"
+            aria-label="How the data was read"
+            hidden=move || intake.files().is_none()
+        >
             <header>
-                <h2>{move || if refused() { "This file needs a decision" } else { "How the data was read" }}</h2>
-                <button class:primary=move || !refused() on:click=move |_| intake.dismiss()>{move || if refused() { "Never mind" } else { "Looks right" }}</button>
+                <h2>
+                    {move || {
+                        if refused() {
+                            "This file needs a decision"
+                        } else {
+                            "How the data was read"
+                        }
+                    }}
+                </h2>
+                <button class:primary=move || !refused() on:click=move |_| intake.dismiss()>
+                    {move || if refused() { "Never mind" } else { "Looks right" }}
+                </button>
             </header>
             <Preview />
         </section>
@@ -33,43 +48,85 @@ pub fn Review() -> impl IntoView {
 #[component]
 pub fn DataTab() -> impl IntoView {
     let intake = Intake::get();
-    view! { <Show when=move || !intake.reviewing.get() fallback=|| view! { <p class="note">"The reading is open at the top of the page."</p> }><Preview /></Show> }
+    view! {
+        <Show
+            when=move || !intake.reviewing.get()
+            fallback=|| view! { <p class="note">"The reading is open at the top of the page."</p> }
+        >
+            <Preview />
+        </Show>
+    }
 }
 
 /// A button for a fix whose path is under `parent`.
 fn fix_button(intake: Intake, parent: &str, fix: Fix) -> impl IntoView + use<> {
-    let (parent, label) = (parent.to_owned(), fix.label.clone());
-    view! { <button class="link" on:click=move |_| intake.apply(&parent, &fix)>{label}</button> }
+    let parent = parent.to_owned();
+    let label = fix.label.clone();
+    view! {
+        <button class="link" on:click=move |_| intake.apply(&parent, &fix)>
+            {label}
+        </button>
+    }
 }
 
 fn frequency_choices(fastest: Frequency) -> Vec<(String, String)> {
     use Frequency::{Daily, Intraday, Monthly, Quarterly, Weekly, Yearly};
-    let offered =
-        [Intraday, Daily, Weekly, Monthly, Quarterly, Yearly].into_iter().filter(|&frequency| frequency >= fastest);
+    let offered = [Intraday, Daily, Weekly, Monthly, Quarterly, Yearly]
+        .into_iter()
+        .filter(|&frequency| frequency >= fastest);
     offered.map(|frequency| (key_of(&frequency), upper_first(&key_of(&frequency)))).collect()
 }
 
 #[component]
 fn Preview() -> impl IntoView {
-    let (lab, intake) = (Lab::get(), Intake::get());
+    let lab = Lab::get();
+    let intake = Intake::get();
     let files = memo_unless(Box::new(move || intake.files()), |old, new| {
         old.as_ref().map(|files| files.id) == new.as_ref().map(|files| files.id)
     });
     let refusal = move || {
         let refusal = intake.refused.get()?.1.loaded.outcome.as_ref().err()?.clone();
         let fixes = refusal.fixes.into_iter().map(|fix| fix_button(intake, "", fix)).collect_view();
-        Some(view! { <div class="problem" role="alert"><span>{refusal.message}</span>{fixes}</div> })
+        Some(view! {
+            <div class="problem" role="alert">
+                <span>{refusal.message}</span>
+                {fixes}
+            </div>
+        })
     };
     let unfolded = RwSignal::new(false);
     let readings = move || {
-        let (files, data) = (files.get()?, untrack(|| intake.data()));
-        let file = |(index, ((path, choices), reading)): (usize, ((String, &_), &_))| view! { <file::FileReading index path choices=Clone::clone(choices) reading=Clone::clone(reading) unfolded /> };
-        Some(data.files().into_iter().zip(&files.loaded.readings).enumerate().map(file).collect_view())
+        let files = files.get()?;
+        let data = untrack(|| intake.data());
+        let file = |(index, ((path, choices), reading)): (usize, ((String, &_), &_))| {
+            view! {
+                <file::FileReading
+                    index
+                    path
+                    choices=Clone::clone(choices)
+                    reading=Clone::clone(reading)
+                    unfolded
+                />
+            }
+        };
+        Some(
+            data.files()
+                .into_iter()
+                .zip(&files.loaded.readings)
+                .enumerate()
+                .map(file)
+                .collect_view(),
+        )
     };
-    let summary = memo(move || lab.results.summary.get().filter(|_| intake.refused.read().is_none()));
+    let summary =
+        memo(move || lab.results.summary.get().filter(|_| intake.refused.read().is_none()));
     let overview = move || {
         let summary = summary.get()?;
-        let entities = if summary.entities > 1 { format!(" for {} entities", summary.entities) } else { String::new() };
+        let entities = if summary.entities > 1 {
+            format!(" for {} entities", summary.entities)
+        } else {
+            String::new()
+        };
         let text = format!(
             "{} data{entities}: {}, {}.",
             upper_first(&key_of(&summary.frequency)),
@@ -78,18 +135,43 @@ fn Preview() -> impl IntoView {
         );
         let own = files
             .get()
-            .and_then(|files| files.loaded.readings.iter().filter_map(|reading| reading.frequency).min())
+            .and_then(|files| {
+                files.loaded.readings.iter().filter_map(|reading| reading.frequency).min()
+            })
             .filter(|&own| own != Frequency::Undated);
         let frequency = own.map(|own| {
             let choices = frequency_choices(own);
-            view! { <Select label="Work at" choices value=key_of(&summary.frequency) on_change=move |key: String| intake.update(|data| data.frequency = from_key(&key)) /> }
+            view! {
+                <Select
+                    label="Work at"
+                    choices
+                    value=key_of(&summary.frequency)
+                    on_change=move |key: String| {
+                        intake.update(|data| data.frequency = from_key(&key))
+                    }
+                />
+            }
         });
-        Some(view! { <div class="actions spread"><p>{text}</p>{frequency}</div><columns::Columns summary /> })
+        Some(view! {
+            <div class="actions spread">
+                <p>{text}</p>
+                {frequency}
+            </div>
+            <columns::Columns summary />
+        })
     };
     view! {
         {refusal}
         {readings}
         {overview}
-        <Show when=move || summary.read().is_some() && files.read().is_some()><div class="narrow"><SettingSlider of="/data" setting=Data::CARRY_FORWARD automatic=Signal::stored(Some(0.0)) /></div></Show>
+        <Show when=move || summary.read().is_some() && files.read().is_some()>
+            <div class="narrow">
+                <SettingSlider
+                    of="/data"
+                    setting=Data::CARRY_FORWARD
+                    automatic=Signal::stored(Some(0.0))
+                />
+            </div>
+        </Show>
     }
 }

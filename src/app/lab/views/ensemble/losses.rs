@@ -6,7 +6,7 @@ use crate::app::host::now;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::Family;
 use crate::format::number;
-use crate::worker::tasks::Watch;
+use crate::worker::tasks::WatchTraining;
 use futures::future::join_all;
 use itertools::Itertools;
 use leptos::prelude::*;
@@ -36,9 +36,14 @@ fn plot(curves: &[Vec<f64>], chosen: usize) -> Option<Plot> {
             line.sized(1.0).faded(0.45).named("Other members")
         }
     };
-    let (low, high) = curves.iter().filter_map(|curve| curve.last().copied()).minmax().into_option()?;
+    let (low, high) =
+        curves.iter().filter_map(|curve| curve.last().copied()).minmax().into_option()?;
     let summary = if curves.len() > 1 {
-        format!("Each starts from other weights, and ends elsewhere: from {} to {}.", number(low), number(high))
+        format!(
+            "Each starts from other weights, and ends elsewhere: from {} to {}.",
+            number(low),
+            number(high)
+        )
     } else {
         format!("It ends at {}.", number(low))
     };
@@ -54,24 +59,33 @@ fn plot(curves: &[Vec<f64>], chosen: usize) -> Option<Plot> {
 #[component]
 pub fn Losses() -> impl IntoView {
     const REDRAW_MS: f64 = 50.0;
-    let (lab, curves, turn) = (Lab::get(), RwSignal::new(Vec::<Vec<f64>>::new()), StoredValue::new((0_u32, 0.0)));
+    let lab = Lab::get();
+    let curves = RwSignal::new(Vec::<Vec<f64>>::new());
+    let turn = StoredValue::new((0_u32, 0.0));
     Job::following(move || {
         let shown = lab.shown()?;
-        let (count, split) = (networks(&shown).unwrap_or(0), lab.split(&shown));
+        let count = networks(&shown).unwrap_or(0);
+        let split = lab.split(&shown);
         curves.set(vec![Vec::new(); count]);
         turn.write_value().0 += 1;
         let own_turn = turn.get_value().0;
         let watch = |member: usize| {
             // A worker that was superseded goes on reporting until it ends.
             let record = move |loss: f64| {
-                let Some((_, drawn)) = turn.try_get_value().filter(|(current, _)| *current == own_turn) else { return };
+                let Some((_, drawn)) =
+                    turn.try_get_value().filter(|(current, _)| *current == own_turn)
+                else {
+                    return;
+                };
                 curves.write_untracked()[member].push(loss);
                 if now() - drawn > REDRAW_MS {
                     turn.set_value((own_turn, now()));
                     curves.notify();
                 }
             };
-            shown.engine().watch(&Watch { run: shown.index, split, member }, Rc::new(record))
+            shown
+                .engine()
+                .watch(&WatchTraining { run: shown.index, split, member }, Rc::new(record))
         };
         let all = join_all((0..count).map(watch));
         Some(async move {
@@ -79,5 +93,10 @@ pub fn Losses() -> impl IntoView {
             curves.notify();
         })
     });
-    view! { <Chart plot=Signal::derive(move || plot(&curves.read(), lab.focus.member.get().min(curves.read().len().saturating_sub(1)))) /> }
+    view! {
+        <Chart plot=Signal::derive(move || plot(
+            &curves.read(),
+            lab.focus.member.get().min(curves.read().len().saturating_sub(1)),
+        )) />
+    }
 }

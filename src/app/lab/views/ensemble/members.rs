@@ -2,7 +2,7 @@
 
 use super::super::{ask_about, edges};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
-use crate::app::controls::{DataTable, Rows, Stepper};
+use crate::app::controls::{DataTable, Stepper, TableRows};
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::format::{self, number};
@@ -11,25 +11,29 @@ use crate::inspect::Unseen;
 use crate::stats::mean;
 use crate::time::{Period, Periods};
 use crate::words::{counted, listed};
-use crate::worker::tasks::TakeApart;
+use crate::worker::tasks::InspectMembers;
 use itertools::Itertools;
 use leptos::prelude::*;
 
 fn fan(shown: &Shown, members: &inspect::Members, chosen: usize, entity: usize) -> Plot {
     let tested = &members.tested;
-    let own = Some(entity as u32).filter(|own| tested.entity.contains(own)).unwrap_or(tested.entity[0]);
+    let own =
+        Some(entity as u32).filter(|own| tested.entity.contains(own)).unwrap_or(tested.entity[0]);
     let rows = tested.entity.iter().positions(|&other| other == own).take(80).collect_vec();
-    let line = |ink, values: &[f64]| Layer::line(ink, rows.iter().map(|&row| [tested.period[row].into(), values[row]]));
+    let line = |ink, values: &[f64]| {
+        Layer::line(ink, rows.iter().map(|&row| [tested.period[row].into(), values[row]]))
+    };
     let member = |(index, forecasts): (usize, &crate::bulk::Numbers)| {
-        line(Ink::Train, &forecasts.0).sized(1.0).faded(0.5).named("Members").picking(vec![index; rows.len()])
+        line(Ink::Train, &forecasts.0).sized(1.0).faded(0.5).named("Members").picking(vec![
+            index;
+            rows.len(
+            )
+        ])
     };
     let mut layers = members.forecasts.iter().enumerate().map(member).collect_vec();
-    layers.extend(
-        members
-            .forecasts
-            .get(chosen)
-            .map(|forecasts| line(Ink::Text, &forecasts.0).dashed().named(format!("Member {}", chosen + 1))),
-    );
+    layers.extend(members.forecasts.get(chosen).map(|forecasts| {
+        line(Ink::Text, &forecasts.0).dashed().named(format!("Member {}", chosen + 1))
+    }));
     layers.push(line(Ink::Test, &tested.predicted).sized(3.0).named("Their average"));
     let [first, last] = [rows[0], rows[rows.len() - 1]].map(|row| f64::from(tested.period[row]));
     let summary = format!(
@@ -47,9 +51,14 @@ fn fan(shown: &Shown, members: &inspect::Members, chosen: usize, entity: usize) 
 }
 
 fn by_count(shown: &Shown, members: &inspect::Members) -> Plot {
-    let points =
-        (1..=members.count).map(|size| [size as f64, members.errors.of_subsets(size, members.count)]).collect_vec();
-    let on = if shown.outcome.experiment().data.generate.is_some() { "fresh data" } else { "this split's test rows" };
+    let points = (1..=members.count)
+        .map(|size| [size as f64, members.errors.of_subsets(size, members.count)])
+        .collect_vec();
+    let on = if shown.outcome.experiment().data.generate.is_some() {
+        "fresh data"
+    } else {
+        "this split's test rows"
+    };
     let summary = format!(
         "On {on}, averaged over all subsets: {} for one member and {} for all {}.",
         number(points[0][1]),
@@ -66,11 +75,18 @@ fn by_count(shown: &Shown, members: &inspect::Members) -> Plot {
     )
 }
 
-fn seen(shown: &Shown, members: &inspect::Members, train: &Periods, chosen: usize, row: Period) -> Plot {
+fn seen(
+    shown: &Shown,
+    members: &inspect::Members,
+    train: &Periods,
+    chosen: usize,
+    row: Period,
+) -> Plot {
     // More periods than this could not be told apart.
     const MOST_PERIODS: usize = 1500;
-    let first =
-        train.hull().start.max(row.saturating_sub(MOST_PERIODS / 2).min(train.hull().end.saturating_sub(MOST_PERIODS)));
+    let first = train.hull().start.max(
+        row.saturating_sub(MOST_PERIODS / 2).min(train.hull().end.saturating_sub(MOST_PERIODS)),
+    );
     let beyond = train.without(&(first..first + MOST_PERIODS).into());
     let train = &train.without(&beyond);
     let sets = members
@@ -79,12 +95,14 @@ fn seen(shown: &Shown, members: &inspect::Members, train: &Periods, chosen: usiz
         .map(|stretches| stretches.iter().cloned().collect::<Periods>().without(&beyond))
         .collect_vec();
     let bars = |member: usize| {
-        edges(&sets[member]).map(move |[from, to]| [[from, -(member as f64) - 0.4], [to, -(member as f64) + 0.4]])
+        edges(&sets[member])
+            .map(move |[from, to]| [[from, -(member as f64) - 0.4], [to, -(member as f64) + 0.4]])
     };
     let strangers = sets.iter().positions(|own| !own.contains(row)).collect_vec();
     let date = shown.layout().calendar.spoken(row);
-    let spots =
-        (0..sets.len()).cartesian_product(train.iter().step_by(train.len().div_ceil(120)).collect_vec()).collect_vec();
+    let spots = (0..sets.len())
+        .cartesian_product(train.iter().step_by(train.len().div_ceil(120)).collect_vec())
+        .collect_vec();
     let note = |&(member, period): &(usize, Period)| {
         format!(
             "Member {} {} {}",
@@ -95,15 +113,19 @@ fn seen(shown: &Shown, members: &inspect::Members, train: &Periods, chosen: usiz
     };
     let layers = vec![
         Layer::boxes(Ink::Train, (0..sets.len()).flat_map(bars)).faded(0.4).named("Trained on"),
-        Layer::boxes(Ink::Series(0), bars(chosen.min(sets.len() - 1))).named(format!("Member {}", chosen + 1)),
+        Layer::boxes(Ink::Series(0), bars(chosen.min(sets.len() - 1)))
+            .named(format!("Member {}", chosen + 1)),
         Layer::vertical(Ink::Text, row as f64).dashed(),
         Layer::dots(Ink::Test, strangers.iter().map(|&member| [row as f64, -(member as f64)]))
             .sized(3.5)
             .named(format!("Has not seen {date}")),
-        Layer::dots(Ink::Text, spots.iter().map(|&(member, period)| [period as f64, -(member as f64)]))
-            .faded(0.0)
-            .noted(spots.iter().map(note))
-            .picking(spots.iter().map(|&(member, period)| period * inspect::MOST_DRAWN + member)),
+        Layer::dots(
+            Ink::Text,
+            spots.iter().map(|&(member, period)| [period as f64, -(member as f64)]),
+        )
+        .faded(0.0)
+        .noted(spots.iter().map(note))
+        .picking(spots.iter().map(|&(member, period)| period * inspect::MOST_DRAWN + member)),
     ];
     let who = if strangers.is_empty() {
         "Every member shown has seen".into()
@@ -114,7 +136,8 @@ fn seen(shown: &Shown, members: &inspect::Members, train: &Periods, chosen: usiz
             listed(strangers.iter().map(|member| member + 1))
         )
     };
-    let (hull, names) = (train.hull(), (1..=sets.len()).map(|member| member.to_string()).collect());
+    let hull = train.hull();
+    let names = (1..=sets.len()).map(|member| member.to_string()).collect();
     let x = Axis::dates_in(shown.layout(), hull);
     Plot::new(
         if sets.len() < members.count {
@@ -134,19 +157,23 @@ fn is_bagged(shown: &Shown) -> bool {
     shown.run().model.bagging().is_some()
 }
 
-fn votes(shown: &Shown, unseen: &Unseen) -> Rows {
-    let (metric, word) = (shown.metric(), if is_bagged(shown) { "bag" } else { "fold" });
+fn votes(shown: &Shown, unseen: &Unseen) -> TableRows {
+    let metric = shown.metric();
+    let word = if is_bagged(shown) { "bag" } else { "fold" };
     let names = [
-        "⚠ Members that trained on the row\nA false score: they can remember the answer.".to_owned(),
+        "⚠ Members that trained on the row\nA false score: they can remember the answer."
+            .to_owned(),
         format!(
-            "{}Out of {word}, plain\nMembers that did not train on the row, but may have on its neighbours.",
+            "{}Out of {word}, plain\nMembers that did not train on the row, but may have on its \
+             neighbours.",
             if shown.layout().reach.overlap() > 0 { "⚠ " } else { "" }
         ),
         format!("Out of {word}, purged\nMembers that saw nothing within the purge of the row."),
     ];
     let row = |(name, vote): (String, &inspect::Vote)| {
         let voters = &vote.voters.0;
-        let covered = voters.iter().filter(|&&count| count > 0.0).count() as f64 / voters.len() as f64;
+        let covered =
+            voters.iter().filter(|&&count| count > 0.0).count() as f64 / voters.len() as f64;
         vec![
             name,
             format::score(metric, vote.scores.get(metric)),
@@ -154,31 +181,43 @@ fn votes(shown: &Shown, unseen: &Unseen) -> Rows {
             format::percent(covered, 0),
         ]
     };
-    let plain = |name: &str, score: f64| vec![name.into(), format::score(metric, score), String::new(), String::new()];
+    let plain = |name: &str, score: f64| {
+        vec![name.into(), format::score(metric, score), String::new(), String::new()]
+    };
     let others = [
-        ("The backtest\nAll of this run's test rows.", shown.result().scored.card.model.get(metric)),
+        (
+            "The backtest\nAll of this run's test rows.",
+            shown.result().scored.card.model.get(metric),
+        ),
         ("The truth\nThis split's ensemble on fresh data.", shown.truth(&unseen.truth)),
     ];
     let others = others.into_iter().filter_map(|(name, score)| Some(plain(name, score?)));
-    Rows::new(
+    TableRows::new(
         &["Scored by", metric.label(), "Voters per row", "Rows with a voter"],
-        names.into_iter().zip(&unseen.votes).map(row).chain(others),
+        names
+            .into_iter()
+            .zip([&unseen.in_sample, &unseen.plain, &unseen.purged])
+            .map(row)
+            .chain(others),
     )
 }
 
 fn voters(shown: &Shown, unseen: &Unseen, train: &Periods) -> Plot {
     let line = |ink, vote: &inspect::Vote| {
-        Layer::line(ink, train.iter().zip(&vote.voters.0).map(|(period, &count)| [period as f64, count]))
+        Layer::line(
+            ink,
+            train.iter().zip(&vote.voters.0).map(|(period, &count)| [period as f64, count]),
+        )
     };
     let layers = vec![
         Layer::horizontal(Ink::Muted, 0.0),
-        line(Ink::Muted, &unseen.votes[1]).sized(1.0).named("Plain"),
-        line(Ink::Validate, &unseen.votes[2]).sized(2.0).named("Purged"),
+        line(Ink::Muted, &unseen.plain).sized(1.0).named("Plain"),
+        line(Ink::Validate, &unseen.purged).sized(2.0).named("Purged"),
     ];
-    let is_silent = unseen.votes[2].voters.0.iter().all(|&count| count == 0.0);
+    let is_silent = unseen.purged.voters.0.iter().all(|&count| count == 0.0);
     let summary = if is_silent {
         "Once purged, no member may vote on any row. Longer blocks would leave some."
-    } else if unseen.votes[2].voters.0 == unseen.votes[1].voters.0 {
+    } else if unseen.purged.voters.0 == unseen.plain.voters.0 {
         "No labels overlap, so purging changes nothing."
     } else {
         "Purging takes the vote from members that trained near a row."
@@ -188,26 +227,38 @@ fn voters(shown: &Shown, unseen: &Unseen, train: &Periods) -> Plot {
 }
 
 fn about(members: &inspect::Members) -> String {
-    let (drawn, count) = (members.forecasts.len(), members.count);
-    let some =
-        if drawn < count { format!(" The first {drawn} of its {count} members are drawn.") } else { String::new() };
+    let drawn = members.forecasts.len();
+    let count = members.count;
+    let some = if drawn < count {
+        format!(" The first {drawn} of its {count} members are drawn.")
+    } else {
+        String::new()
+    };
     format!("The ensemble of split {}.{some}", members.split + 1)
 }
 
 #[component]
 pub fn Members() -> impl IntoView {
     let lab = Lab::get();
-    let found = ask_about(lab, move |shown| Some(TakeApart { run: shown.index, split: lab.split(shown) }));
-    let count = memo(move || found.get().and_then(|found| Some(found.1.as_ref()?.forecasts.len())).unwrap_or(1));
-    let (chosen, row) = (memo(move || lab.focus.member.get().min(count.get() - 1)), RwSignal::new(None::<Period>));
+    let found = ask_about(lab, move |shown| {
+        Some(InspectMembers { run: shown.index, split: lab.split(shown) })
+    });
+    let count = memo(move || {
+        found.get().and_then(|found| Some(found.value.as_ref()?.forecasts.len())).unwrap_or(1)
+    });
+    let chosen = memo(move || lab.focus.member.get().min(count.get() - 1));
+    let row = RwSignal::new(None::<Period>);
     let plot = move |draw: &dyn Fn(&Shown, &inspect::Members, &Periods) -> Option<Plot>| {
         let found = found.get()?;
-        let members = found.1.as_ref()?;
-        draw(&found.0, members, &found.0.splits()?.get(members.split).train)
+        let members = found.value.as_ref()?;
+        draw(&found.shown, members, &found.shown.splits()?.get(members.split).train)
     };
     let seen_plot = Signal::derive(move || {
         plot(&|shown, members, train| {
-            let row = row.get().filter(|&row| train.contains(row)).or(train.iter().nth(train.len() / 2))?;
+            let row = row
+                .get()
+                .filter(|&row| train.contains(row))
+                .or(train.iter().nth(train.len() / 2))?;
             members.unseen.is_some().then(|| seen(shown, members, train, chosen.get(), row))
         })
     });
@@ -217,15 +268,56 @@ pub fn Members() -> impl IntoView {
     };
     view! {
         <div class="actions spread">
-            <span class="note">{move || found.get().map(|found| found.1.as_ref().map_or("This split was skipped.".into(), about))}</span>
-            <Stepper noun="member" index=chosen count on_change=move |member| lab.focus.member.set(member) />
+            <span class="note">
+                {move || {
+                    found
+                        .get()
+                        .map(|found| {
+                            found.value.as_ref().map_or("This split was skipped.".into(), about)
+                        })
+                }}
+            </span>
+            <Stepper
+                noun="member"
+                index=chosen
+                count
+                on_change=move |member| lab.focus.member.set(member)
+            />
         </div>
-        <DataTable label="Scores on the training rows" rows=Signal::derive(move || found.get().and_then(|found| Some(votes(&found.0, found.1.as_ref()?.unseen.as_ref()?)))) stale=found.stale />
+        <DataTable
+            label="Scores on the training rows"
+            rows=Signal::derive(move || {
+                found
+                    .get()
+                    .and_then(|found| Some(
+                        votes(&found.shown, found.value.as_ref()?.unseen.as_ref()?),
+                    ))
+            })
+            stale=found.stale
+        />
         <Chart plot=seen_plot stale=found.stale on_pick=Callback::new(pick_spot) />
         <div class="pair">
-            <Chart plot=Signal::derive(move || plot(&|shown, members, _| Some(fan(shown, members, chosen.get(), lab.focus.entity.get())))) stale=found.stale on_pick=Callback::new(move |member| lab.focus.member.set(member)) />
-            <Chart plot=Signal::derive(move || plot(&|shown, members, _| (!shown.truth_hidden).then(|| by_count(shown, members)))) stale=found.stale />
+            <Chart
+                plot=Signal::derive(move || plot(
+                    &|shown, members, _| Some(
+                        fan(shown, members, chosen.get(), lab.focus.entity.get()),
+                    ),
+                ))
+                stale=found.stale
+                on_pick=Callback::new(move |member| lab.focus.member.set(member))
+            />
+            <Chart
+                plot=Signal::derive(move || plot(
+                    &|shown, members, _| (!shown.truth_hidden).then(|| by_count(shown, members)),
+                ))
+                stale=found.stale
+            />
         </div>
-        <Chart plot=Signal::derive(move || plot(&|shown, members, train| Some(voters(shown, members.unseen.as_ref()?, train)))) stale=found.stale />
+        <Chart
+            plot=Signal::derive(move || plot(
+                &|shown, members, train| Some(voters(shown, members.unseen.as_ref()?, train)),
+            ))
+            stale=found.stale
+        />
     }
 }

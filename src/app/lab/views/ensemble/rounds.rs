@@ -7,18 +7,19 @@ use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::format::number;
 use crate::inspect;
-use crate::worker::tasks::Boost;
+use crate::worker::tasks::InspectRounds;
 use itertools::{Itertools, izip};
 use leptos::prelude::*;
 
 fn errors(shown: &Shown, rounds: &inspect::Rounds, round: usize) -> Plot {
-    let [training, validation, tested, fresh] = &rounds.errors;
+    let inspect::RoundErrors { training, validation, test: tested, fresh } = &rounds.errors;
     let line = |ink, errors: &crate::bulk::Numbers| {
         Layer::line(ink, errors.0.iter().zip(0..).map(|(&error, round)| [f64::from(round), error]))
             .sized(2.0)
             .picking_x()
     };
-    let (outside, name) = if shown.tells_truth() { (fresh, "Truth") } else { (tested, "Test rows") };
+    let (outside, name) =
+        if shown.tells_truth() { (fresh, "Truth") } else { (tested, "Test rows") };
     let mut layers = vec![
         Layer::vertical(Ink::Test, round as f64 + 1.0).sized(2.0).faded(0.6),
         line(Ink::Train, training).named("Training"),
@@ -26,8 +27,9 @@ fn errors(shown: &Shown, rounds: &inspect::Rounds, round: usize) -> Plot {
         line(Ink::Text, outside).dashed().named(name),
     ];
     layers.extend(
-        (!validation.0.is_empty())
-            .then(|| Layer::vertical(Ink::Validate, rounds.kept as f64).dashed().named("Stops here")),
+        (!validation.0.is_empty()).then(|| {
+            Layer::vertical(Ink::Validate, rounds.kept as f64).dashed().named("Stops here")
+        }),
     );
     let lowest = outside.0.iter().position_min_by(|a, b| a.total_cmp(b)).unwrap_or(0);
     let stop = if validation.0.is_empty() {
@@ -36,12 +38,20 @@ fn errors(shown: &Shown, rounds: &inspect::Rounds, round: usize) -> Plot {
         format!("Early stopping keeps {} rounds.", rounds.kept)
     };
     let summary = format!(
-        "Training error only falls. The error on the dashed line's unseen rows is lowest at round {lowest}. {stop}"
+        "Training error only falls. The error on the dashed line's unseen rows is lowest at round \
+         {lowest}. {stop}"
     );
-    Plot::new("Error by round", summary, Axis::counts("Round"), Axis::numbers("Mean squared error"), layers)
+    Plot::new(
+        "Error by round",
+        summary,
+        Axis::counts("Round"),
+        Axis::numbers("Mean squared error"),
+        layers,
+    )
 }
 
-/// The feature along which a round's forecasts change most smoothly, which is the one that it mainly used.
+/// The feature along which a round's forecasts change most smoothly, which is the one that it
+/// mainly used.
 fn telling_feature(rounds: &inspect::Rounds, step: &[f64]) -> Option<usize> {
     let roughness = |values: &[f64]| {
         izip!(values, step)
@@ -55,8 +65,11 @@ fn telling_feature(rounds: &inspect::Rounds, step: &[f64]) -> Option<usize> {
 
 fn leftover(rounds: &inspect::Rounds, round: usize, against: &str) -> Option<Plot> {
     let step = &rounds.steps.get(round)?.0;
-    let (name, x) = &rounds.features
-        [rounds.features.iter().position(|(name, _)| name == against).or_else(|| telling_feature(rounds, step))?];
+    let (name, x) = &rounds.features[rounds
+        .features
+        .iter()
+        .position(|(name, _)| name == against)
+        .or_else(|| telling_feature(rounds, step))?];
     let left = |row: usize| {
         rounds.labels.0[row]
             - rounds.start
@@ -68,11 +81,15 @@ fn leftover(rounds: &inspect::Rounds, round: usize, against: &str) -> Option<Plo
             .sized(2.0)
             .faded(0.6)
             .named("What is left"),
-        Layer::dots(Ink::Test, izip!(&x.0, step).map(|(&x, &y)| [x, y])).sized(2.5).named("This round's fit"),
+        Layer::dots(Ink::Test, izip!(&x.0, step).map(|(&x, &y)| [x, y]))
+            .sized(2.5)
+            .named("This round's fit"),
     ];
-    let [before, after] = [round, round + 1].map(|done| number(rounds.errors[0].0[done]));
-    let summary =
-        format!("It adds {} of its fit, which takes the training error from {before} to {after}.", rounds.rate);
+    let [before, after] = [round, round + 1].map(|done| number(rounds.errors.training.0[done]));
+    let summary = format!(
+        "It adds {} of its fit, which takes the training error from {before} to {after}.",
+        rounds.rate
+    );
     Some(Plot::new(
         format!("Round {} fits what is left", round + 1),
         summary,
@@ -84,15 +101,20 @@ fn leftover(rounds: &inspect::Rounds, round: usize, against: &str) -> Option<Plo
 
 #[component]
 pub fn Rounds() -> impl IntoView {
-    let (lab, against) = (Lab::get(), RwSignal::new(String::new()));
-    let found = ask_about(lab, move |shown| Some(Boost { run: shown.index, split: lab.split(shown) }));
-    let count = memo(move || found.get().and_then(|found| Some(found.1.as_ref()?.steps.len())).unwrap_or(1));
+    let lab = Lab::get();
+    let against = RwSignal::new(String::new());
+    let found = ask_about(lab, move |shown| {
+        Some(InspectRounds { run: shown.index, split: lab.split(shown) })
+    });
+    let count = memo(move || {
+        found.get().and_then(|found| Some(found.value.as_ref()?.steps.len())).unwrap_or(1)
+    });
     let round = memo(move || lab.focus.member.get().min(count.get() - 1));
     let choices = Signal::derive(move || {
         let names = found
             .get()
             .iter()
-            .flat_map(|found| &found.1)
+            .flat_map(|found| &found.value)
             .flat_map(|rounds| &rounds.features)
             .map(|(name, _)| (name.clone(), name.clone()))
             .collect_vec();
@@ -101,14 +123,34 @@ pub fn Rounds() -> impl IntoView {
     view! {
         <div class="actions spread">
             <Select label="Against" choices value=against on_change=move |name| against.set(name) />
-            <Stepper noun="round" index=round count on_change=move |round| lab.focus.member.set(round) />
+            <Stepper
+                noun="round"
+                index=round
+                count
+                on_change=move |round| lab.focus.member.set(round)
+            />
         </div>
         <div class="pair">
-            <Chart plot=Signal::derive(move || leftover(found.get()?.1.as_ref()?, round.get(), &against.read())) stale=found.stale />
             <Chart
-                plot=Signal::derive(move || found.get().and_then(|found| Some(errors(&found.0, found.1.as_ref()?, round.get()))))
+                plot=Signal::derive(move || leftover(
+                    found.get()?.value.as_ref()?,
+                    round.get(),
+                    &against.read(),
+                ))
                 stale=found.stale
-                on_pick=Callback::new(move |number: usize| lab.focus.member.set(number.saturating_sub(1)))
+            />
+            <Chart
+                plot=Signal::derive(move || {
+                    found
+                        .get()
+                        .and_then(|found| Some(
+                            errors(&found.shown, found.value.as_ref()?, round.get()),
+                        ))
+                })
+                stale=found.stale
+                on_pick=Callback::new(move |number: usize| {
+                    lab.focus.member.set(number.saturating_sub(1))
+                })
             />
         </div>
     }

@@ -14,8 +14,12 @@ use leptos::prelude::*;
 
 fn plot(outcome: &Outcome, draws: usize, all: &[Option<Decomposition>]) -> Plot {
     let mut layers = Vec::new();
-    for (run, parts) in all.iter().enumerate().filter_map(|(run, parts)| Some((run, parts.as_ref()?))) {
-        let (y, mut start, name) = (-(run as f64), 0.0, &outcome.experiment().runs[run].name);
+    for (run, parts) in
+        all.iter().enumerate().filter_map(|(run, parts)| Some((run, parts.as_ref()?)))
+    {
+        let y = -(run as f64);
+        let mut start = 0.0;
+        let name = &outcome.experiment().runs[run].name;
         for (ink, part, size) in [
             (Ink::Muted, "Noise", parts.noise),
             (Ink::Series(2), "Bias²", parts.bias),
@@ -47,7 +51,8 @@ fn plot(outcome: &Outcome, draws: usize, all: &[Option<Decomposition>]) -> Plot 
         ""
     };
     let summary = format!(
-        "The last split's model, fitted on {draws} draws of its training window. Variance is how much its forecasts differ between draws.{beyond}"
+        "The last split's model, fitted on {draws} draws of its training window. Variance is how \
+         much its forecasts differ between draws.{beyond}"
     );
     Plot::new(
         "Bias, variance and noise",
@@ -64,11 +69,19 @@ pub fn BiasAndVariance() -> impl IntoView {
     let lab = Lab::get();
     let found = Followed::new(move || {
         let outcome = lab.results.outcome.get()?;
-        let Some(Study::BiasVariance(study)) = outcome.experiment().study.clone() else { return None };
+        let Some(Study::BiasVariance(study)) = outcome.experiment().study.clone() else {
+            return None;
+        };
         let all = try_join_all(
-            (0..outcome.runs.len()).map(|run| outcome.engine.detail(&Decompose { run, study: study.clone() })),
+            (0..outcome.runs.len())
+                .map(|run| outcome.engine.detail(&Decompose { run, study: study.clone() })),
         );
         Some(async move { Ok(plot(&outcome, study.draws, &all.await?)) })
     });
-    view! { <Chart plot=Signal::derive(move || found.get().map(|plot| (*plot).clone())) stale=found.stale /> }
+    view! {
+        <Chart
+            plot=Signal::derive(move || found.get().map(|plot| (*plot).clone()))
+            stale=found.stale
+        />
+    }
 }

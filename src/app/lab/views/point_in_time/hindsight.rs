@@ -1,7 +1,7 @@
 //! What each kind of hindsight would add, beside the honest run.
 
 use crate::app::client::work::Followed;
-use crate::app::controls::{DataTable, Rows};
+use crate::app::controls::{DataTable, TableRows};
 use crate::app::state::Lab;
 use crate::experiment::Leak;
 use crate::format;
@@ -12,7 +12,10 @@ use itertools::Itertools;
 use leptos::prelude::*;
 
 fn row(leak: Leak, metric: Metric, paired: &Paired) -> Vec<String> {
-    [format!("⚠ {}\n{}", leak.label(), leak.help())].into_iter().chain(format::paired(metric, paired)).collect()
+    [format!("⚠ {}\n{}", leak.label(), leak.help())]
+        .into_iter()
+        .chain(format::paired(metric, paired))
+        .collect()
 }
 
 #[component]
@@ -21,10 +24,13 @@ pub fn Hindsight() -> impl IntoView {
     let table = Followed::new(move || {
         let shown = lab.shown()?;
         let revises = shown.layout().has_vintages && !shown.run().split.trains_on_later_periods();
-        let leaks = [(Leak::RevisedData, revises), (Leak::SelectOnTest, shown.run().model.select().is_some())]
-            .into_iter()
-            .filter_map(|(leak, applies)| applies.then_some(leak))
-            .collect_vec();
+        let leaks = [
+            (Leak::RevisedData, revises),
+            (Leak::SelectOnTest, shown.run().model.select().is_some()),
+        ]
+        .into_iter()
+        .filter_map(|(leak, applies)| applies.then_some(leak))
+        .collect_vec();
         let costs = try_join_all(leaks.iter().map(|&leak| {
             shown.engine().detail(&CostOf {
                 leak,
@@ -33,8 +39,9 @@ pub fn Hindsight() -> impl IntoView {
             })
         }));
         (!leaks.is_empty()).then_some(async move {
-            let (metric, costs) = (shown.metric(), costs.await?);
-            Ok(Rows::new(
+            let metric = shown.metric();
+            let costs = costs.await?;
+            Ok(TableRows::new(
                 &[metric.label(), "With the leak", "Honest twin", "Difference", "95% interval"],
                 leaks.iter().zip(&costs).map(|(&leak, paired)| row(leak, metric, paired)),
             ))
@@ -43,7 +50,11 @@ pub fn Hindsight() -> impl IntoView {
     view! {
         <Show when=move || table.get().is_some()>
             <h3>"The cost of hindsight"</h3>
-            <DataTable label="The cost of hindsight" rows=Signal::derive(move || table.get().map(|rows| (*rows).clone())) stale=table.stale />
+            <DataTable
+                label="The cost of hindsight"
+                rows=Signal::derive(move || table.get().map(|rows| (*rows).clone()))
+                stale=table.stale
+            />
         </Show>
     }
 }

@@ -1,10 +1,10 @@
 //! The model chosen at each date, and the method beside each fixed candidate.
 
-use super::super::split_axis;
+use super::super::{Answer, split_axis};
 use super::{as_of, candidate_names};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::client::work::Followed;
-use crate::app::controls::{DataTable, Rows};
+use crate::app::controls::{DataTable, TableRows};
 use crate::app::state::{Lab, Shown};
 use crate::format::{self, lower_first};
 use crate::inspect::Track;
@@ -16,8 +16,9 @@ use itertools::Itertools;
 use leptos::prelude::*;
 
 /// Every candidate's score on one date.
-pub(super) fn standings(shown: &Shown, split: usize) -> Option<Rows> {
-    let (choice, metric) = (shown.choice(split)?, shown.run().model.select()?.metric);
+pub(super) fn standings(shown: &Shown, split: usize) -> Option<TableRows> {
+    let choice = shown.choice(split)?;
+    let metric = shown.run().model.select()?.metric;
     let row = |(index, (name, score)): (usize, (String, &Option<f64>))| {
         vec![
             format!("{}. {name}", index + 1),
@@ -26,7 +27,7 @@ pub(super) fn standings(shown: &Shown, split: usize) -> Option<Rows> {
         ]
     };
     Some(
-        Rows::new(
+        TableRows::new(
             &["Candidate", "Validation", "Result"],
             candidate_names(shown).into_iter().zip(&choice.scores).enumerate().map(row),
         )
@@ -35,13 +36,11 @@ pub(super) fn standings(shown: &Shown, split: usize) -> Option<Rows> {
 }
 
 fn verdict(shown: &Shown, split: usize) -> Option<String> {
-    let (choice, metric, date) = (
-        shown.choice(split)?,
-        shown.run().model.select()?.metric,
-        shown.layout().calendar.spoken(as_of(shown, split)?),
-    );
-    let (name, tested) =
-        (&candidate_names(shown)[choice.chosen], format::score(metric, shown.scores_of(split).get(metric)));
+    let choice = shown.choice(split)?;
+    let metric = shown.run().model.select()?.metric;
+    let date = shown.layout().calendar.spoken(as_of(shown, split)?);
+    let name = &candidate_names(shown)[choice.chosen];
+    let tested = format::score(metric, shown.scores_of(split).get(metric));
     Some(match choice.scores[choice.chosen] {
         Some(score) => format!(
             "In {date} the best {} was {}, by “{name}”. Refitted, it scored {tested} on its test.",
@@ -49,31 +48,48 @@ fn verdict(shown: &Shown, split: usize) -> Option<String> {
             format::score(metric, score)
         ),
         None => {
-            format!("In {date} no candidate had a score yet, so the first was used. It scored {tested} on its test.")
+            format!(
+                "In {date} no candidate had a score yet, so the first was used. It scored \
+                 {tested} on its test."
+            )
         }
     })
 }
 
 fn winners(shown: &Shown, split: usize) -> Option<Plot> {
-    let (names, choices, (axis, x)) = (candidate_names(shown), &shown.result().scored.choices, split_axis(shown)?);
+    let names = candidate_names(shown);
+    let choices = &shown.result().scored.choices;
+    let (axis, x) = split_axis(shown)?;
     let ever = choices.iter().map(|(_, choice)| choice.chosen).sorted().dedup().collect_vec();
-    let (level, width) = (
-        |candidate| -(ever.partition_point(|&other| other < candidate) as f64),
-        if choices.len() > 1 { (x(1) - x(0)).max(1.0) } else { 1.0 },
-    );
-    let spots = choices.iter().map(|(split, choice)| [x(*split), level(choice.chosen)]).collect_vec();
+    let level = |candidate| -(ever.partition_point(|&other| other < candidate) as f64);
+    let width = if choices.len() > 1 { (x(1) - x(0)).max(1.0) } else { 1.0 };
+    let spots =
+        choices.iter().map(|(split, choice)| [x(*split), level(choice.chosen)]).collect_vec();
     let notes = choices
         .iter()
         .map(|(split, choice)| format!("{}: {}", axis.spoken(x(*split)), names[choice.chosen]))
         .collect_vec();
     let layers = vec![
-        Layer::boxes(Ink::Train, spots.iter().map(|&[x, y]| [[x - 0.5, y - 0.35], [x - 0.5 + width, y + 0.35]])),
+        Layer::boxes(
+            Ink::Train,
+            spots.iter().map(|&[x, y]| [[x - 0.5, y - 0.35], [x - 0.5 + width, y + 0.35]]),
+        ),
         Layer::vertical(Ink::Test, x(split)).sized(2.0),
-        Layer::dots(Ink::Train, spots).faded(0.0).noted(notes).picking(choices.iter().map(|(split, _)| *split)),
+        Layer::dots(Ink::Train, spots)
+            .faded(0.0)
+            .noted(notes)
+            .picking(choices.iter().map(|(split, _)| *split)),
     ];
     let changes = choices.iter().tuple_windows().filter(|(a, b)| a.1.chosen != b.1.chosen).count();
-    let summary = format!("The choice changed {} in {}.", counted(changes, "time"), counted(choices.len(), "date"));
-    let y = Axis::names("Candidate", ever.iter().map(|candidate| (candidate + 1).to_string()).collect());
+    let summary = format!(
+        "The choice changed {} in {}.",
+        counted(changes, "time"),
+        counted(choices.len(), "date")
+    );
+    let y = Axis::names(
+        "Candidate",
+        ever.iter().map(|candidate| (candidate + 1).to_string()).collect(),
+    );
     (!ever.is_empty()).then(|| {
         Plot::new("The model chosen at each date", summary, axis, y, layers)
             .tall(50.0 + 18.0 * ever.len().clamp(3, 14) as f64)
@@ -82,21 +98,27 @@ fn winners(shown: &Shown, split: usize) -> Option<Plot> {
 
 fn validation_scores(shown: &Shown, split: usize) -> Option<Plot> {
     const MOST: usize = 6;
-    let (names, choices, (axis, x), metric) = (
-        candidate_names(shown),
-        &shown.result().scored.choices,
-        split_axis(shown)?,
-        shown.run().model.select()?.metric,
-    );
-    let wins =
-        |candidate: &usize| std::cmp::Reverse(choices.iter().filter(|(_, choice)| choice.chosen == *candidate).count());
+    let names = candidate_names(shown);
+    let choices = &shown.result().scored.choices;
+    let (axis, x) = split_axis(shown)?;
+    let metric = shown.run().model.select()?.metric;
+    let wins = |candidate: &usize| {
+        std::cmp::Reverse(choices.iter().filter(|(_, choice)| choice.chosen == *candidate).count())
+    };
     let series = |(place, candidate): (usize, usize)| {
-        let points =
-            choices.iter().map(|(split, choice)| (*split, [x(*split), choice.scores[candidate].unwrap_or(f64::NAN)]));
+        let points = choices.iter().map(|(split, choice)| {
+            (*split, [x(*split), choice.scores[candidate].unwrap_or(f64::NAN)])
+        });
         Layer::series(place, &format!("{}. {}", candidate + 1, names[candidate]), points.collect())
     };
-    let lines = (0..names.len()).sorted_by_cached_key(wins).take(MOST).sorted().enumerate().flat_map(series);
-    let layers = [Layer::vertical(Ink::Test, x(split)).sized(2.0)].into_iter().chain(lines).collect();
+    let lines = (0..names.len())
+        .sorted_by_cached_key(wins)
+        .take(MOST)
+        .sorted()
+        .enumerate()
+        .flat_map(series);
+    let layers =
+        [Layer::vertical(Ink::Test, x(split)).sized(2.0)].into_iter().chain(lines).collect();
     let summary = if names.len() > MOST {
         format!("The {MOST} candidates that won most often.")
     } else {
@@ -111,15 +133,31 @@ pub fn Choices() -> impl IntoView {
     let at_date = move || lab.shown().map(|shown| (lab.split(&shown), shown));
     let choose = Callback::new(move |split| lab.focus.choose_split(split));
     view! {
-        <p hidden=move || at_date().is_none_or(|(split, shown)| shown.choice(split).is_none())>{move || at_date().and_then(|(split, shown)| verdict(&shown, split))}</p>
-        <Chart plot=Signal::derive(move || at_date().and_then(|(split, shown)| winners(&shown, split))) on_pick=choose />
-        <Chart plot=Signal::derive(move || at_date().and_then(|(split, shown)| validation_scores(&shown, split))) on_pick=choose />
-        <DataTable label="Candidates on this date" rows=Signal::derive(move || at_date().and_then(|(split, shown)| standings(&shown, split))) />
+        <p hidden=move || {
+            at_date().is_none_or(|(split, shown)| shown.choice(split).is_none())
+        }>{move || at_date().and_then(|(split, shown)| verdict(&shown, split))}</p>
+        <Chart
+            plot=Signal::derive(move || at_date().and_then(|(split, shown)| winners(&shown, split)))
+            on_pick=choose
+        />
+        <Chart
+            plot=Signal::derive(move || {
+                at_date().and_then(|(split, shown)| validation_scores(&shown, split))
+            })
+            on_pick=choose
+        />
+        <DataTable
+            label="Candidates on this date"
+            rows=Signal::derive(move || {
+                at_date().and_then(|(split, shown)| standings(&shown, split))
+            })
+        />
     }
 }
 
-fn beside(shown: &Shown, tracks: &[Track]) -> Option<Rows> {
-    let (metric, scored) = (shown.run().model.select()?.metric, &shown.result().scored);
+fn beside(shown: &Shown, tracks: &[Track]) -> Option<TableRows> {
+    let metric = shown.run().model.select()?.metric;
+    let scored = &shown.result().scored;
     let sharpe = |scores: &crate::score::Scores| {
         format::score(crate::score::Metric::Sharpe, scores.get(crate::score::Metric::Sharpe))
     };
@@ -131,8 +169,9 @@ fn beside(shown: &Shown, tracks: &[Track]) -> Option<Rows> {
         String::new(),
     ];
     let fixed = |(index, (name, track)): (usize, (String, &Track))| {
-        let validated =
-            crate::stats::mean(&scored.choices.iter().filter_map(|(_, choice)| choice.scores[index]).collect_vec());
+        let validated = crate::stats::mean(
+            &scored.choices.iter().filter_map(|(_, choice)| choice.scores[index]).collect_vec(),
+        );
         let wins = scored.choices.iter().filter(|(_, choice)| choice.chosen == index).count();
         vec![
             format!("{}. Always {name}", index + 1),
@@ -142,17 +181,25 @@ fn beside(shown: &Shown, tracks: &[Track]) -> Option<Rows> {
             counted(wins, "time"),
         ]
     };
-    let rows = [method].into_iter().chain(candidate_names(shown).into_iter().zip(tracks).enumerate().map(fixed));
-    Some(Rows::new(&[metric.label(), "Validation", "Test", "Sharpe ratio", "Chosen"], rows).marking(Some(0)))
+    let rows = [method]
+        .into_iter()
+        .chain(candidate_names(shown).into_iter().zip(tracks).enumerate().map(fixed));
+    Some(
+        TableRows::new(&[metric.label(), "Validation", "Test", "Sharpe ratio", "Chosen"], rows)
+            .marking(Some(0)),
+    )
 }
 
 fn deflation(shown: &Shown, tracks: &[Track]) -> Option<String> {
     let scoring = Some(shown.layout().scoring).filter(|scoring| scoring.changes_sign)?;
-    let (best, search) = Search::among(&tracks.iter().map(|track| &track.account).collect_vec(), scoring.horizon)?;
+    let (best, search) =
+        Search::among(&tracks.iter().map(|track| &track.account).collect_vec(), scoring.horizon)?;
     let [found, hurdle] =
-        [search.best, search.hurdle()].map(|sharpe| format::fixed(sharpe * scoring.labels_per_year.sqrt(), 2));
+        [search.best, search.hurdle()].map(|sharpe| format::fixed(scoring.annualised(sharpe), 2));
     Some(format!(
-        "With hindsight, candidate {} has the best Sharpe ratio after costs, {found}. The best of {} with no skill would reach {hurdle}. Its deflated Sharpe ratio, the confidence that it clears that, is {}.",
+        "With hindsight, candidate {} has the best Sharpe ratio after costs, {found}. The best of \
+         {} with no skill would reach {hurdle}. Its deflated Sharpe ratio, the confidence that it \
+         clears that, is {}.",
         best + 1,
         tracks.len(),
         format::chance(search.deflated()?)
@@ -165,16 +212,24 @@ pub fn Method() -> impl IntoView {
     let found = Followed::new(move || {
         let shown = lab.shown()?;
         let count = shown.run().model.select()?.models.len();
-        let tracks = try_join_all(
-            (0..count).map(|candidate| shown.engine().detail(&TrackCandidate { run: shown.index, candidate })),
-        );
-        Some(async move { Ok((shown, tracks.await?)) })
+        let tracks = try_join_all((0..count).map(|candidate| {
+            shown.engine().detail(&TrackCandidate { run: shown.index, candidate })
+        }));
+        Some(async move { Ok(Answer { shown, value: tracks.await? }) })
     });
     view! {
         <Show when=move || found.get().is_some()>
             <h3>"The method beside each fixed candidate"</h3>
-            <DataTable label="Method and candidates" rows=Signal::derive(move || found.get().and_then(|found| beside(&found.0, &found.1))) stale=found.stale />
-            <p class="note">{move || found.get().and_then(|found| deflation(&found.0, &found.1))}</p>
+            <DataTable
+                label="Method and candidates"
+                rows=Signal::derive(move || {
+                    found.get().and_then(|found| beside(&found.shown, &found.value))
+                })
+                stale=found.stale
+            />
+            <p class="note">
+                {move || found.get().and_then(|found| deflation(&found.shown, &found.value))}
+            </p>
         </Show>
     }
 }

@@ -34,7 +34,8 @@ pub fn TimeMachine() -> impl IntoView {
     let count = memo(move || lab.shown().map_or(1, |shown| shown.result().plan.splits));
     let split = memo(move || lab.split_among(count.get()));
     let date = Signal::derive(move || {
-        lab.shown().and_then(|shown| Some(shown.layout().calendar.spoken(as_of(&shown, split.get())?)))
+        lab.shown()
+            .and_then(|shown| Some(shown.layout().calendar.spoken(as_of(&shown, split.get())?)))
     });
     let choose = move |split| lab.focus.choose_split(split);
     view! {
@@ -48,14 +49,24 @@ pub fn TimeMachine() -> impl IntoView {
 #[component]
 pub fn PointInTime() -> impl IntoView {
     let lab = Lab::get();
-    let has_dates = memo(move || lab.shown().is_some_and(|shown| !shown.run().split.trains_on_later_periods()));
-    let selects = memo(move || lab.shown().is_some_and(|shown| shown.run().model.select().is_some()));
+    let has_dates =
+        memo(move || lab.shown().is_some_and(|shown| !shown.run().split.trains_on_later_periods()));
+    let selects =
+        memo(move || lab.shown().is_some_and(|shown| shown.run().model.select().is_some()));
     let choose = move |_| lab.wrap(&lab.model_path(), Select::<()>::KIND.name);
     view! {
-        <p class="note" hidden=has_dates>"This split trains on later periods, so it stands on no date and uses the latest figures throughout."</p>
+        <p class="note" hidden=has_dates>
+            "This split trains on later periods, so it stands on no date and uses the latest \
+             figures throughout."
+        </p>
         <TimeMachine />
         <Revisions />
-        <p class="note" hidden=selects>"This run fits one model throughout. "<button class="link" on:click=choose>"Choose among candidates at each date"</button></p>
+        <p class="note" hidden=selects>
+            "This run fits one model throughout. "
+            <button class="link" on:click=choose>
+                "Choose among candidates at each date"
+            </button>
+        </p>
         <Choices />
         <Method />
         <Hindsight />

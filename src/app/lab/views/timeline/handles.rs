@@ -23,7 +23,9 @@ struct Edge {
 
 impl Edge {
     fn of(key: &str, scene: &Scene, split: &Split, chosen: usize) -> Option<Self> {
-        let (span, purge, test) = (&scene.layout.span, scene.splits.purge(), split.test.stretches().first()?);
+        let span = &scene.layout.span;
+        let purge = scene.splits.purge();
+        let test = split.test.stretches().first()?;
         let edge = |origin: usize, slope: f64, value: usize, most: usize| {
             let least = usize::from(key == "train" || key == "test");
             Some(Self { origin: origin as f64 - 0.5, slope, value, least, most: most.max(least) })
@@ -33,7 +35,9 @@ impl Edge {
             (Splitter::WalkForward(walk), "train") => {
                 edge(span.start + chosen * walk.test, 1.0, walk.train, walk.train + after)
             }
-            (Splitter::WalkForward(_), "purge") => edge(test.start.checked_sub(purge)?, 1.0, purge, purge + after),
+            (Splitter::WalkForward(_), "purge") => {
+                edge(test.start.checked_sub(purge)?, 1.0, purge, purge + after)
+            }
             (Splitter::WalkForward(walk), "test") => {
                 let first = span.start + walk.train + purge;
                 edge(
@@ -43,11 +47,15 @@ impl Edge {
                     (span.end - first - 1).checked_div(chosen).unwrap_or(span.end - first),
                 )
             }
-            (Splitter::Holdout(holdout), "test") => edge(span.end, -1.0, holdout.test, span.len() - purge - 1),
+            (Splitter::Holdout(holdout), "test") => {
+                edge(span.end, -1.0, holdout.test, span.len() - purge - 1)
+            }
             (Splitter::Shuffled(_), _) => None,
-            (_, "purge") if test.start > span.start => edge(test.start, -1.0, purge, test.start - span.start - 1),
+            (_, "purge") if test.start > span.start => {
+                edge(test.start, -1.0, purge, test.start - span.start - 1)
+            }
             (_, "purge") => edge(test.end, 1.0, purge, span.end.saturating_sub(test.end + 1)),
-            (Splitter::KFold(_) | Splitter::Combinatorial(_), "embargo") if test.end + purge < span.end => {
+            (splitter, "embargo") if splitter.has_embargo() && test.end + purge < span.end => {
                 edge(test.end + purge, 1.0, scene.run.split.embargo(), span.end - test.end - purge)
             }
             _ => None,
@@ -68,13 +76,13 @@ pub fn Handles(
     let handle = move |(key, label, height): (&'static str, &'static str, f64)| {
         let edge = memo(move || Edge::of(key, &*scene.get()?, &split.read(), chosen.get()));
         let x = move || {
-            ruler
-                .get()
-                .zip(edge.get())
-                .map(|(ruler, edge)| ruler.x(ruler.extent.clamp(edge.origin + edge.slope * edge.value as f64)))
+            ruler.get().zip(edge.get()).map(|(ruler, edge)| {
+                ruler.x(ruler.extent.clamp(edge.origin + edge.slope * edge.value as f64))
+            })
         };
         let set = move |value: f64| {
-            let (edge, scene) = (edge.get_untracked()?, scene.get_untracked()?);
+            let edge = edge.get_untracked()?;
+            let scene = scene.get_untracked()?;
             lab.focus.split.set(Some(chosen.get_untracked()));
             lab.draft.set_setting(
                 &format!("/runs/{}/split/{key}", scene.index),
@@ -84,14 +92,17 @@ pub fn Handles(
         };
         // How far from the edge it was grabbed.
         let grip = StoredValue::new(None::<f64>);
-        let across =
-            move |event: &PointerEvent| Some(crate::app::host::pointer_in(&*holder.get_untracked()?, event)[0]);
+        let across = move |event: &PointerEvent| {
+            Some(crate::app::host::pointer_in(&*holder.get_untracked()?, event)[0])
+        };
         let grab = move |event: PointerEvent| {
-            let _ = event_target::<web_sys::Element>(&event).set_pointer_capture(event.pointer_id());
+            let _ =
+                event_target::<web_sys::Element>(&event).set_pointer_capture(event.pointer_id());
             grip.set_value(across(&event).zip(untrack(x)).map(|(pointer, edge)| pointer - edge));
         };
         let drag = move |event: PointerEvent| {
-            let (grip, edge) = (grip.get_value()?, edge.get_untracked()?);
+            let grip = grip.get_value()?;
+            let edge = edge.get_untracked()?;
             set((ruler.get_untracked()?.period(across(&event)? - grip) - edge.origin) / edge.slope)
         };
         let press = move |event: KeyboardEvent| {
@@ -112,14 +123,18 @@ pub fn Handles(
         };
         // An anchored window grows, so the setting is the length of its first.
         let grows = move || {
-            scene.get().is_some_and(|scene| matches!(&scene.run.split, Splitter::WalkForward(walk) if walk.anchored))
+            scene.get().is_some_and(
+                |scene| matches!(&scene.run.split, Splitter::WalkForward(walk) if walk.anchored),
+            )
         };
         let name = move || if key == "train" && grows() { "First train" } else { label };
         let number = move |part: fn(Edge) -> usize| move || edge.get().map(part);
         view! {
             <div
                 class=format!("handle {key}")
-                class:flipped=move || x().zip(ruler.get()).is_some_and(|(x, ruler)| x > ruler.width - 90.0)
+                class:flipped=move || {
+                    x().zip(ruler.get()).is_some_and(|(x, ruler)| x > ruler.width - 90.0)
+                }
                 role="slider"
                 tabindex="0"
                 aria-label=format!("{label} edge")
@@ -127,7 +142,9 @@ pub fn Handles(
                 aria-valuemin=number(|edge| edge.least)
                 aria-valuemax=number(|edge| edge.most.max(edge.value))
                 hidden=move || x().is_none()
-                style=move || format!("left:{}px;top:{}px", x().unwrap_or(0.0), height * SERIES_HEIGHT)
+                style=move || {
+                    format!("left:{}px;top:{}px", x().unwrap_or(0.0), height * SERIES_HEIGHT)
+                }
                 on:pointerdown=grab
                 on:pointermove=move |event| drag(event).unwrap_or(())
                 on:lostpointercapture=move |_| grip.set_value(None)
@@ -137,6 +154,11 @@ pub fn Handles(
             </div>
         }
     };
-    [("train", "Train", 0.24), ("embargo", "Embargo", 0.24), ("purge", "Purge", 0.53), ("test", "Test", 0.82)]
-        .map(handle)
+    [
+        ("train", "Train", 0.24),
+        ("embargo", "Embargo", 0.24),
+        ("purge", "Purge", 0.53),
+        ("test", "Test", 0.82),
+    ]
+    .map(handle)
 }

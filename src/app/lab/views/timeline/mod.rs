@@ -1,4 +1,5 @@
-//! The series, with every split beneath it on one time axis. It needs no worker, so it follows a drag at once.
+//! The series, with every split beneath it on one time axis. It needs no worker, so it follows a
+//! drag at once.
 
 mod handles;
 mod picture;
@@ -58,15 +59,19 @@ impl Scene {
                 experiment,
             })
         };
-        scene(lab.results.rows.get()?.1, lab.draft.get(), lab.run()).or_else(|| {
-            lab.shown().and_then(|shown| scene(shown.layout().clone(), shown.engine().experiment.clone(), shown.index))
+        scene(lab.results.layout.get()?, lab.draft.get(), lab.run()).or_else(|| {
+            lab.shown().and_then(|shown| {
+                scene(shown.layout().clone(), shown.engine().experiment.clone(), shown.index)
+            })
         })
     }
 
     fn dates(&self, split: &Split) -> String {
         let dates = |role: Role| {
-            let (periods, calendar) = (split.periods(role), &self.layout.calendar);
-            let (count, hull) = (crate::words::counted(periods.len(), calendar.frequency().noun()), periods.hull());
+            let periods = split.periods(role);
+            let calendar = &self.layout.calendar;
+            let count = crate::words::counted(periods.len(), calendar.frequency().noun());
+            let hull = periods.hull();
             let when = if periods.len() == 1 {
                 format!(", {}", calendar.spoken(hull.start))
             } else if periods.stretches().len() == 1 {
@@ -82,12 +87,14 @@ impl Scene {
 
 #[component]
 pub fn Timeline() -> impl IntoView {
-    let (lab, holder) = (Lab::get(), NodeRef::<Div>::new());
+    let lab = Lab::get();
+    let holder = NodeRef::<Div>::new();
     let size = leptos_use::use_element_size(holder);
     let scene = memo_unless(Box::new(move || Scene::of(lab).map(Arc::new)), |_, _| false);
-    let layout = memo_unless(Box::new(move || scene.get().map(|scene| scene.layout.clone())), |old, new| {
-        old.as_ref().map(Arc::as_ptr) == new.as_ref().map(Arc::as_ptr)
-    });
+    let layout =
+        memo_unless(Box::new(move || scene.get().map(|scene| scene.layout.clone())), |old, new| {
+            old.as_ref().map(Arc::as_ptr) == new.as_ref().map(Arc::as_ptr)
+        });
     let ruler = memo(move || {
         Some(Ruler {
             extent: Axis::dates(&layout.get()?).extent(std::iter::empty()),
@@ -96,20 +103,24 @@ pub fn Timeline() -> impl IntoView {
     });
     let count = memo(move || scene.get().map_or(1, |scene| scene.splits.count()));
     let chosen = memo(move || lab.split_among(count.get()));
-    let split = memo(move || scene.get().map(|scene| scene.splits.get(chosen.get())).unwrap_or_default());
-    let (hovered, rows) = (
-        RwSignal::new(None::<usize>),
-        memo(move || scene.get().map(|scene| picture::Rows::of(&scene)).unwrap_or_default()),
-    );
+    let split =
+        memo(move || scene.get().map(|scene| scene.splits.get(chosen.get())).unwrap_or_default());
+    let hovered = RwSignal::new(None::<usize>);
+    let rows =
+        memo(move || scene.get().map(|scene| picture::SplitRows::of(&scene)).unwrap_or_default());
 
     let pointer = move |event: &web_sys::MouseEvent| {
-        let ([x, y], last) = (pointer_in(&*holder.get_untracked()?, event), layout.get_untracked()?.calendar.len() - 1);
+        let [x, y] = pointer_in(&*holder.get_untracked()?, event);
+        let last = layout.get_untracked()?.calendar.len() - 1;
         Some(((ruler.get_untracked()?.period(x).round() as usize).min(last), y))
     };
     let choose = move |event: web_sys::MouseEvent| {
-        let ((period, y), scene) = (pointer(&event)?, scene.get_untracked()?);
-        let index =
-            rows.get_untracked().split_at(y).unwrap_or_else(|| scene.splits.testing(period, chosen.get_untracked()));
+        let (period, y) = pointer(&event)?;
+        let scene = scene.get_untracked()?;
+        let index = rows
+            .get_untracked()
+            .split_at(y)
+            .unwrap_or_else(|| scene.splits.testing(period, chosen.get_untracked()));
         lab.focus.split.set(Some(index));
         lab.focus.period.set(Some(period));
         Some(())
@@ -121,10 +132,20 @@ pub fn Timeline() -> impl IntoView {
             .into_iter()
             .find(|&role| split.read().periods(role).contains(period))
             .map_or("not used", Role::name);
-        let value =
-            scene.layout.paths().next().filter(|_| scene.layout.entities.len() == 1).and_then(|path| path.get(period));
-        let value = value.map(|&value| format!(" {} is {}.", scene.layout.path_name, crate::format::number(value)));
-        Some(format!("{}: {role} in this split.{}", scene.layout.calendar.spoken(period), value.unwrap_or_default()))
+        let value = scene
+            .layout
+            .paths()
+            .next()
+            .filter(|_| scene.layout.entities.len() == 1)
+            .and_then(|path| path.get(period));
+        let value = value.map(|&value| {
+            format!(" {} is {}.", scene.layout.path_name, crate::format::number(value))
+        });
+        Some(format!(
+            "{}: {role} in this split.{}",
+            scene.layout.calendar.spoken(period),
+            value.unwrap_or_default()
+        ))
     };
     let reuse = move || {
         let reuse = lab.shown()?.result().scored.reuse;
@@ -137,22 +158,69 @@ pub fn Timeline() -> impl IntoView {
     let key = move |role: Role| {
         let look = if matches!(role, Role::Purge | Role::Embargo) { role.name() } else { "box" };
         let applies = move || role != Role::Embargo || !split.read().embargo.is_empty();
-        view! { <Show when=applies><Key ink=role.into() look name=crate::format::upper_first(role.name()) /></Show> }
+        view! {
+            <Show when=applies>
+                <Key ink=role.into() look name=crate::format::upper_first(role.name()) />
+            </Show>
+        }
     };
     view! {
-        <section class="card timeline" aria-label="Who sees what" hidden=move || scene.read().is_none()>
+        <section
+            class="card timeline"
+            aria-label="Who sees what"
+            hidden=move || scene.read().is_none()
+        >
             <header>
-                <h2>"Who sees what"{move || scene.get().filter(|scene| scene.experiment.runs.len() > 1).map(|scene| format!(" in run {}", scene.run.name))}</h2>
-                <div class="legend">{Role::ALL.map(key)}<Show when=move || rows.read().has_inner()><Key ink=Ink::Validate look="box" name="Validate" /></Show><span class="note" hidden=move || scene.get().is_none_or(|scene| scene.run.split.kind().name == "shuffled")>"Drag an edge to resize"</span></div>
-                <Stepper noun="split" index=chosen count on_change=move |index| lab.focus.choose_split(index) />
+                <h2>
+                    "Who sees what"
+                    {move || {
+                        scene
+                            .get()
+                            .filter(|scene| scene.experiment.runs.len() > 1)
+                            .map(|scene| format!(" in run {}", scene.run.name))
+                    }}
+                </h2>
+                <div class="legend">
+                    {Role::ALL.map(key)}<Show when=move || rows.read().has_inner()>
+                        <Key ink=Ink::Validate look="box" name="Validate" />
+                    </Show>
+                    <span
+                        class="note"
+                        hidden=move || {
+                            scene
+                                .get()
+                                .is_none_or(|scene| scene.run.split.kind().name == "shuffled")
+                        }
+                    >
+                        "Drag an edge to resize"
+                    </span>
+                </div>
+                <Stepper
+                    noun="split"
+                    index=chosen
+                    count
+                    on_change=move |index| lab.focus.choose_split(index)
+                />
             </header>
             <div class="stage" node_ref=holder>
                 <svg
                     role="img"
-                    aria-label=move || scene.get().map(|scene| format!("The series and its splits. Split {}: {}", chosen.get() + 1, scene.dates(&split.read())))
+                    aria-label=move || {
+                        scene
+                            .get()
+                            .map(|scene| {
+                                format!(
+                                    "The series and its splits. Split {}: {}",
+                                    chosen.get() + 1,
+                                    scene.dates(&split.read()),
+                                )
+                            })
+                    }
                     height=move || rows.read().bottom() + 22.0
                     on:click=move |event| choose(event).unwrap_or(())
-                    on:pointermove=move |event| hovered.set(pointer(&event).map(|(period, _)| period))
+                    on:pointermove=move |event| {
+                        hovered.set(pointer(&event).map(|(period, _)| period))
+                    }
                     on:pointerleave=move |_| hovered.set(None)
                 >
                     <picture::Patterns />
@@ -160,11 +228,21 @@ pub fn Timeline() -> impl IntoView {
                     {move || Some(picture::series(&layout.get()?, ruler.get()?))}
                     {move || Some(picture::breaks(&*scene.get()?, ruler.get()?))}
                     {move || Some(rows.read().draw(&*scene.get()?, chosen.get(), ruler.get()?))}
-                    {move || Some(picture::axis(&layout.get()?, ruler.get()?, rows.read().bottom()))}
+                    {move || Some(
+                        picture::axis(&layout.get()?, ruler.get()?, rows.read().bottom()),
+                    )}
                 </svg>
                 <handles::Handles scene ruler split chosen holder />
             </div>
-            <div class="actions spread"><p class="note">{caption}</p><div class="legend"><p class="help rebuilds">{reuse}</p><SaveButtons draw=Callback::new(move |()| Drawing::of_element(&holder.get_untracked()?.first_element_child()?)) /></div></div>
+            <div class="actions spread">
+                <p class="note">{caption}</p>
+                <div class="legend">
+                    <p class="help rebuilds">{reuse}</p>
+                    <SaveButtons draw=Callback::new(move |()| Drawing::of_element(
+                        &holder.get_untracked()?.first_element_child()?,
+                    )) />
+                </div>
+            </div>
         </section>
     }
 }

@@ -1,9 +1,10 @@
 //! A refusal appears once, in the slot nearest to its cause.
 
-use crate::app::host::mishap;
+use crate::app::host::failure;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::refusal::{Fix, Refusal};
+use crate::run::Mark;
 use leptos::prelude::*;
 
 /// The slots on the page, as `(id, path)`.
@@ -17,8 +18,13 @@ pub struct Problems {
 impl Problems {
     pub fn provide(lab: Lab) {
         let any = move || lab.draft.refusal.get().or_else(|| lab.results.refusal.get());
-        let current = memo(move || any().filter(|refusal| mishap::latest().as_ref() != Some(refusal)));
-        provide_context(Self { slots: RwSignal::default(), counter: StoredValue::default(), current });
+        let current =
+            memo(move || any().filter(|refusal| failure::latest().as_ref() != Some(refusal)));
+        provide_context(Self {
+            slots: RwSignal::default(),
+            counter: StoredValue::default(),
+            current,
+        });
     }
 
     pub fn get() -> Self {
@@ -27,9 +33,17 @@ impl Problems {
 
     fn slot_for(self, refusal: &Refusal) -> Option<u32> {
         let covers = |(_, path): &&(u32, String)| {
-            refusal.path.strip_prefix(path.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            refusal
+                .path
+                .strip_prefix(path.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        self.slots.read().iter().filter(covers).max_by_key(|(_, path)| path.len()).map(|(id, _)| *id)
+        self.slots
+            .read()
+            .iter()
+            .filter(covers)
+            .max_by_key(|(_, path)| path.len())
+            .map(|(id, _)| *id)
     }
 }
 
@@ -41,12 +55,16 @@ pub fn Problem(#[prop(into)] at: String) -> impl IntoView {
     let id = problems.counter.get_value();
     problems.slots.write().push((id, at));
     on_cleanup(move || problems.slots.update(|slots| slots.retain(|(other, _)| *other != id)));
-    let own = memo(move || problems.current.get().filter(|refusal| problems.slot_for(refusal) == Some(id)));
+    let own = memo(move || {
+        problems.current.get().filter(|refusal| problems.slot_for(refusal) == Some(id))
+    });
     let alert = NodeRef::<leptos::html::Div>::new();
     // A message inside a folded section would go unseen.
     Effect::new(move |_| {
         let mut inside: web_sys::Element = alert.get()?.into();
-        while let Some(folded) = inside.parent_element().and_then(|parent| parent.closest("details").ok().flatten()) {
+        while let Some(folded) =
+            inside.parent_element().and_then(|parent| parent.closest("details").ok().flatten())
+        {
             let _ = folded.set_attribute("open", "");
             inside = folded;
         }
@@ -55,12 +73,30 @@ pub fn Problem(#[prop(into)] at: String) -> impl IntoView {
     move || {
         let Refusal { message, fixes, .. } = own.get()?;
         let fixes = fixes.into_iter().map(|fix| view! { <FixButton fix /> }).collect_view();
-        Some(view! { <div class="problem" role="alert" node_ref=alert><span>{message}</span>{fixes}</div> })
+        Some(view! {
+            <div class="problem" role="alert" node_ref=alert>
+                <span>{message}</span>
+                {fixes}
+            </div>
+        })
     }
 }
 
 #[component]
 pub fn FixButton(fix: Fix) -> impl IntoView {
-    let (draft, label) = (Lab::get().draft, fix.label.clone());
-    view! { <button class="link" on:click=move |_| draft.apply(&fix)>{label}</button> }
+    let draft = Lab::get().draft;
+    let label = fix.label.clone();
+    view! {
+        <button class="link" on:click=move |_| draft.apply(&fix)>
+            {label}
+        </button>
+    }
+}
+
+/// Says why a run has this mark, and offers the way out.
+#[component]
+pub fn MarkCause(mark: Mark) -> impl IntoView {
+    let class = if mark.leaks { "warning" } else { "note" };
+    let fix = mark.fix.map(|fix| view! { <FixButton fix /> });
+    view! { <p class=class>{mark.cause} " " {fix}</p> }
 }

@@ -26,10 +26,10 @@ test("a page or an engine that does not download says so", async ({ page }) => {
 
 test("the page never runs against a worker of another build", async ({ lab, page }) => {
   await page.route("**/engine_bg.wasm*", async (route) => {
-    const edition = new URL(route.request().url()).search.slice(1);
+    const build = new URL(route.request().url()).search.slice(1);
     const response = await route.fetch();
     const body = await response.body();
-    body.write("x".repeat(edition.length), body.indexOf(edition));
+    body.write("x".repeat(build.length), body.indexOf(build));
     await route.fulfill({ response, body });
   });
   await lab.open();
@@ -125,7 +125,7 @@ test("no more workers compute at once than the browser has cores", async ({ lab,
     Worker.prototype.postMessage = function (message) {
       if (!this.id) this.addEventListener("message", () => window.events.push(`${this.id} answers`));
       this.id ??= window.events.length + 1;
-      if (Array.isArray(message)) window.events.push(`${this.id} asked`);
+      if (message.build) window.events.push(`${this.id} asked`);
       post.call(this, message);
     };
   });
@@ -135,7 +135,10 @@ test("no more workers compute at once than the browser has cores", async ({ lab,
   expect(new Set(events.map(([id]) => id)).size).toBe(2);
   // A worker answers only if it was the last one asked.
   let asked;
-  for (const [id, what] of events) expect((asked = what === "asked" ? id : asked)).toBe(id);
+  for (const [id, what] of events) {
+    if (what === "asked") asked = id;
+    else expect(id).toBe(asked);
+  }
 });
 
 test("requests to other origins are forbidden", async ({ page, baseURL }) => {

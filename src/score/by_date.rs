@@ -1,4 +1,4 @@
-use super::tally::{Outcome, TERMS, Tally};
+use super::sums::{ScoreSums, ScoredRow, TERMS};
 use super::{Metric, Position, Scores};
 use crate::sample::Forecasts;
 use itertools::Itertools;
@@ -27,6 +27,11 @@ impl Scoring {
             Metric::R2NoChange => self.is_level,
             _ => self.changes_sign || !metric.needs_signs(),
         }
+    }
+
+    /// Turns the Sharpe ratio of one label into that of a year.
+    pub fn annualised(self, sharpe: f64) -> f64 {
+        sharpe * self.labels_per_year.sqrt()
     }
 
     /// The score that the page leads with.
@@ -68,8 +73,9 @@ pub enum Forecaster {
 }
 
 impl Forecaster {
-    pub(super) fn outcome(self, forecasts: &Forecasts, row: usize) -> Outcome {
-        let (baseline, unchanged) = (forecasts.baseline[row], forecasts.unchanged[row]);
+    pub(super) fn outcome(self, forecasts: &Forecasts, row: usize) -> ScoredRow {
+        let baseline = forecasts.baseline[row];
+        let unchanged = forecasts.unchanged[row];
         let predicted = match self {
             Self::Model => forecasts.predicted[row],
             Self::NoChange if !unchanged.is_nan() => unchanged,
@@ -77,59 +83,62 @@ impl Forecaster {
             Self::AlwaysLong => 1.0,
             Self::Zero => 0.0,
         };
-        Outcome { predicted, actual: forecasts.actual[row], baseline, unchanged }
+        ScoredRow { predicted, actual: forecasts.actual[row], baseline, unchanged }
     }
 }
 
 /// Scores that grow a split at a time, as a validation's do.
 #[derive(Clone, Copy, Default)]
-pub struct Total {
-    tally: Tally,
+pub struct RunningScore {
+    sums: ScoreSums,
     /// How many splits had a row.
     pub splits: usize,
 }
 
-impl Total {
-    /// Adds `forecasts`, which are in order of time. `origin` is some label, and the same each time.
+impl RunningScore {
+    /// Adds `forecasts`, which are in order of time. `origin` is some label, and the same each
+    /// time.
     pub fn add(&mut self, forecasts: &Forecasts, origin: f64, scoring: Scoring) {
         self.splits += forecasts.split.iter().dedup().count();
         for (_, date) in &(0..forecasts.len()).chunk_by(|&row| forecasts.period[row]) {
-            let tally = Tally::of_date(
+            let sums = ScoreSums::of_date(
                 date.map(|row| Forecaster::Model.outcome(forecasts, row)),
                 [origin; 2],
                 scoring.position,
             );
-            self.tally = [self.tally, tally].iter().sum();
+            self.sums = [self.sums, sums].iter().sum();
         }
     }
 
-    /// Whether the target ever changes sign is known only in hindsight, so that blanks nothing here.
+    /// Gives any metric, since whether the target ever changes sign is known only in hindsight.
     pub fn score(&self, metric: Metric, scoring: Scoring) -> Option<f64> {
-        self.tally.score(metric, Scoring { changes_sign: true, is_level: true, ..scoring })
+        self.sums.score(metric, Scoring { changes_sign: true, is_level: true, ..scoring })
     }
 
     pub fn terms(self) -> Vec<f64> {
-        self.tally.terms().into_iter().chain([self.splits as f64]).collect()
+        self.sums.terms().into_iter().chain([self.splits as f64]).collect()
     }
 
     pub fn from_terms(terms: &[f64]) -> Self {
         match terms.split_first_chunk::<TERMS>() {
-            Some((&tally, &[splits])) => Self { tally: Tally::from_terms(tally), splits: splits as usize },
+            Some((&sums, &[splits])) => {
+                Self { sums: ScoreSums::from_terms(sums), splits: splits as usize }
+            }
             _ => Self::default(),
         }
     }
 }
 
-/// Test rows tallied by date, in order of time.
-pub struct Ledger {
+/// Test rows summed by date, in order of time.
+pub struct DateSums {
     /// Each holds `dates_per_entry` dates, so that a million dates stay light.
-    pub(super) entries: Vec<Tally>,
+    pub(super) entries: Vec<ScoreSums>,
     pub(super) dates_per_entry: usize,
     pub(super) scoring: Scoring,
     forecaster: Forecaster,
 }
 
-impl Ledger {
+impl DateSums {
     pub fn new(forecasts: &Forecasts, scoring: Scoring) -> Self {
         Self::of_rows(forecasts, 0..forecasts.len(), Forecaster::Model, scoring)
     }
@@ -143,24 +152,29 @@ impl Ledger {
         const MOST_ENTRIES: usize = 4000;
         let outcome = |row: usize| forecaster.outcome(forecasts, row);
         let rows = rows.sorted_by_key(|&row| forecasts.period[row]).collect_vec();
-        let origin = rows.first().map(|&row| outcome(row)).map_or([0.0; 2], |first| [first.predicted, first.actual]);
+        let origin = rows
+            .first()
+            .map(|&row| outcome(row))
+            .map_or([0.0; 2], |first| [first.predicted, first.actual]);
         let dates = || rows.chunk_by(|&a, &b| forecasts.period[a] == forecasts.period[b]);
         let dates_per_entry = dates().count().div_ceil(MOST_ENTRIES).max(1);
-        let mut entries = Vec::<Tally>::new();
+        let mut entries = Vec::<ScoreSums>::new();
         for (index, date) in dates().enumerate() {
-            let tally = Tally::of_date(date.iter().map(|&row| outcome(row)), origin, scoring.position);
+            let sums =
+                ScoreSums::of_date(date.iter().map(|&row| outcome(row)), origin, scoring.position);
             match entries.last_mut().filter(|_| index % dates_per_entry > 0) {
-                Some(entry) => *entry = [*entry, tally].iter().sum(),
-                None => entries.push(tally),
+                Some(entry) => *entry = [*entry, sums].iter().sum(),
+                None => entries.push(sums),
             }
         }
         Self { entries, dates_per_entry, scoring, forecaster }
     }
 
     pub fn scores(&self) -> Scores {
-        let total: Tally = self.entries.iter().sum();
+        let total: ScoreSums = self.entries.iter().sum();
         // Being always long says nothing about size.
-        let applies = |metric: Metric| self.forecaster != Forecaster::AlwaysLong || metric.needs_signs();
+        let applies =
+            |metric: Metric| self.forecaster != Forecaster::AlwaysLong || metric.needs_signs();
         Scores::from_fn(|metric| total.score(metric, self.scoring).filter(|_| applies(metric)))
     }
 }

@@ -2,16 +2,16 @@ use leptos::prelude::*;
 
 /// Present mode: large type, one view at a time, and the truth held back.
 #[derive(Clone, Copy, Default)]
-pub struct Talk {
+pub struct Presentation {
     pub on: RwSignal<bool>,
     pub revealed: RwSignal<bool>,
 }
 
-impl Talk {
+impl Presentation {
     pub fn provide() -> Self {
-        let talk = Self::default();
-        provide_context(talk);
-        talk
+        let presentation = Self::default();
+        provide_context(presentation);
+        presentation
     }
 
     pub fn get() -> Self {

@@ -1,4 +1,5 @@
-//! Failures that no setting caused, such as a worker that died. The same work may well succeed the next time.
+//! Failures that no setting caused, such as a worker that died. The same work may well succeed the
+//! next time.
 
 use crate::refusal::Refusal;
 use leptos::prelude::*;

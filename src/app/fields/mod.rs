@@ -1,0 +1,7 @@
+//! Controls that edit the experiment, and show why a change was refused.
+
+mod problem;
+mod setting;
+
+pub use problem::{FixButton, MarkCause, Problem, Problems};
+pub use setting::{NumberList, SettingSlider, column_choices};

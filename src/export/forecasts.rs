@@ -1,0 +1,213 @@
+//! The tables of a run's forecasts and what they score.
+
+use super::sheet::row;
+use super::source::{RunRows, Source};
+use crate::refusal::Result;
+use crate::run::OpenForecasts;
+use crate::sample::Forecasts;
+use crate::score::{DateSums, Forecaster, Metric, Paired};
+use crate::stats::ends;
+use crate::words::key_of;
+use crate::{inspect, judge};
+use itertools::Itertools;
+
+row! {
+    struct VerdictRow {
+        finding: String,
+        metric: Metric,
+        rival: Option<String>,
+        sentence: String,
+    }
+}
+
+pub fn verdict(run: &Source, rows: &mut RunRows<VerdictRow>) -> Result<()> {
+    let judge::Verdict { finding, metric, rival, sentence, .. } =
+        judge::verdict(&run.backtest, &run.tested(false)?.claimed, None)?;
+    rows.push(VerdictRow {
+        finding: key_of(&finding),
+        metric,
+        rival: rival.as_ref().map(key_of),
+        sentence,
+    });
+    Ok(())
+}
+
+row! {
+    struct ScoreRow {
+        metric: Metric,
+        value: Option<f64>,
+        lower: Option<f64>,
+        upper: Option<f64>,
+        luck_lower: Option<f64>,
+        luck_upper: Option<f64>,
+        training_mean: Option<f64>,
+        always_long: Option<f64>,
+        truth: Option<f64>,
+    }
+}
+
+pub fn scores(run: &Source, rows: &mut RunRows<ScoreRow>) -> Result<()> {
+    let tested = run.tested(true)?;
+    let card = run.session().scorecard(&tested.claimed);
+    let uncertainty = run.backtest.uncertainty(&tested.claimed);
+    let truth = DateSums::new(&tested.fresh, run.session().scoring()).scores();
+    for metric in Metric::ALL {
+        let (lower, upper) = ends(uncertainty.interval.get(metric));
+        let (luck_lower, luck_upper) = ends(uncertainty.luck.get(metric));
+        rows.push(ScoreRow {
+            metric,
+            value: card.model.get(metric),
+            lower,
+            upper,
+            luck_lower,
+            luck_upper,
+            training_mean: card.training_mean.get(metric),
+            always_long: card.always_long.get(metric),
+            truth: truth.get(metric),
+        });
+    }
+    Ok(())
+}
+
+row! {
+    struct PredictionRow {
+        split: usize,
+        date: String,
+        entity: String,
+        predicted: f64,
+        actual: f64,
+    }
+}
+
+pub fn predictions(run: &Source, rows: &mut RunRows<PredictionRow>) -> Result<()> {
+    let forecasts = &run.tested(false)?.claimed;
+    for row in 0..forecasts.len() {
+        let (date, entity) = run.date_and_entity(forecasts, row);
+        let split = forecasts.split[row] as usize + 1;
+        rows.push(PredictionRow {
+            split,
+            date,
+            entity,
+            predicted: forecasts.predicted[row],
+            actual: forecasts.actual[row],
+        });
+    }
+    Ok(())
+}
+
+row! {
+    struct TodayRow {
+        date: String,
+        entity: String,
+        predicted: f64,
+        candidate: Option<usize>,
+    }
+}
+
+pub fn today(run: &Source, rows: &mut RunRows<TodayRow>) -> Result<()> {
+    let OpenForecasts { forecasts, choice } = run.backtest.today()?;
+    let candidate = choice.map(|choice| choice.chosen + 1);
+    for row in 0..forecasts.len() {
+        let (date, entity) = run.date_and_entity(&forecasts, row);
+        rows.push(TodayRow { date, entity, predicted: forecasts.predicted[row], candidate });
+    }
+    Ok(())
+}
+
+row! {
+    struct TradeRow {
+        dates: usize,
+        profit: Option<f64>,
+        costs: f64,
+        turnover: f64,
+        worst_drawdown: f64,
+        sharpe: Option<f64>,
+    }
+}
+
+pub fn trade(run: &Source, rows: &mut RunRows<TradeRow>) -> Result<()> {
+    let forecasts = &run.tested(false)?.claimed;
+    let account = run.session().account(forecasts, 0..forecasts.len(), Forecaster::Model);
+    rows.push(TradeRow {
+        dates: account.dates,
+        profit: account.profit(),
+        costs: account.costs,
+        turnover: account.turnover,
+        worst_drawdown: account.worst_drawdown,
+        sharpe: account.sharpe(run.session().scoring()),
+    });
+    Ok(())
+}
+
+row! {
+    struct PathRow {
+        path: usize,
+        metric: Metric,
+        value: Option<f64>,
+    }
+}
+
+pub fn paths(run: &Source, rows: &mut RunRows<PathRow>) -> Result<()> {
+    for (number, path) in (1..).zip(inspect::paths(&run.backtest, &run.tested(false)?.claimed)) {
+        for metric in Metric::ALL {
+            rows.push(PathRow { path: number, metric, value: path.scores.get(metric) });
+        }
+    }
+    Ok(())
+}
+
+row! {
+    struct ComparisonRow {
+        against: String,
+        metric: Metric,
+        shared_periods: usize,
+        value: Option<f64>,
+        against_value: Option<f64>,
+        difference: Option<f64>,
+        lower: Option<f64>,
+        upper: Option<f64>,
+        against_marks: String,
+    }
+}
+
+/// Sets `run` against every earlier one of `all`, and against its honest twins. `tested` has the
+/// forecasts of all.
+pub fn comparisons(
+    run: &Source,
+    all: &[Source],
+    tested: &[&Forecasts],
+    rows: &mut RunRows<ComparisonRow>,
+) -> Result<()> {
+    let index = run.backtest.index;
+    let mut compare = |against: String, against_marks: String, paired: Paired| {
+        for metric in Metric::ALL {
+            let [value, against_value] = paired.scores.map(|scores| scores.get(metric));
+            let (lower, upper) = ends(paired.interval.get(metric));
+            rows.push(ComparisonRow {
+                against: against.clone(),
+                metric,
+                shared_periods: paired.shared_periods,
+                value,
+                against_value,
+                difference: paired.difference(metric),
+                lower,
+                upper,
+                against_marks: against_marks.clone(),
+            });
+        }
+    };
+    for (other, theirs) in all.iter().zip(tested).take(index) {
+        compare(
+            other.backtest.run.name.clone(),
+            other.marks.clone(),
+            run.session().paired([tested[index], theirs]),
+        );
+    }
+    for &leak in &run.backtest.run.leaks {
+        let code = key_of(&leak);
+        let remaining = run.marks.split(' ').filter(|&mark| mark != code).join(" ");
+        let paired = inspect::cost_of(run.session(), leak, index, tested[index])?;
+        compare(format!("{} without {code}", run.backtest.run.name), remaining, paired);
+    }
+    Ok(())
+}
