@@ -5,7 +5,7 @@ use crate::classroom::marking::{self, Marked};
 use crate::data::reading::{Reading, check_size};
 use crate::data::source::{Data, FileChoices};
 use crate::data::summary::Summary;
-use crate::data::{History, import};
+use crate::data::{History, checksum, import};
 use crate::experiment::{Checked, Experiment, starts};
 use crate::export::script::{self, Language};
 use crate::export::{self, Table, values_csv};
@@ -110,10 +110,18 @@ fn bytes_of(path: &Path) -> Result<Vec<u8>> {
 
 fn load(data: &Data, folder: &Path, notices: &mut Vec<String>) -> Result<History> {
     let open = |index: usize| {
-        data.example_at(index).map_or_else(
-            || bytes_of(&folder.join(&data.files()[index].1.file)),
-            |example| Ok(example.bytes.to_vec()),
-        )
+        if let Some(example) = data.example_at(index) {
+            return Ok(example.bytes.to_vec());
+        }
+        let FileChoices { file, fingerprint, .. } = data.files()[index].1;
+        let bytes = bytes_of(&folder.join(file))?;
+        if fingerprint.as_ref().is_some_and(|wanted| *wanted != checksum::fingerprint(&bytes)) {
+            notices.push(format!(
+                "{file}: This is not the same file that the experiment was made with, so its \
+                 numbers may differ."
+            ));
+        }
+        Ok(bytes)
     };
     let mut readings: Vec<Reading> = Vec::new();
     let history = import::load(data, open, &mut readings, &|_| ())?;
@@ -126,7 +134,13 @@ fn notices_of(reading: &Reading) -> impl Iterator<Item = String> {
 }
 
 fn proposal(paths: &[PathBuf], notices: &mut Vec<String>) -> Result<Vec<u8>> {
-    let data = Data::of_files(paths.iter().map(|path| path.to_string_lossy().into()));
+    let mut files = Vec::new();
+    for path in paths {
+        let fingerprint = Some(checksum::fingerprint(&bytes_of(path)?));
+        files
+            .push(FileChoices { fingerprint, ..FileChoices::named(path.to_string_lossy().into()) });
+    }
+    let data = Data::of_files(files);
     data.check()?;
     let mut history = load(&data, Path::new(""), notices)?;
     let summary = Summary::of(&history);

@@ -7,10 +7,11 @@
 //! | `memo`, `host` | Cached values; the browser's workers, assets, storage and downloads |
 //! | `uploads` | The user's files, and what they were read as |
 //! | `client` | Asking the workers, and knowing whether an answer is current |
+//! | `result_view` | Showing a result as current, in progress, out of date or failed |
 //! | `presentation`, `charts`, `controls` | Parts that know nothing of the lab |
 //! | `state` | The address, the experiment and what is in focus |
 //! | `intake` | From an opened file to an experiment |
-//! | `fields`, `header`, `notice` | Parts that several pages share |
+//! | `fields`, `header`, `notice`, `work_list` | Parts that several pages share |
 //! | `classroom` | Links for a class, homework and marking |
 //! | `lab` | The steps on the left and the views on the right |
 //! | `lessons` | The front page, the course and the teaching guide |
@@ -28,8 +29,10 @@ mod lessons;
 mod memo;
 mod notice;
 mod presentation;
+mod result_view;
 mod state;
 mod uploads;
+mod work_list;
 
 use leptos::prelude::*;
 use state::route::{Place, Route};
@@ -49,7 +52,9 @@ pub fn main() {
 
 fn mount() {
     leptos::mount::mount_to_body(|| {
+        host::gesture::listen();
         uploads::Library::provide();
+        lab::Dropped::provide();
         let route = Route::provide();
         let presentation = presentation::Presentation::provide();
         let page = move || {
@@ -65,6 +70,7 @@ fn mount() {
         };
         view! {
             <notice::Notice />
+            <lab::Dropzone />
             <div class:presenting=presentation.on>{page}</div>
         }
     });

@@ -51,7 +51,8 @@ impl Brief {
             new.runs.iter().all(|run| old.runs.iter().any(|was| same(run, was)))
         };
         let kept = [
-            old.data == new.data && old.seed == new.seed,
+            old.data.without_fingerprints() == new.data.without_fingerprints()
+                && old.seed == new.seed,
             old.target == new.target && old.features == new.features,
             each_run(|run, was| run.split == was.split),
             each_run(|run, was| run.model == was.model && run.leaks == was.leaks),

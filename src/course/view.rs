@@ -44,7 +44,7 @@ impl View {
     /// Whether it has anything to show of `run`.
     pub fn suits(self, experiment: &Experiment, run: &Run) -> bool {
         match self {
-            Self::Resamples => run.model.bagging().is_some(),
+            Self::Resamples => run.model.any_bagging().is_some(),
             Self::Bootstrap => matches!(experiment.study, Some(Study::Bootstrap(_))),
             Self::BiasVariance => matches!(experiment.study, Some(Study::BiasVariance(_))),
             Self::Members | Self::MemberErrors | Self::Rounds => {

@@ -1,5 +1,6 @@
 //! Series and their vintages. `import` and `simulate` each produce a [`History`].
 
+pub mod checksum;
 pub mod examples;
 mod frame;
 mod history;

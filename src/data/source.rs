@@ -39,6 +39,9 @@ pub struct Data {
 pub struct FileChoices {
     #[serde(skip_serializing_if = "is_default")]
     pub file: String,
+    /// Of the contents that the experiment was made with.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fingerprint: Option<String>,
     /// The file to read inside a zip.
     #[serde(skip_serializing_if = "is_default")]
     pub member: Option<String>,
@@ -153,6 +156,12 @@ impl FileChoices {
         Self { file, ..Self::default() }
     }
 
+    /// The same file, with everything left to the reader.
+    #[must_use]
+    pub fn bare(&self) -> Self {
+        Self { fingerprint: self.fingerprint.clone(), ..Self::named(self.file.clone()) }
+    }
+
     /// Moves `column` from its `old` role to a `new` one. Of the roles that only one column has,
     /// the holder loses it.
     pub fn recast(&mut self, column: &str, old: Role, new: Role) {
@@ -191,10 +200,24 @@ impl Data {
     );
     const MOST_FILES: usize = 20;
 
-    /// The files of these `names`, joined in that order.
-    pub fn of_files(names: impl IntoIterator<Item = String>) -> Self {
-        let mut files = names.into_iter().map(FileChoices::named);
+    /// These `files`, joined in that order.
+    pub fn of_files(files: impl IntoIterator<Item = FileChoices>) -> Self {
+        let mut files = files.into_iter();
         Self { first: files.next().unwrap_or_default(), join: files.collect(), ..Self::default() }
+    }
+
+    /// The settings alone, whichever contents the files have.
+    #[must_use]
+    pub fn without_fingerprints(&self) -> Self {
+        let mut data = self.clone();
+        for choices in data.files_mut() {
+            choices.fingerprint = None;
+        }
+        data
+    }
+
+    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut FileChoices> {
+        [&mut self.first].into_iter().chain(&mut self.join)
     }
 
     /// With another table of the `index`th file: its `member` of a zip, or its `sheet`. Nothing
@@ -215,7 +238,7 @@ impl Data {
             self.carry_forward = 0;
         }
         if let Some(choices) = self.file_mut(index) {
-            *choices = FileChoices { member, sheet, ..FileChoices::named(choices.file.clone()) };
+            *choices = FileChoices { member, sheet, ..choices.bare() };
         }
         self
     }
@@ -256,7 +279,7 @@ impl Data {
     }
 
     pub fn file_mut(&mut self, index: usize) -> Option<&mut FileChoices> {
-        [&mut self.first].into_iter().chain(&mut self.join).nth(index)
+        self.files_mut().nth(index)
     }
 
     /// The example that stands for the `index`th file, if one does.

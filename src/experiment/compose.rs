@@ -52,6 +52,22 @@ pub fn all_ensembles(run: &Run, room: Room) -> Vec<Run> {
     runs
 }
 
+/// Adds those of `more` that `runs` do not have yet. A name that is taken gets a number.
+pub fn add_runs(runs: &mut Vec<Run>, more: Vec<Run>) {
+    for mut run in more {
+        if runs.iter().any(|old| old.does_the_same(&run)) {
+            continue;
+        }
+        let stem = run.name.clone();
+        let mut number = 1;
+        while runs.iter().any(|old| old.name == run.name) {
+            number += 1;
+            run.name = format!("{stem} {number}");
+        }
+        runs.push(run);
+    }
+}
+
 /// A model of this `kind` for each of the `values` of one of its settings.
 pub fn grid(kind: &Kind, setting: &Setting, values: &[f64]) -> Result<Vec<ModelSpec>> {
     let with = |&value: &f64| {

@@ -1,10 +1,16 @@
-//! Runs in words.
+//! An experiment in words.
 
 use super::settings;
+use super::settings::Placed;
 use super::spec::Experiment;
-use crate::words::{counted, listed};
+use super::study::{Study, run_of};
+use crate::data::source::{Data, FileChoices};
+use crate::sample::{Across, Actual, Feature, Form, Target};
+use crate::score::{Position, Trade};
+use crate::setting::Kind;
+use crate::words::{counted, key_of, listed};
 use itertools::Itertools;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// Everything about a run, as short phrases, each with the place that it describes.
 fn phrases(experiment: &Experiment, value: &Value, run: usize) -> Vec<(String, String)> {
@@ -85,32 +91,137 @@ pub fn in_full(experiment: &Experiment, run: usize) -> String {
     phrases(experiment, &experiment.to_value(), run).into_iter().map(|(_, words)| words).join(", ")
 }
 
-/// What all runs share, by heading.
-pub fn shared(experiment: &Experiment) -> Vec<(String, String)> {
-    fn plain(value: &Value) -> String {
-        match value {
-            Value::Object(fields) => fields
-                .iter()
-                .sorted_by_key(|(key, _)| *key != "kind")
-                .map(|(key, field)| format!("{} {}", key.replace('_', " "), plain(field)))
-                .join(", "),
-            Value::Array(items) => items.iter().map(plain).join("; "),
-            other => other.as_str().map_or_else(|| other.to_string(), String::from),
+/// A heading, and the settings under it in words.
+#[derive(Clone)]
+pub struct Entry {
+    pub heading: String,
+    pub text: String,
+}
+
+/// The target in a few words.
+pub fn target(experiment: &Experiment) -> String {
+    let Target { column, form, horizon, .. } = &experiment.target;
+    let ahead = counted(horizon.unwrap_or(1), "period");
+    match form {
+        Form::Sum => format!("the sum of {column} over {ahead}"),
+        Form::LogChange => format!("the log change of {column} over {ahead}"),
+        Form::Change => format!("the change of {column} over {ahead}"),
+        Form::Level => format!("{column} in {ahead}"),
+        Form::AsIs => format!("{column}, which looks {ahead} ahead"),
+    }
+}
+
+/// The world, the example or the files.
+pub fn source(data: &Data) -> String {
+    if let Some(world) = &data.generate {
+        return world.kind().label.into();
+    }
+    let name = |(index, (_, choices)): (usize, (String, &FileChoices))| {
+        data.example_at(index).map_or(choices.file.clone(), |example| example.label.into())
+    };
+    data.files().into_iter().enumerate().map(name).join(" + ")
+}
+
+/// The numbers and menus of a `kind`, whose values are in `own`.
+fn settings_of(kind: &Kind, own: &Value) -> String {
+    let numbers = kind.settings.iter().filter_map(|setting| {
+        Some(format!("{} {}", setting.label.to_lowercase(), own[setting.key].as_f64()?))
+    });
+    let menus = kind.choices.iter().filter_map(|choice| {
+        let chosen = own[choice.key].to_string();
+        let (_, label) = choice.options.iter().find(|(json, _)| *json == chosen)?;
+        Some(format!("{} {label}", choice.label).to_lowercase())
+    });
+    numbers.chain(menus).join(", ")
+}
+
+fn data_in_full(data: &Data) -> String {
+    let mut parts = vec![source(data)];
+    parts.extend(data.generate.as_ref().map(|world| settings_of(world.kind(), &json!(world))));
+    for (_, choices) in data.files() {
+        let reading =
+            json!(FileChoices { file: String::new(), fingerprint: None, ..choices.clone() });
+        for (key, value) in reading.as_object().into_iter().flatten() {
+            let value = value.to_string().replace(['"', '{', '}'], "").replace(':', " as ");
+            parts.push(format!("{} in {}: {value}", key.replace('_', " "), choices.file));
         }
     }
-    let value = experiment.to_value();
-    let parts = ["data", "seed", "target", "features", "trade", "study"]
-        .into_iter()
-        .filter(|key| !value[key].is_null());
-    let words = |key: &str| match key {
-        "features" => experiment
-            .features
-            .iter()
-            .map(|feature| {
-                [feature.name().to_owned(), feature.description()].iter().dedup().join(" = ")
+    parts.extend(data.frequency.map(|frequency| format!("worked {}", key_of(&frequency))));
+    for (column, conversion) in &data.convert {
+        parts.push(format!("{column} converted by its {}", key_of(conversion)));
+    }
+    for (column, &late) in data.published_after.iter().filter(|(_, late)| **late > 0) {
+        parts.push(format!("{column} known {} late", counted(late, "period")));
+    }
+    if data.carry_forward > 0 {
+        parts
+            .push(format!("gaps carried over for up to {}", counted(data.carry_forward, "period")));
+    }
+    parts.join("; ")
+}
+
+fn target_in_full(experiment: &Experiment) -> String {
+    let Target { delay, across, actual, .. } = experiment.target;
+    let more = [
+        delay.map(|delay| format!("published {} later", counted(delay, "period"))),
+        across.map(|across| match across {
+            Across::Demean => "less each date's mean".into(),
+            Across::Rank => "ranked on each date".into(),
+        }),
+        (actual == Actual::First).then(|| "scored against its first release".into()),
+    ];
+    [target(experiment)].into_iter().chain(more.into_iter().flatten()).join(", ")
+}
+
+fn study_in_full(experiment: &Experiment, study: &Study) -> String {
+    let subject = match study {
+        Study::Sweep(sweep) => {
+            let swept = settings::find(&experiment.to_value(), &sweep.setting).ok();
+            swept.map(|swept| {
+                format!("{} at {}; ", setting(experiment, &swept), listed(&sweep.values))
             })
-            .join(", "),
-        _ => plain(value[key].get("generate").unwrap_or(&value[key])),
+        }
+        Study::Bootstrap(own) => Some(
+            format!("{} of {}; {}; ", own.statistic.label(), own.column, own.scheme.kind().label)
+                .to_lowercase(),
+        ),
+        _ => None,
     };
-    parts.map(|key| (key.to_owned(), words(key))).collect()
+    format!(
+        "{}: {}{}",
+        study.kind().label,
+        subject.unwrap_or_default(),
+        settings_of(study.kind(), &json!(study))
+    )
+}
+
+/// Names a setting with what it belongs to, and with its run if there are several.
+pub fn setting(experiment: &Experiment, placed: &Placed) -> String {
+    let run = run_of(&placed.path).filter(|_| experiment.runs.len() > 1);
+    let run = run.map(|run| format!("Run {}, ", experiment.runs[run].name)).unwrap_or_default();
+    format!("{run}{}: {}", placed.owner, placed.setting.label.to_lowercase())
+}
+
+/// What all runs share.
+pub fn shared(experiment: &Experiment) -> Vec<Entry> {
+    let feature =
+        |own: &Feature| [own.name().to_owned(), own.description()].iter().dedup().join(" = ");
+    let Trade { position, cost } = experiment.trade;
+    let position = if position == Position::Sign { "by sign" } else { "in proportion" };
+    let entries = [
+        ("Data", Some(data_in_full(&experiment.data))),
+        ("Seed", Some(experiment.seed.to_string())),
+        ("Target", Some(target_in_full(experiment))),
+        ("Features", Some(experiment.features.iter().map(feature).join(", "))),
+        (
+            "Trade",
+            (experiment.trade != Trade::default())
+                .then(|| format!("Positions {position}, at a cost of {cost}")),
+        ),
+        ("Study", experiment.study.as_ref().map(|study| study_in_full(experiment, study))),
+    ];
+    entries
+        .into_iter()
+        .filter_map(|(heading, text)| Some(Entry { heading: heading.into(), text: text? }))
+        .collect()
 }

@@ -3,6 +3,7 @@
 use super::model_spec::ModelSpec;
 use super::settings;
 use super::spec::Experiment;
+use super::study::{Study, Sweep};
 use crate::refusal::Result;
 use crate::sample::Form;
 use serde_json::Value;
@@ -32,6 +33,7 @@ impl Experiment {
     fn followed_by(&self, mut new: Self) -> Result<Self> {
         self.follow_horizon(&mut new);
         self.follow_features(&mut new);
+        self.follow_sweep(&mut new);
         settings::check(&new.to_value())?;
         if new.study == self.study
             && new.check().is_err_and(|refusal| refusal.path.starts_with("/study"))
@@ -39,6 +41,17 @@ impl Experiment {
             new.study = None;
         }
         new.check().map(|()| new)
+    }
+
+    /// Keeps a sweep with its run, feature or candidate when that moves in its list, and ends it
+    /// when that goes.
+    fn follow_sweep(&self, new: &mut Self) {
+        let Some(Study::Sweep(sweep)) = self.study.as_ref().filter(|_| new.study == self.study)
+        else {
+            return;
+        };
+        let setting = moved(&sweep.setting, &self.to_value(), &new.to_value());
+        new.study = setting.map(|setting| Study::Sweep(Sweep { setting, ..sweep.clone() }));
     }
 
     /// An as-is target's own past must wait for its horizon, so those lags move with it.
@@ -85,5 +98,66 @@ fn rename(model: &mut ModelSpec, old: &str, new: Option<&str>) {
     }
     for (_, child) in model.parts_mut().children() {
         rename(child, old, new);
+    }
+}
+
+/// Finds in `new` the place that `pointer` named in `old`.
+fn moved(pointer: &str, mut old: &Value, mut new: &Value) -> Option<String> {
+    let mut found = String::new();
+    for key in pointer.split('/').skip(1) {
+        if let (Value::Array(before), Value::Array(after)) = (old, new) {
+            let index: usize = key.parse().ok()?;
+            old = before.get(index)?;
+            let is_same = |item: &Value| {
+                item == old || (old["name"].is_string() && item["name"] == old["name"])
+            };
+            let in_place = (before.len() == after.len()).then_some(index);
+            let index = in_place.or_else(|| after.iter().position(is_same))?;
+            new = &after[index];
+            found += &format!("/{index}");
+        } else {
+            old = &old[key];
+            new = &new[key];
+            found += &format!("/{key}");
+        }
+    }
+    Some(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::experiment::{Run, starts};
+
+    fn swept(experiment: &Experiment) -> Option<&str> {
+        match &experiment.study {
+            Some(Study::Sweep(sweep)) => Some(&sweep.setting),
+            _ => None,
+        }
+    }
+
+    fn sweeping(setting: &str) -> Experiment {
+        let mut experiment = starts::opening();
+        let run = experiment.runs[0].clone();
+        experiment.runs =
+            ["A", "B", "C"].map(|name| Run { name: name.into(), ..run.clone() }).into();
+        let sweep = Sweep { setting: setting.into(), values: vec![1.0], worlds: 1 };
+        Experiment { study: Some(Study::Sweep(sweep)), ..experiment }
+    }
+
+    #[test]
+    fn a_sweep_stays_with_its_run_and_ends_with_it() {
+        let without = |run| {
+            sweeping("/runs/1/split/purge").changed(|new| drop(new.runs.remove(run))).unwrap()
+        };
+        assert_eq!(swept(&without(0)), Some("/runs/0/split/purge"));
+        assert_eq!(swept(&without(1)), None);
+        assert_eq!(swept(&without(2)), Some("/runs/1/split/purge"));
+    }
+
+    #[test]
+    fn a_sweep_stays_with_its_feature() {
+        let fewer = sweeping("/features/2/window").changed(|new| drop(new.features.remove(0)));
+        assert_eq!(swept(&fewer.unwrap()), Some("/features/1/window"));
     }
 }

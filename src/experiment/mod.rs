@@ -1,5 +1,6 @@
 //! What is saved: the experiment, its settings and limits, and links. It runs nothing.
 
+pub mod changes;
 mod checked;
 pub mod compose;
 pub mod describe;
@@ -20,4 +21,4 @@ pub use model_spec::{EnsembleKind, Family, ModelSpec};
 pub use path::{ModelPath, SplitPath};
 pub use run::Run;
 pub use spec::Experiment;
-pub use study::{BiasVariance, BootstrapStudy, Study, Sweep, Worlds};
+pub use study::{BiasVariance, BootstrapStudy, Study, Sweep, Worlds, run_of};

@@ -3,7 +3,7 @@
 use crate::ensemble::bagging::Bagging;
 use crate::ensemble::boosting::Boosting;
 use crate::ensemble::select::Select;
-use crate::ensemble::{self, Ensemble, Parts, Start, Structure};
+use crate::ensemble::{self, Ensemble, Parts, Slot, Start, Structure};
 use crate::model::{self, Context, Fitted, Learner, Lineup, Model, Network, Tree, Work};
 use crate::refusal::Result;
 use crate::sample::Train;
@@ -188,8 +188,30 @@ impl ModelSpec {
         if let Family::Bagging(bagging) = self.outermost() { Some(bagging) } else { None }
     }
 
+    /// The choice that it makes at each date, after any screening.
     pub fn select(&self) -> Option<&Select<Self>> {
-        if let Family::Select(select) = &self.family { Some(select) } else { None }
+        if let Family::Select(select) = self.outermost() { Some(select) } else { None }
+    }
+
+    /// Narrows `train` to the features that reach [`Self::outermost`].
+    pub fn screened<'a>(&self, train: &Train<'a>) -> Result<Train<'a>> {
+        let train = self.view(train)?;
+        let Family::Screen(screen) = &self.family else { return Ok(train) };
+        screen
+            .model
+            .screened(&train.keeping(&screen.passing(&train)))
+            .map_err(|refusal| refusal.at("/model"))
+    }
+
+    /// The JSON pointer from here to [`Self::outermost`].
+    pub fn outermost_pointer(&self) -> String {
+        let Family::Screen(screen) = &self.family else { return String::new() };
+        Slot::Model.pointer() + &screen.model.outermost_pointer()
+    }
+
+    /// The first bagging anywhere inside it.
+    pub fn any_bagging(&self) -> Option<&Bagging<Self>> {
+        self.walk().into_iter().find_map(|(_, model)| model.bagging())
     }
 
     pub fn early_stopping(&self) -> f64 {

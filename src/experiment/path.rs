@@ -39,12 +39,6 @@ impl ModelPath {
 }
 
 impl SplitPath {
-    pub fn run(&self) -> usize {
-        match self {
-            Self::Outer(run) | Self::Inner(ModelPath { run, .. }) => *run,
-        }
-    }
-
     pub fn pointer(&self) -> String {
         match self {
             Self::Outer(run) => format!("/runs/{run}/split"),

@@ -19,6 +19,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// Whether both give the same results, whatever they are called.
+    pub fn does_the_same(&self, other: &Self) -> bool {
+        self.split == other.split && self.model == other.model && self.leaks == other.leaks
+    }
+
     pub fn has(&self, leak: Leak) -> bool {
         self.leaks.contains(&leak)
     }

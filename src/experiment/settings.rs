@@ -2,7 +2,7 @@
 //! Limits, controls, sweeps and the differences between runs all walk it here.
 
 use super::model_spec::Family;
-use super::study::Study;
+use super::study::{Study, run_of};
 use crate::data::simulate::World;
 use crate::data::source::Data;
 use crate::ensemble::Slot;
@@ -35,11 +35,43 @@ impl Node {
                 format!("has the unknown kind {name}")
             };
             let known = kinds.iter().map(|kind| kind.name).collect::<Vec<_>>().join(", ");
-            return Err(
-                Refusal::new(format!("{path} {problem}. Choose one of: {known}.")).at(&path)
-            );
+            return Err(Refusal::new(format!(
+                "{} {problem}. Choose one of: {known}.",
+                in_words(&path)
+            ))
+            .at(&path));
         };
         Ok(Self { path, kind })
+    }
+}
+
+/// What stands at `path`, to start a sentence.
+fn in_words(path: &str) -> String {
+    let part = match path.rsplit('/').next() {
+        Some("generate") => "world",
+        Some("split") => "splitter",
+        Some(part @ ("study" | "bootstrap")) => part,
+        _ => "model",
+    };
+    run_of(path).map_or(format!("The {part}"), |run| format!("A {part} of run {}", run + 1))
+}
+
+/// Puts serde's complaint about `experiment` plainly, and beside its setting where that is a
+/// number.
+pub(super) fn unreadable(experiment: &Value, error: &serde_json::Error) -> Refusal {
+    let error = error.to_string();
+    let Some(key) = error.strip_prefix("missing field `").and_then(|rest| rest.split('`').next())
+    else {
+        let error = error
+            .replace("unknown field", "it has the unknown key")
+            .replace("unknown variant", "it has the unknown choice");
+        return Refusal::new(format!("The experiment cannot be read: {error}."));
+    };
+    let all = numeric(experiment).unwrap_or_default();
+    match all.iter().find(|placed| placed.setting.key == key && !is_set(experiment, &placed.path)) {
+        Some(placed) => Refusal::new(format!("“{key}” needs a number. It has no automatic value."))
+            .at(&placed.path),
+        None => Refusal::new(format!("The experiment lacks “{key}”. Add it.")),
     }
 }
 

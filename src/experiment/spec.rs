@@ -87,8 +87,7 @@ impl Experiment {
             }));
         }
         settings::check(&value)?;
-        serde_json::from_value(value)
-            .map_err(|error| Refusal::new(format!("The experiment cannot be read: {error}.")))
+        serde_json::from_value(value.clone()).map_err(|error| settings::unreadable(&value, &error))
     }
 
     pub(super) fn check(&self) -> Result<()> {

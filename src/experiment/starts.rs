@@ -24,3 +24,9 @@ pub fn opening() -> Experiment {
 pub fn mystery() -> Experiment {
     start("mystery", 0).expect("a test opens every start")
 }
+
+/// What `experiment`'s world or example opens with. A user's file has none.
+pub fn of(experiment: &Experiment) -> Option<Experiment> {
+    let world = experiment.data.generate.as_ref().map(|world| world.kind().name);
+    start(world.or(experiment.data.example.as_deref())?, experiment.seed).ok()
+}

@@ -62,6 +62,11 @@ fn one_world() -> u32 {
 }
 
 impl Sweep {
+    /// The place of the one run that it changes. `None` if the setting is shared by all.
+    pub fn run(&self) -> Option<usize> {
+        run_of(&self.setting)
+    }
+
     /// Nine or so values that show what `setting` does, on data with so many `periods`.
     pub fn usual_values(
         setting: &Setting,
@@ -187,4 +192,9 @@ impl BiasVariance {
                 .help("How many training sets are drawn.")
         )],
     };
+}
+
+/// The place of the run that a JSON `pointer` lies in, if it lies in one.
+pub fn run_of(pointer: &str) -> Option<usize> {
+    pointer.strip_prefix("/runs/")?.split('/').next()?.parse().ok()
 }

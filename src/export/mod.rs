@@ -1,5 +1,6 @@
 //! Result tables as CSV, and runs as scripts.
 
+mod ensembles;
 mod fits;
 mod forecasts;
 pub mod script;

@@ -127,3 +127,24 @@ pub fn bias_variance(run: &Source, rows: &mut RunRows<BiasVarianceRow>) -> Resul
     }
     Ok(())
 }
+
+row! {
+    struct DrawRow<'a> {
+        scheme: &'a str,
+        resample: usize,
+        value: f64,
+    }
+}
+
+/// Lists a bootstrap study's statistic in every resample.
+pub fn draws(session: &Session) -> Result<Sheet> {
+    let mut sheet = Sheet::new(DrawRow::COLUMNS);
+    let Some(Study::Bootstrap(settings)) = &session.experiment.study else { return Ok(sheet) };
+    for scheme in Scheme::ALL {
+        let draws = study::resampling(session, settings, scheme)?.draws(0..settings.resamples);
+        for (resample, value) in (1..).zip(draws) {
+            sheet.push(&DrawRow { scheme: scheme.kind().name, resample, value });
+        }
+    }
+    Ok(sheet)
+}

@@ -2,8 +2,8 @@
 
 use super::sheet::Sheet;
 use super::source::{Source, by_run};
-use super::{fits, forecasts, selection, studies};
-use crate::experiment::{Experiment, Run, Study};
+use super::{ensembles, fits, forecasts, selection, studies};
+use crate::experiment::{Experiment, Family, Run, Study};
 use crate::refusal::Result;
 use crate::run::{Session, Tested};
 use crate::split::Splitter;
@@ -30,8 +30,12 @@ pub enum Table {
     Snapshots,
     Paths,
     Comparisons,
+    Weights,
+    OutOfBag,
+    Resamples,
     Trials,
     Bootstrap,
+    Draws,
     BiasVariance,
 }
 
@@ -53,6 +57,15 @@ impl Table {
             (Self::Comparisons, experiment.runs.len() > 1 || any(|run| !run.leaks.is_empty())),
             (Self::Trials, matches!(experiment.study, Some(Study::Worlds(_) | Study::Sweep(_)))),
             (Self::Bootstrap, matches!(experiment.study, Some(Study::Bootstrap(_)))),
+            (Self::Draws, matches!(experiment.study, Some(Study::Bootstrap(_)))),
+            (Self::Weights, any(|run| matches!(run.model.outermost(), Family::Stack(_)))),
+            (
+                Self::OutOfBag,
+                any(|run| {
+                    matches!(run.model.outermost(), Family::Bagging(_) | Family::FoldEnsemble(_))
+                }),
+            ),
+            (Self::Resamples, any(|run| run.model.bagging().is_some())),
             (Self::BiasVariance, matches!(experiment.study, Some(Study::BiasVariance(_)))),
         ];
         let always = [
@@ -97,6 +110,10 @@ pub fn table(session: &Session, table: Table, known: &[Tested]) -> Result<Vec<u8
             let claimed: Vec<_> = tested.iter().map(|tested| &tested.claimed).collect();
             by_run(runs, |run, rows| forecasts::comparisons(run, runs, &claimed, rows))
         }
+        Table::Weights => by_run(runs, ensembles::weights),
+        Table::OutOfBag => by_run(runs, ensembles::out_of_bag),
+        Table::Resamples => by_run(runs, ensembles::resamples),
+        Table::Draws => studies::draws(session),
         Table::Trials => Ok(studies::trials(session)),
         Table::Bootstrap => studies::bootstraps(session),
         Table::BiasVariance => by_run(runs, studies::bias_variance),

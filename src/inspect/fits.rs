@@ -32,7 +32,7 @@ pub fn slopes(backtest: &Backtest, splits: &[usize]) -> Result<Vec<(usize, Vec<T
 /// What `member` drew in `split`, or would draw if the model were bagged.
 pub fn resample(backtest: &Backtest, split: usize, member: usize) -> Result<Option<Resample>> {
     let Some(window) = backtest.window(split)? else { return Ok(None) };
-    let bagging = backtest.learner.bagging();
+    let bagging = backtest.learner.any_bagging();
     let train = window.train();
     let bootstrap = bagging.map(|bagging| bagging.bootstrap).unwrap_or_default();
     let sampler = bagging::sampler(bootstrap, &train);

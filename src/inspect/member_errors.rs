@@ -51,30 +51,30 @@ impl MemberErrors {
 pub fn member_errors(backtest: &Backtest, splits: &[usize]) -> Result<MemberErrors> {
     let mut all = MemberErrors::default();
     for fit in backtest.fits(splits.iter().copied()) {
-        let Fit { window, model } = fit?;
-        let tested = ScoredRows::on_test_dates(&backtest.tests, &window);
+        let fit = fit?;
+        let Fit { window, model } = &fit;
+        let tested = ScoredRows::on_test_dates(&backtest.tests, window);
         let errors = model
             .members()
             .iter()
             .take(MOST_DRAWN)
-            .chain([&model])
+            .chain([model])
             .map(|model| tested.errors(&tested.forecasts(&**model)))
             .collect_vec();
-        let line = if let Combination::Learned(combiner) = model.combination() {
-            combiner.line()
-        } else {
-            None
-        };
         all.merge(MemberErrors {
             rows: tested.outcomes.len(),
             sums: errors.iter().map(|own| own.iter().sum()).collect(),
             products: Array2::from_shape_fn((errors.len(), errors.len()), |(a, b)| {
                 dot(&errors[a], &errors[b])
             }),
-            weights: Vec::from_iter(line.map(|line| {
-                (window.index, line.slopes.iter().map(|(_, slope)| slope.unwrap_or(0.0)).collect())
-            })),
+            weights: Vec::from_iter(weights(&fit).map(|weights| (window.index, weights))),
         });
     }
     Ok(all)
+}
+
+/// Each member's weight, if `fit` combines them by a line.
+pub fn weights(fit: &Fit) -> Option<Vec<f64>> {
+    let Combination::Learned(combiner) = fit.model.combination() else { return None };
+    Some(combiner.line()?.slopes.iter().map(|(_, slope)| slope.unwrap_or(0.0)).collect())
 }

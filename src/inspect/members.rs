@@ -84,7 +84,7 @@ pub fn members(backtest: &Backtest, split: usize) -> Result<Option<Members>> {
     let seen = seen_by(&lineup);
     let unseen = seen.iter().any(|own| *own != window.split.train).then(|| {
         let fresh = Forecasts { predicted: truth.forecasts(&*model), ..truth.outcomes.clone() };
-        let [in_sample, plain, purged] = votes(backtest, &train, model.members(), &seen);
+        let [in_sample, plain, purged] = count_votes(backtest, &train, model.members(), &seen);
         Unseen {
             in_sample,
             plain,
@@ -108,7 +108,7 @@ pub fn members(backtest: &Backtest, split: usize) -> Result<Option<Members>> {
     }))
 }
 
-fn votes(
+fn count_votes(
     backtest: &Backtest,
     train: &Train,
     members: &[Box<dyn Model>],
@@ -171,4 +171,19 @@ pub fn watch(
 
 fn seen_by(lineup: &Lineup) -> Vec<Periods> {
     (0..lineup.count).map(|index| (lineup.member)(index).train.drawn_periods()).collect()
+}
+
+/// The votes of [`Unseen`] in its order, without the rest of [`members`].
+pub fn votes(backtest: &Backtest, split: usize) -> Result<Option<[Vote; 3]>> {
+    let Some(window) = backtest.window(split)? else { return Ok(None) };
+    let train = window.train();
+    let Some(lineup) = backtest.learner.lineup(&train, backtest.context(&window))? else {
+        return Ok(None);
+    };
+    let seen = seen_by(&lineup);
+    if seen.iter().all(|own| *own == window.split.train) {
+        return Ok(None);
+    }
+    let model = backtest.fit_in(&window, None, None)?;
+    Ok(Some(count_votes(backtest, &train, model.members(), &seen)))
 }

@@ -35,7 +35,7 @@ pub fn rounds(backtest: &Backtest, split: usize) -> Result<Option<Rounds>> {
     let Some(Fit { window, model }) = backtest.fit(split)? else { return Ok(None) };
     let Combination::Rounds { start, rate, kept } = model.combination() else { return Ok(None) };
     let fresh = backtest.futures_alone(&window)?;
-    let train = backtest.learner_for(&window, None)?.train;
+    let train = backtest.screened(&window)?;
     let EarlyStopping { train: fitted, validation: kept_back } =
         train.stopping_early(backtest.learner.early_stopping())?;
     let trials = [

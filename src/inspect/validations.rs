@@ -53,7 +53,7 @@ fn validation_window(
     }
     let splits = select
         .splits(&window.train(), backtest.context(window))
-        .map_err(|refusal| backtest.refuse("/model", refusal))?;
+        .map_err(|refusal| backtest.refuse(&backtest.select_path(), refusal))?;
     let split = (index < splits.count()).then(|| splits.get(index));
     Ok(split.filter(|split| window.has_rows_for(split)).map(|split| Window {
         index,
@@ -62,18 +62,22 @@ fn validation_window(
     }))
 }
 
+/// Fits a candidate in the `inner` window, as it was fitted for the choice in `outer`.
 fn validation_fit(
     backtest: &Backtest,
     select: &Select<ModelSpec>,
+    outer: &Window,
     inner: Window,
     candidate: usize,
 ) -> Result<Fit> {
-    let Fitting { learner, train, path } = backtest.learner_for(&inner, Some(candidate))?;
-    let context = if backtest.keeps_records(select) {
-        backtest.context(&inner)
+    let mut context = backtest.context(&inner);
+    let screened = if backtest.keeps_records(select) {
+        backtest.screened(&inner)?
     } else {
-        validation_context(backtest.context(&inner), &inner.split)
+        context = validation_context(context, &inner.split);
+        backtest.screened(outer)?.within(&inner.split.train)
     };
+    let Fitting { learner, train, path } = backtest.candidate(candidate, &screened)?;
     let model = learner.fit(&train, context).map_err(|refusal| backtest.refuse(&path, refusal))?;
     Ok(Fit { model, window: inner.clone() })
 }
@@ -105,7 +109,7 @@ pub fn validations(
                 Some(records) => {
                     into.extend(&records[candidate], records[candidate].rows_of(index))
                 }
-                None => validation_fit(backtest, select, inner.clone(), candidate)?
+                None => validation_fit(backtest, select, &window, inner.clone(), candidate)?
                     .forecast(&Holdout::new(&inner.sample, &inner.split.test), into),
             }
         }
@@ -132,7 +136,9 @@ pub fn validation_report(
         return Ok(None);
     };
     validation_window(backtest, select, &window, index)?
-        .map(|inner| Ok(validation_fit(backtest, select, inner, candidate)?.report().into()))
+        .map(|inner| {
+            Ok(validation_fit(backtest, select, &window, inner, candidate)?.report().into())
+        })
         .transpose()
 }
 

@@ -56,6 +56,8 @@ pub fn assumed(
     data.convert.retain(|name, _| {
         summary.column(name).is_some_and(|column| column.frequency < summary.frequency)
     });
+    // At another frequency, other columns are converted.
+    let before = before.filter(|old| old.frequency == summary.frequency);
     let is_new = |column: &&Profile| {
         before
             .and_then(|old| old.column(&column.name))

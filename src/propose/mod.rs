@@ -1,5 +1,6 @@
 //! An experiment that fits the data that was just opened, and the edits that keep it fitting.
 
+pub mod carry;
 mod delays;
 mod features;
 mod formula;

@@ -167,23 +167,41 @@ impl Backtest<'_> {
         }
     }
 
-    /// Picks the run's model or one of its candidates, with the rows of `window` that it may see.
+    /// Gives the run's model or one of its candidates, with the rows of `window` that it may see.
     pub(crate) fn learner_for<'w>(
         &self,
         window: &'w Window,
         candidate: Option<usize>,
     ) -> Result<Fitting<'_, 'w>> {
-        let mut learner = &self.learner;
-        let mut path = String::from("/model");
-        let mut train =
-            learner.view(&window.train()).map_err(|refusal| self.refuse(&path, refusal))?;
-        if let Some(index) = candidate
-            && let Some(model) = learner.select().and_then(|select| select.models.get(index))
-        {
-            learner = model;
-            path += &Slot::Listed(index).pointer();
-            train = model.view(&train).map_err(|refusal| self.refuse(&path, refusal))?;
+        if let Some(index) = candidate {
+            return self.candidate(index, &self.screened(window)?);
         }
+        let train =
+            self.learner.view(&window.train()).map_err(|refusal| self.refuse("/model", refusal))?;
+        Ok(Fitting { learner: &self.learner, train, path: "/model".into() })
+    }
+
+    /// The rows of `window`, with only the features that pass the model's screens.
+    pub(crate) fn screened<'w>(&self, window: &'w Window) -> Result<Train<'w>> {
+        self.learner.screened(&window.train()).map_err(|refusal| self.refuse("/model", refusal))
+    }
+
+    /// Where in the run the settings of its `select` lie.
+    pub(crate) fn select_path(&self) -> String {
+        format!("/model{}", self.learner.outermost_pointer())
+    }
+
+    /// Gives the `index`th candidate of the run's `select`, with what it may see of `screened`.
+    pub(crate) fn candidate<'w>(
+        &self,
+        index: usize,
+        screened: &Train<'w>,
+    ) -> Result<Fitting<'_, 'w>> {
+        let learner = self.learner.select().and_then(|select| select.models.get(index));
+        let learner =
+            learner.ok_or_else(|| Refusal::new(format!("There is no candidate {}.", index + 1)))?;
+        let path = self.select_path() + &Slot::Listed(index).pointer();
+        let train = learner.view(screened).map_err(|refusal| self.refuse(&path, refusal))?;
         Ok(Fitting { learner, train, path })
     }
 

@@ -5,7 +5,7 @@ use super::marks::Mark;
 use super::session::Session;
 use crate::data::summary::Vintages;
 use crate::ensemble::Blend;
-use crate::experiment::ModelSpec;
+use crate::experiment::{Family, ModelSpec};
 use crate::format::lower_first;
 use crate::model::{Learner, Work};
 use crate::refusal::{Refusal, Result};
@@ -226,9 +226,10 @@ impl Backtest<'_> {
 /// Refuses a `select`, at any depth, that would choose by a score which the target does not have.
 fn check_metrics(model: &ModelSpec, scoring: Scoring) -> Result<()> {
     for (pointer, model) in model.walk() {
-        let Some(select) = model.select().filter(|select| !scoring.defines(select.metric)) else {
+        let Family::Select(select) = &model.family else { continue };
+        if scoring.defines(select.metric) {
             continue;
-        };
+        }
         let cause =
             if select.metric.needs_signs() { "never changes sign" } else { "is not a level" };
         let score = lower_first(select.metric.label());

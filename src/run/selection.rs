@@ -19,7 +19,7 @@ impl Backtest<'_> {
     /// `None` unless the run's model is a `select`.
     pub(crate) fn choice(&self, window: &Window) -> Result<Option<Choice>> {
         let Some(select) = self.learner.select() else { return Ok(None) };
-        let train = self.learner_for(window, None)?.train;
+        let train = self.screened(window)?;
         let context = self.context(window);
         let total = |forecasts: &Forecasts, mut total: RunningScore| {
             total.add(forecasts, train.first_label(), context.scoring);
@@ -31,7 +31,9 @@ impl Backtest<'_> {
                 .map(|record| total(record, RunningScore::default()))
                 .collect()
         } else {
-            select.validate(&train, context).map_err(|refusal| self.refuse("/model", refusal))?
+            select
+                .validate(&train, context)
+                .map_err(|refusal| self.refuse(&self.select_path(), refusal))?
         };
         if self.run.has(Leak::SelectOnTest) && window.index < self.splits.count() {
             for (candidate, so_far) in totals.iter_mut().enumerate() {

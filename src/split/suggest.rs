@@ -1,6 +1,7 @@
 //! Settings for a splitter that fit the periods at hand.
 
-use super::{Combinatorial, Holdout, KFold, Shuffled, Splitter, WalkForward};
+use super::{Combinatorial, Holdout, KFold, Shuffled, Splits, Splitter, WalkForward};
+use crate::random::Seed;
 
 /// Where a splitter or a model stands: on the whole data, or in a training window.
 #[derive(Clone, Copy, PartialEq)]
@@ -13,6 +14,24 @@ pub struct Room {
 }
 
 impl Room {
+    /// Gives `splitter` as it is if it fits here, and else one of its kind that does.
+    pub fn fitting(self, splitter: &Splitter) -> Splitter {
+        if Splits::new(splitter, (0..self.periods).into(), self.overlap, Seed::new(0)).is_ok() {
+            return splitter.clone();
+        }
+        if let Splitter::WalkForward(walk) = splitter {
+            let WalkForward { train, test, .. } =
+                walk_forward(self.periods, walk.purge.unwrap_or(self.overlap));
+            return Splitter::WalkForward(WalkForward {
+                train,
+                test: test.min(walk.test),
+                ..walk.clone()
+            });
+        }
+        let mut usual = splitters(self.periods, self.overlap).into_iter();
+        usual.find(|usual| usual.kind() == splitter.kind()).expect("every kind has a suggestion")
+    }
+
     /// An anchored walk-forward over the second half of the window.
     pub fn inner_walk(self, test: usize) -> Splitter {
         let train = round_down(self.periods.saturating_sub(self.overlap) / 2);

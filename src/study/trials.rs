@@ -1,7 +1,7 @@
 //! Repeats an experiment in other worlds, or with other values of a setting.
 
 use crate::ensemble::select::Choice;
-use crate::experiment::{Experiment, Study, settings};
+use crate::experiment::{Experiment, Study, run_of, settings};
 use crate::refusal::Result;
 use crate::run::{Mark, Session};
 use crate::score::{PerMetric, Scores};
@@ -60,9 +60,7 @@ impl Variant {
 
     /// A change to one run leaves the others out.
     fn concerns(&self, run: usize) -> bool {
-        self.change.as_ref().is_none_or(|(path, _)| {
-            !path.starts_with("/runs/") || path.starts_with(&format!("/runs/{run}/"))
-        })
+        self.change.as_ref().and_then(|(path, _)| run_of(path)).is_none_or(|own| own == run)
     }
 }
 

@@ -75,6 +75,7 @@ tasks! {
     Score { forecasts: Arc<Forecasts> } -> Scorecard = session.scorecard(&forecasts);
     Judge { run: usize, forecasts: Arc<Forecasts>, metric: Option<Metric> } -> Verdict =
         judge::verdict(&session.backtest(run)?, &forecasts, metric)?;
+    FitRuns {} -> Proposal = Proposal { experiment: propose::carry::fitted(session), notes: vec![] };
     Propose {} -> Proposal = propose::vetted(session)?;
     EstimateUncertainty { run: usize, forecasts: Arc<Forecasts> } -> Uncertainty =
         session.backtest(run)?.uncertainty(&forecasts);

@@ -1,13 +1,8 @@
 import { expect, file, forward, mark, rows, saved, test, walk } from "./lab.js";
 
-async function openFromMenu(lab, item) {
-  await lab.click("Export");
-  await lab.click(item, "menuitem");
-}
-
 test("a link carries a task as text, and locks and hides steps", async ({ lab, page }) => {
   await lab.open(walk(forward(300, 70)));
-  await openFromMenu(lab, "Link for a class…");
+  await lab.menu("Link for a class…");
   await page.getByRole("textbox", { name: "Title" }).fill("Week <b>1</b>");
   await page.getByRole("textbox", { name: "Task" }).fill("Beat it.");
   const share = lab.region("Link for a class");
@@ -95,7 +90,7 @@ test("charts save as pictures with their marks, and a report holds the settings"
     const png = await saved(page, figure.getByRole("button", { name: "Save as PNG" }));
     expect([String(png.subarray(1, 4)), png.length > 10_000]).toEqual(["PNG", true]);
   }
-  await openFromMenu(lab, "Printable report");
+  await lab.menu("Printable report");
   await expect(page.getByRole("article")).toContainText(/horizon 20.*purge 3.*⚠ purge too short.*What luck gives/i);
   await lab.expectDrawn("Cumulative profit");
 });
@@ -110,6 +105,6 @@ test("a run downloads as a script, or says why it cannot", async ({ lab, page })
     for (const part of [name, "rows.csv", "splits.csv"]) expect(zip).toContain(part);
   }
   await lab.choose("Model", "Neural network");
-  await openFromMenu(lab, "Python script");
+  await lab.menu("Python script");
   await expect(page.getByRole("alert")).toContainText(/network/i);
 });

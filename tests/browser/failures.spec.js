@@ -24,6 +24,22 @@ test("a page or an engine that does not download says so", async ({ page }) => {
   await expect(page.getByRole("heading", { level: 1 })).toContainText("This backtest calls");
 });
 
+for (const part of ["reader_bg.wasm", "reader.js"]) {
+  test(`an upload that fails for a cut-off ${part} is tried again`, async ({ lab, page }) => {
+    await lab.open();
+    await page.route(`**/${part}*`, async (route) => {
+      const response = await route.fetch();
+      await route.fulfill({ body: (await response.body()).subarray(0, 3000) });
+    });
+    await lab.upload(series("prices.csv"));
+    await expect(lab.alert).toContainText("did not download whole");
+    await page.unrouteAll();
+    await lab.click("Try again");
+    await expect(lab.alert).toHaveCount(0);
+    expect(lab.linked.data.file).toBe("prices.csv");
+  });
+}
+
 test("the page never runs against a worker of another build", async ({ lab, page }) => {
   await page.route("**/engine_bg.wasm*", async (route) => {
     const build = new URL(route.request().url()).search.slice(1);
@@ -103,10 +119,10 @@ test("two tabs keep their own data, even under one name", async ({ lab, page }) 
   await other.upload(series("data.csv", 2));
   const others = await other.export("Download scores");
   expect(others).not.toBe(scores);
-  await expect(page.getByRole("button", { name: "Remove data (earlier 1).csv" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Remove data (2).csv" })).toBeVisible();
   await lab.idle();
-  await lab.click("Remove data.csv");
-  await expect(page.getByRole("button", { name: "Remove data.csv" })).toBeVisible();
+  await lab.click("Remove data (2).csv");
+  await expect(page.getByRole("button", { name: "Remove data (2).csv" })).toBeVisible();
   for (const [tab, wanted] of [
     [lab, scores],
     [other, others],

@@ -114,11 +114,7 @@ test("a workbook offers its sheets", async ({ lab }) => {
 
 test("a table can be dropped or pasted", async ({ lab, page }) => {
   await lab.open();
-  await page.evaluate((text) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], "dropped.csv"));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-  }, fred.buffer.toString());
+  await lab.drop(file("dropped.csv", fred.buffer));
   await expect(lab.region("dropped.csv")).toBeVisible();
   await page.evaluate(
     (text) => {

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { deflateRawSync } from "node:zlib";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { built, root } from "./built.js";
 import { rows } from "./csv.js";
 import { lessons } from "./lessons.js";
@@ -57,10 +57,10 @@ export const fragment = (experiment) => `#/lab?e=${deflateRawSync(JSON.stringify
 export const forward = (train, test, more = {}) => ({ kind: "walk-forward", train, test, ...more });
 
 /** A file of monthly prices, which differ by `seed`. */
-export function series(name, seed = 1) {
+export function series(name, seed = 1, column = "close") {
   const line = (_, month) =>
     `${new Date(Date.UTC(2001, month)).toISOString().slice(0, 10)},${(100 + month + 5 * Math.sin(seed * month * month)).toFixed(2)}`;
-  return file(name, ["date,close", ...Array.from({ length: 120 }, line)].join("\n"));
+  return file(name, [`date,${column}`, ...Array.from({ length: 120 }, line)].join("\n"));
 }
 
 /** What a click on `button` downloads. */
@@ -69,11 +69,15 @@ export async function saved(page, button) {
   return readFileSync(await download.path());
 }
 
-class Lab {
+/** Whether `element` is shown as anything but current. Runs in the page. */
+export const isDimmed = (element) => Boolean(element.closest(".stale"));
+
+export class Lab {
   constructor(page) {
     this.page = page;
     this.headline = page.getByRole("heading", { level: 1 });
     this.alert = page.getByRole("alert");
+    this.notice = this.region("What changed");
     this.panel = page.getByRole("tabpanel");
   }
 
@@ -84,6 +88,27 @@ class Lab {
 
   idle() {
     return expect(this.page.getByRole("main")).toHaveAttribute("aria-busy", "false", { timeout: 60_000 });
+  }
+
+  /** The experiment in the address bar. */
+  get linked() {
+    const code = new URLSearchParams(this.page.url().split("?")[1]).get("e");
+    return code && JSON.parse(inflateRawSync(Buffer.from(code, "base64url")));
+  }
+
+  async menu(item) {
+    await this.click("Export");
+    await this.click(item, "menuitem");
+  }
+
+  async drop({ name, buffer }) {
+    const drop = ([name, text]) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([text], name));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    };
+    await this.page.evaluate(drop, [name, String(buffer)]);
+    await this.idle();
   }
 
   region(name) {
@@ -165,7 +190,7 @@ export const test = base.extend({
     );
     await use(new Lab(page));
     expect(faults).toEqual([]);
-    await expect(page.locator("body")).not.toContainText("NaN");
+    for (const open of page.context().pages()) await expect(open.locator("body")).not.toContainText("NaN");
   },
 });
 

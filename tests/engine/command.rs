@@ -41,3 +41,18 @@ fn a_refusal_is_one_message_and_exit_2() {
         assert_eq!((code, csv.len(), message.lines().count()), (Some(2), 0, 1), "{message}");
     }
 }
+
+#[test]
+fn a_file_with_other_contents_is_replayed_with_a_notice() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let [data, experiment] =
+        ["changing.csv", "changing.json"].map(|name| folder.join(name).display().to_string());
+    let contents = bytes("tests/reference/walk-forward/data.csv");
+    std::fs::write(&data, &contents).unwrap();
+    std::fs::write(&experiment, call(&["propose", &data]).1).unwrap();
+    assert!(!call(&["replay", &experiment]).2.contains("not the same file"));
+    std::fs::write(&data, [&contents[..], b"\n"].concat()).unwrap();
+    let (code, _, notices) = call(&["replay", &experiment]);
+    assert_eq!(code, Some(0));
+    assert_mentions(&notices, &["not the same file"]);
+}

@@ -360,3 +360,38 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_exported_draws_and_weights_rebuild_the_forecasts() {
+    use hindsight::export::Table;
+    let labels = (0..40).map(|period| f64::from(period * period % 11) + 1.0).collect_vec();
+    let csv = numbered(&[("y", &labels)]);
+    let mean = json!({ "kind": "mean" });
+    let bag = json!({ "kind": "bagging", "members": 3, "bootstrap": { "kind": "circular", "block": 4 }, "model": mean });
+    let bagged = session(as_is(&[], holdout(10), bag), &csv).unwrap();
+    let mut total = 0.0;
+    for block in table(&bagged, Table::Resamples) {
+        let first = number(&block, "first") as usize;
+        total += (0..number(&block, "periods") as usize)
+            .map(|step| labels[(first + step) % 30])
+            .sum::<f64>();
+    }
+    assert_near(total / 90.0, forecasts(&bagged, 0).predicted[0], 1e-12);
+    let scores = table(&bagged, Table::OutOfBag);
+    let plain = scores.iter().find(|row| row["scored_by"] == "plain" && row["metric"] == "rmse");
+    let shown =
+        members(&bagged, 0).unseen.unwrap().plain.scores.get(hindsight::score::Metric::Rmse);
+    assert_eq!(Some(number(plain.unwrap(), "value")), shown);
+
+    let stack =
+        json!({ "kind": "stack", "split": anchored(10, 5), "models": [mean, { "kind": "last" }] });
+    let stacked = session(as_is(&[], holdout(10), stack), &csv).unwrap();
+    let weights =
+        table(&stacked, Table::Weights).iter().map(|row| number(row, "weight")).collect_vec();
+    let own = labels[..30].iter().sum::<f64>() / 30.0;
+    assert_near(
+        weights[0] * own + weights[1] * labels[29],
+        forecasts(&stacked, 0).predicted[0],
+        1e-12,
+    );
+}

@@ -2,7 +2,7 @@
 //! opened.
 
 use crate::support::*;
-use hindsight::data::source::Data;
+use hindsight::data::source::{Data, FileChoices};
 use hindsight::data::summary::Summary;
 use hindsight::experiment::{Checked, Experiment};
 use hindsight::judge::{self, Verdict};
@@ -104,7 +104,8 @@ impl Upload {
         let files = files.iter().map(|file| file.as_ref().to_owned()).collect_vec();
         let data = Data::of_files(
             (0..files.len())
-                .map(|index| if index == 0 { "data.csv".into() } else { format!("{index}.csv") }),
+                .map(|index| if index == 0 { "data.csv".into() } else { format!("{index}.csv") })
+                .map(FileChoices::named),
         );
         let (history, readings) =
             load(&data, &files.iter().map(String::as_bytes).collect_vec()).unwrap();

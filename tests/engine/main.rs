@@ -1,6 +1,7 @@
 //! The engine against independent answers and its own promises. One binary, so that it links once.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod carrying;
 mod classroom;
 mod command;
 mod course;

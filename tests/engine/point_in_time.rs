@@ -441,3 +441,25 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_choice_inside_a_screen_shows_the_validations_that_made_it() {
+    let models = [json!({ "kind": "ols" }), json!({ "kind": "knn" })];
+    let select =
+        json!({ "kind": "select", "models": models, "metric": "rmse", "split": anchored(100, 50) });
+    let screen = json!({ "kind": "screen", "keep": 2, "model": select });
+    // A lone member of an average is fitted the plain way, with no choice on record.
+    let runs = [screen.clone(), json!({ "kind": "average", "models": [screen] })]
+        .map(|model| json!({ "split": anchored(300, 200), "model": model }));
+    let session = session(next_return(json!({ "kind": "curved" }), json!(runs)), "").unwrap();
+    let shown = tested(&session, 0);
+    assert_eq!(shown.claimed.predicted, forecasts(&session, 1).predicted);
+    let (split, choice) = &shown.choices[0];
+    let validations =
+        hindsight::inspect::validations(&session.backtest(0).unwrap(), *split, 0..4).unwrap();
+    assert_eq!(validations.len(), choice.validations);
+    for (candidate, score) in choice.scores.iter().enumerate() {
+        let squares = validations.iter().map(|own| own.scores[candidate].unwrap().powi(2));
+        assert_near(mean(&squares.collect_vec()).unwrap().sqrt(), score.unwrap(), 1e-12);
+    }
+}

@@ -131,9 +131,6 @@ fn in_view(holder: NodeRef<Div>) -> impl Fn() -> bool {
 #[component]
 pub fn Chart(
     #[prop(into)] plot: Signal<Option<Plot>>,
-    /// Dims the picture while a newer one is on its way.
-    #[prop(into, default = false.into())]
-    stale: Signal<bool>,
     #[prop(into, optional)] on_pick: Option<Callback<usize>>,
 ) -> impl IntoView {
     let plot = memo_unless(Box::new(move || plot.get().map(Arc::new)), |_, _| false);
@@ -224,7 +221,7 @@ pub fn Chart(
             }
         };
         let caption = if step > 1 {
-            format!("One value in {step}. Export has them all.")
+            format!("One in {step} of the chart's values")
         } else {
             "The chart's values".into()
         };
@@ -239,7 +236,7 @@ pub fn Chart(
         })
     };
     view! {
-        <figure class="chart" class:stale=stale hidden=move || plot.read().is_none()>
+        <figure class="chart" hidden=move || plot.read().is_none()>
             <figcaption>
                 <h3>{text(|plot| &plot.title)}</h3>
                 <p class="note">{text(|plot| &plot.summary)}</p>

@@ -2,6 +2,7 @@
 
 use super::Ink;
 use crate::app::host::{self, busy};
+use crate::app::result_view;
 use itertools::Itertools;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -137,6 +138,7 @@ impl Drawing {
 #[component]
 pub fn SaveButtons(draw: Callback<(), Option<Drawing>>) -> impl IntoView {
     let stamp = expect_context::<Stamp>().0;
+    let is_current = result_view::is_current();
     let save = move |event: leptos::ev::MouseEvent, ending: &'static str| {
         let figure = event_target::<Element>(&event).closest("figure, .card").ok()??;
         let title = figure.query_selector("h2, h3").ok()??.text_content()?;
@@ -157,6 +159,7 @@ pub fn SaveButtons(draw: Callback<(), Option<Drawing>>) -> impl IntoView {
         view! {
             <button
                 class="link quiet"
+                disabled=move || !is_current.get()
                 aria-label=format!("Save as {name}")
                 on:click=move |event| save(event, ending).unwrap_or(())
             >

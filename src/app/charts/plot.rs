@@ -237,10 +237,13 @@ impl Plot {
         })
     }
 
+    /// Says what a point stands for. On a hidden axis its place is only where it is drawn.
     pub fn read(&self, layer: &Layer, index: usize) -> String {
+        if let Some(note) = layer.notes.get(index) {
+            return note.clone();
+        }
         let [x, y] = layer.points[index];
-        layer.notes.get(index).cloned().unwrap_or_else(|| {
-            format!("{}: {} at {}", layer.name, self.y.spoken(y), self.x.spoken(x))
-        })
+        let shown = [(&self.y, y), (&self.x, x)].into_iter().filter(|(axis, _)| !axis.is_hidden());
+        format!("{}: {}", layer.name, shown.map(|(axis, value)| axis.spoken(value)).join(" at "))
     }
 }

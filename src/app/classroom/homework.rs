@@ -1,10 +1,11 @@
 //! The student's side of homework: the ID, the count of tries, and the sealed test.
 
-use crate::app::client::marking;
-use crate::app::client::work::Followed;
+use crate::app::client::work::Job;
+use crate::app::client::{Standing, marking};
 use crate::app::controls::Segmented;
 use crate::app::header::Header;
 use crate::app::host::{self, busy, storage};
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::classroom::Brief;
 use crate::classroom::homework::{self, HandIn, SEALED};
@@ -94,7 +95,7 @@ pub fn Homework(student: RwSignal<Option<String>>) -> impl IntoView {
         change(&|record| record.tried.extend(tried()));
         Some(())
     });
-    let deflated = Followed::new(move || {
+    let deflated = lab.results.follow(move || {
         let shown = lab.shown()?;
         let tried = record.read().tried.len();
         Some(
@@ -160,7 +161,9 @@ pub fn Homework(student: RwSignal<Option<String>>) -> impl IntoView {
                 />
                 <button
                     class="primary"
-                    disabled=move || answer.get().is_none() || lab.results.is_behind()
+                    disabled=move || {
+                        answer.get().is_none() || !lab.results.standing.read().is_current()
+                    }
                     on:click=move |event| open(event).unwrap_or(())
                 >
                     "Open the sealed test"
@@ -181,9 +184,9 @@ pub fn Homework(student: RwSignal<Option<String>>) -> impl IntoView {
                 "Not you?"
             </button>
         </p>
-        <p class="standing" class:stale=deflated.stale>
-            {standing}
-        </p>
+        <ResultView of=deflated.standing>
+            <p class="standing">{standing}</p>
+        </ResultView>
         {sealed}
     }
 }
@@ -191,9 +194,17 @@ pub fn Homework(student: RwSignal<Option<String>>) -> impl IntoView {
 #[component]
 fn Opened(file: HandIn) -> impl IntoView {
     let file = StoredValue::new(file);
-    let marked = Followed::new(move || Some(marking::mark(file.get_value())));
+    let marked = RwSignal::new(None);
+    Job::following(move || {
+        let marking = marking::mark(file.get_value());
+        Some(async move { marked.set(Some(marking.await)) })
+    });
+    let standing = Signal::derive(move || match marked.get() {
+        None => Standing::InProgress,
+        Some(marked) => marked.err().map_or(Standing::Current, Standing::Failed),
+    });
     let outcome = move || {
-        let (file, marks) = &*marked.get()?;
+        let (file, marks) = marked.get()?.ok()?;
         Some(format!(
             "You answered “{}” after {}. In the sealed test your model had a Sharpe ratio of {} \
              and called {} of moves. Its backtest had claimed a Sharpe ratio of {}.",
@@ -209,9 +220,11 @@ fn Opened(file: HandIn) -> impl IntoView {
         host::download_json(&format!("homework-{}.json", file.student), &serde_json::json!(*file));
     };
     view! {
-        <p role="status">
-            <b>{outcome}</b>
-        </p>
+        <ResultView of=standing>
+            <p role="status">
+                <b>{outcome}</b>
+            </p>
+        </ResultView>
         <div class="actions">
             <button class="primary" on:click=save>
                 "Download the file to hand in"

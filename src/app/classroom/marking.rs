@@ -5,6 +5,7 @@ use crate::app::host;
 use crate::app::intake::Intake;
 use crate::app::state::Lab;
 use crate::classroom::marking::{self, Marked};
+use crate::experiment::changes::Part;
 use crate::format;
 use crate::score::Metric;
 use crate::words::{counted, key_of};
@@ -53,7 +54,7 @@ pub fn Marking() -> impl IntoView {
     let marking = intake.marking;
     let open = move |(index, _): (usize, usize)| {
         let outcome = marking.read_untracked().0[index].1.clone();
-        draft.replace(outcome.map(|(file, _)| file.experiment));
+        draft.open("", Part::ALL, outcome.map(|(file, _)| file.experiment));
     };
     let progress = move || {
         marking.with(|(done, all)| format!("Marked {} of {}", done.len(), counted(*all, "file")))

@@ -81,15 +81,17 @@ pub fn SiteAddress() -> impl IntoView {
 #[component]
 pub fn Share(close: Callback<()>) -> impl IntoView {
     const ACCESS: [Access; 3] = [Access::Open, Access::Locked, Access::Hidden];
-    let draft = Lab::get().draft;
+    let lab = Lab::get();
+    let draft = lab.draft;
     let brief = RwSignal::new(draft.brief());
     let fragment = Signal::derive(move || {
         let brief = brief.get();
         let experiment = draft.get();
-        address::fragment(
-            &if brief.homework { homework::setting(&experiment) } else { (*experiment).clone() },
-            &brief,
-        )
+        if brief.homework {
+            address::fragment(&homework::setting(&experiment), &brief)
+        } else {
+            address::fragment(&experiment, &brief) + &address::focus(lab)
+        }
     });
     let step = move |(step, label): (usize, &'static str)| {
         view! {

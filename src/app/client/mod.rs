@@ -1,13 +1,17 @@
 //! Asks the workers for results, and knows whether an answer is still current.
 
 mod engine;
+mod followed;
 pub mod marking;
 mod outcome;
 pub mod resampling;
 mod results;
+mod standing;
 pub mod trials;
 pub mod work;
 
 pub use engine::Engine;
+pub use followed::Followed;
 pub use outcome::{Evidence, Outcome, RunResult};
 pub use results::{ByRun, Results, Status};
+pub use standing::Standing;

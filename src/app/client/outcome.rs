@@ -72,9 +72,7 @@ impl Outcome {
     }
 
     pub(super) fn scored(&self, wanted: &Run) -> Option<Arc<Scored>> {
-        let is_same = |run: &Run| {
-            run.split == wanted.split && run.model == wanted.model && run.leaks == wanted.leaks
-        };
+        let is_same = |run: &Run| run.does_the_same(wanted);
         self.experiment().runs.iter().position(is_same).map(|index| self.runs[index].scored.clone())
     }
 

@@ -1,11 +1,12 @@
 //! A bootstrap study's results under each scheme, as they arrive.
 
+use super::followed::Progress;
 use super::work::Job;
-use super::{Engine, Results};
+use super::{Engine, Results, Standing};
 use crate::app::host::pool::{self, Priority};
 use crate::app::host::{self};
 use crate::experiment::{BootstrapStudy, Study};
-use crate::refusal::{Refusal, Result};
+use crate::refusal::Result;
 use crate::resample::Scheme;
 use crate::study::Outline;
 use crate::worker::tasks::{CountCoverage, DrawMany, OutlineScheme, TrueStatistic};
@@ -20,23 +21,31 @@ pub struct SchemeResult {
     pub coverage: Option<f64>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Resampling {
     pub study: RwSignal<Option<BootstrapStudy>>,
     /// In the order of [`Scheme::ALL`].
     pub schemes: RwSignal<[SchemeResult; 4]>,
     pub truth: RwSignal<Option<f64>>,
-    pub refusal: RwSignal<Option<Refusal>>,
+    /// Current once all the resamples are drawn. The coverage comes later.
+    pub standing: Signal<Standing>,
 }
 
 impl Resampling {
     pub fn of(results: Results) -> Self {
-        let state = Self::default();
+        let progress = Progress::new(results.latest());
+        let state = Self {
+            study: RwSignal::default(),
+            schemes: RwSignal::default(),
+            truth: RwSignal::default(),
+            standing: progress.standing,
+        };
         let last = StoredValue::new(None::<Engine>);
         Job::following(move || {
             let outcome = results.outcome.get()?;
             let engine = outcome.engine.clone();
             let Some(Study::Bootstrap(study)) = engine.experiment.study.clone() else {
+                progress.finish(outcome, None);
                 return None;
             };
             // Asking for more resamples, or leading with another scheme, keeps what there is.
@@ -58,15 +67,19 @@ impl Resampling {
             state.study.set(Some(study.clone()));
             last.set_value(Some(engine.clone()));
             Some(async move {
-                state
-                    .refusal
-                    .set(state.compute(&engine, &study, outcome.draws.is_some()).await.err())
+                let drawn = state.draw_all(&engine, &study, outcome.draws.is_some()).await;
+                progress.finish(outcome.clone(), drawn.clone().err());
+                if drawn.is_ok()
+                    && let Err(refusal) = state.cover_all(&engine).await
+                {
+                    progress.finish(outcome, Some(refusal));
+                }
             })
         });
         state
     }
 
-    async fn compute(self, engine: &Engine, study: &BootstrapStudy, is_drawn: bool) -> Result<()> {
+    async fn draw_all(self, engine: &Engine, study: &BootstrapStudy, is_drawn: bool) -> Result<()> {
         if !is_drawn {
             self.draw(engine, study, study.scheme).await?;
             host::measure_experiment();
@@ -78,7 +91,10 @@ impl Resampling {
             }
             self.draw(engine, study, scheme).await
         });
-        try_join_all(others).await?;
+        try_join_all(others).await.map(drop)
+    }
+
+    async fn cover_all(self, engine: &Engine) -> Result<()> {
         if self.truth.get_untracked().is_none() {
             self.truth.set(engine.detail(&TrueStatistic {}).await?);
         }

@@ -5,8 +5,10 @@ use crate::app::host::{self, now};
 use crate::app::memo::memo;
 
 use super::Engine;
+use super::followed::{Followed, Latest};
 use super::outcome::{Evidence, Outcome, RunResult, Scored, parts};
-use super::work::{Followed, Job};
+use super::standing::Standing;
+use super::work::Job;
 use crate::app::uploads::{Files, Library};
 use crate::data::summary::Summary;
 use crate::experiment::{Experiment, Study, describe};
@@ -44,10 +46,12 @@ pub struct ByRun<T> {
 #[derive(Clone, Copy)]
 pub struct Results {
     pub outcome: RwSignal<Option<Arc<Outcome>>>,
+    /// Whether that is of the experiment in the controls.
+    pub standing: Signal<Standing>,
     /// Of the newest rows, which may be ahead of the outcome.
     pub layout: RwSignal<Option<Arc<Layout>>>,
     /// The experiment that has those rows.
-    laid_out: StoredValue<Option<Engine>>,
+    laid_out: RwSignal<Option<Engine>>,
     pub files: RwSignal<Option<Arc<Files>>>,
     pub summary: RwSignal<Option<Arc<Summary>>>,
     pub refusal: RwSignal<Option<Refusal>>,
@@ -63,13 +67,27 @@ impl Results {
     pub fn of(experiment: Signal<Arc<Experiment>>) -> Self {
         let library = Library::get();
         let outcome = RwSignal::new(None::<Arc<Outcome>>);
-        let verdicts = Followed::new(move || {
+        let status = RwSignal::new(Status::Idle);
+        let refusal = RwSignal::new(None);
+        let standing = memo(move || {
+            let is_of =
+                |outcome: &Arc<Outcome>| Arc::ptr_eq(&outcome.engine.experiment, &experiment.get());
+            match *status.read() {
+                Status::Running { .. } => Standing::InProgress,
+                Status::Held { .. } => Standing::OutOfDate,
+                Status::Idle if refusal.read().is_some() => Standing::OutOfDate,
+                Status::Idle if outcome.read().as_ref().is_some_and(is_of) => Standing::Current,
+                Status::Idle => Standing::InProgress,
+            }
+        });
+        let latest = Latest { outcome, standing };
+        let verdicts = Followed::new(latest, move || {
             let outcome = outcome.get()?;
             let verdicts =
                 try_join_all((0..outcome.runs.len()).map(|run| outcome.verdict(run, None)));
             Some(async move { Ok(ByRun { outcome, runs: verdicts.await? }) })
         });
-        let evidence = Followed::new(move || {
+        let evidence = Followed::new(latest, move || {
             let outcome = outcome.get()?;
             Some(async move {
                 let runs =
@@ -80,17 +98,18 @@ impl Results {
         let results = Self {
             outcome,
             layout: RwSignal::default(),
-            laid_out: StoredValue::default(),
+            laid_out: RwSignal::default(),
             files: RwSignal::default(),
             summary: RwSignal::default(),
-            refusal: RwSignal::default(),
-            status: RwSignal::new(Status::Idle),
+            refusal,
+            status,
+            standing,
             verdicts,
             evidence,
             approved: StoredValue::default(),
             job: StoredValue::default(),
         };
-        let uploads = memo(move || library.versions(&experiment.get().data));
+        let uploads = memo(move || library.candidates(&experiment.get().data));
         results.job.set_value(Some(Job::following(move || {
             uploads.with(|_| ());
             let experiment = experiment.get();
@@ -104,19 +123,48 @@ impl Results {
         results
     }
 
-    /// Whether what is drawn is older than what the controls say.
-    pub fn is_behind(self) -> bool {
-        *self.status.read() != Status::Idle || self.refusal.read().is_some()
+    pub(super) fn latest(self) -> Latest {
+        Latest { outcome: self.outcome, standing: self.standing }
     }
 
-    /// The outcome, once the work that is under way has ended.
-    pub async fn settled(self) -> Option<Arc<Outcome>> {
+    /// Computes something from each outcome. See [`Followed::new`].
+    pub fn follow<T: Send + Sync + 'static, F: Future<Output = Result<T>> + 'static>(
+        self,
+        start: impl Fn() -> Option<F> + 'static,
+    ) -> Followed<T> {
+        Followed::new(self.latest(), start)
+    }
+
+    /// The standing of what is drawn from `experiment` and the layout alone, which needs no fit.
+    pub fn layout_standing(self, experiment: &Experiment) -> Standing {
+        let is_same = |engine: &Engine| {
+            let old = &engine.experiment;
+            (&old.data, old.seed, &old.target, &old.features)
+                == (&experiment.data, experiment.seed, &experiment.target, &experiment.features)
+        };
+        if self.laid_out.read().as_ref().is_some_and(is_same) {
+            Standing::Current
+        } else {
+            self.standing.get()
+        }
+    }
+
+    /// Waits for the outcome of the experiment in the controls, and never gives an older one.
+    pub async fn current(self) -> Result<Arc<Outcome>> {
         leptos::task::tick().await;
         let mut changes = self.status.to_stream();
         while matches!(self.status.get_untracked(), Status::Running { .. }) {
             changes.next().await;
         }
-        self.outcome.get_untracked()
+        let outcome =
+            self.outcome.get_untracked().filter(|_| self.standing.get_untracked().is_current());
+        outcome.ok_or_else(|| {
+            let cause = self
+                .refusal
+                .get_untracked()
+                .map_or("Choose Run first.".into(), |refusal| refusal.message);
+            Refusal::new(format!("These settings have no result to download. {cause}"))
+        })
     }
 
     pub fn cancel(self) {
@@ -203,7 +251,7 @@ impl Results {
     /// New rows are shown even if the runs are refused.
     async fn open(self, engine: &Engine, wanted: Vec<bool>) -> Result<(Arc<Layout>, Opening)> {
         let is_known =
-            self.laid_out.read_value().as_ref().is_some_and(|old| old.has_same_rows(engine));
+            self.laid_out.read_untracked().as_ref().is_some_and(|old| old.has_same_rows(engine));
         let known = self.layout.get_untracked().filter(|_| is_known);
         let Opened { layout: new, opening } =
             engine.ask(Priority::First, &Open { with_layout: known.is_none(), wanted }).await?;
@@ -211,7 +259,7 @@ impl Results {
             if let Some(summary) = &layout.summary {
                 self.summary.set(Some(Arc::new(summary.clone())));
             }
-            self.laid_out.set_value(Some(engine.clone()));
+            self.laid_out.set(Some(engine.clone()));
             self.layout.set(Some(layout.clone()));
         });
         Ok((new.or(known).expect("a layout that is not known is asked for"), opening?))

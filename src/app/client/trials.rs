@@ -1,7 +1,8 @@
 //! The trials of a sweep or of many worlds, as they arrive.
 
+use super::followed::Progress;
 use super::work::Job;
-use super::{Outcome, Results};
+use super::{Outcome, Results, Standing};
 use crate::app::host::now;
 use crate::app::host::pool::{self, Priority};
 use crate::experiment::Experiment;
@@ -24,10 +25,15 @@ pub struct Tried {
 #[derive(Clone, Copy)]
 pub struct Trials {
     pub tried: RwSignal<Tried>,
+    pub standing: Signal<Standing>,
     job: Job,
 }
 
 impl Tried {
+    pub fn is_complete(&self) -> bool {
+        self.done.len() >= self.wanted
+    }
+
     /// Each finished variant, with its place in `done` and its claim for `run`.
     pub fn claims(&self, run: usize) -> impl Iterator<Item = (usize, &Variant, &Claim)> {
         self.done.iter().enumerate().filter_map(move |(place, (variant, claims))| {
@@ -55,12 +61,15 @@ impl Tried {
 impl Trials {
     pub fn of(results: Results) -> Self {
         let tried = RwSignal::<Tried>::default();
+        let progress = Progress::new(results.latest());
         let job = Job::following(move || {
             let outcome = results.outcome.get()?;
             let missing = tried.write().turn_to(&outcome);
+            // Those that are kept hold for this outcome, and the chart grows as the rest arrive.
+            progress.finish(outcome.clone(), None);
             (!missing.is_empty()).then(|| gather(outcome, missing, tried))
         });
-        Self { tried, job }
+        Self { tried, standing: progress.standing, job }
     }
 
     pub fn stop(self) {

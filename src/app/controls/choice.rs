@@ -1,5 +1,6 @@
 //! Choosing among a few things.
 
+use crate::app::host;
 use crate::app::memo::memo;
 use crate::words::{from_key, key_of};
 use leptos::prelude::*;
@@ -26,6 +27,9 @@ pub fn Select(
     /// Leaves the label to screen readers.
     #[prop(optional)]
     bare: bool,
+    /// For a menu of actions. A key opens it, where it would otherwise choose the next one.
+    #[prop(optional)]
+    acts: bool,
 ) -> impl IntoView {
     let choices = memo(move || choices.get());
     // A choice that is refused, or that is an action, springs back.
@@ -51,10 +55,20 @@ pub fn Select(
         on_change.run((event_target_value(&event),));
         chosen.notify();
     };
+    let press = move |event: leptos::ev::KeyboardEvent| {
+        let key = event.key();
+        let steps =
+            key.starts_with("Arrow") || key.starts_with("Page") || key == "Home" || key == "End";
+        let types = key.trim().chars().count() == 1 && !event.ctrl_key() && !event.meta_key();
+        if acts && (steps || types) && !event.alt_key() {
+            event.prevent_default();
+            host::open_menu(&event_target(&event));
+        }
+    };
     view! {
         <label class="field" class:bare=bare>
             <span>{label.clone()}</span>
-            <select aria-label=label on:change=change>
+            <select aria-label=label on:change=change on:keydown=press>
                 {unlisted}
                 {move || choices.get().into_iter().map(option).collect_view()}
             </select>

@@ -34,8 +34,15 @@ pub fn Slider(
             on_change.run((setting.json(from_track(position)),));
         }
     };
+    // A number that is refused springs back, so the field always holds what the results are of.
+    let entered = Trigger::new();
+    let number = move || {
+        entered.track();
+        value.get().map(|value| value.to_string()).unwrap_or_default()
+    };
     let enter = move |event| {
         let text = event_target_value(&event);
+        entered.notify();
         on_change.run((text.parse().map_or(Value::Null, |number| setting.json(number)),));
     };
     view! {
@@ -66,7 +73,7 @@ pub fn Slider(
                 aria-label=setting.label
                 step=if setting.scale == Scale::Whole { "1" } else { "any" }
                 placeholder="auto"
-                prop:value=move || value.get().map(|value| value.to_string()).unwrap_or_default()
+                prop:value=number
                 on:change=enter
             />
             <p class="help">{setting.help} {children.map(|children| children())}</p>

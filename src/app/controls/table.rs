@@ -47,7 +47,6 @@ impl TableRows {
 pub fn DataTable(
     label: &'static str,
     #[prop(into)] rows: Signal<Option<TableRows>>,
-    #[prop(into, default = false.into())] stale: Signal<bool>,
     #[prop(default = 20)] page_size: usize,
     /// Told the row and column of a cell that is opened.
     #[prop(optional)]
@@ -138,7 +137,7 @@ pub fn DataTable(
             .map(|name| view! { <th scope="col">{name.clone()}</th> })
             .collect_view();
         Some(view! {
-            <div class="scroll" class:stale=stale tabindex="0" role="region" aria-label=label>
+            <div class="scroll" tabindex="0" role="region" aria-label=label>
                 <table class:broad=is_broad>
                     <thead>
                         <tr>{headings}</tr>

@@ -1,7 +1,9 @@
 //! A refusal appears once, in the slot nearest to its cause.
 
 use crate::app::host::failure;
+use crate::app::intake::Intake;
 use crate::app::memo::memo;
+use crate::app::result_view;
 use crate::app::state::Lab;
 use crate::refusal::{Fix, Refusal};
 use crate::run::Mark;
@@ -82,12 +84,20 @@ pub fn Problem(#[prop(into)] at: String) -> impl IntoView {
     }
 }
 
+/// A fix belongs to the result that offered it, so it waits while that is not current.
 #[component]
 pub fn FixButton(fix: Fix) -> impl IntoView {
     let draft = Lab::get().draft;
     let label = fix.label.clone();
+    let intake = Intake::get();
+    let apply = move |_| match serde_json::from_value(fix.value()) {
+        // Other dates may need other windows.
+        Ok(frequency) if fix.path == "/data/frequency" => intake.work_at(frequency),
+        _ => draft.apply(&fix),
+    };
+    let is_current = result_view::is_current();
     view! {
-        <button class="link" on:click=move |_| draft.apply(&fix)>
+        <button class="link" disabled=move || !is_current.get() on:click=apply>
             {label}
         </button>
     }

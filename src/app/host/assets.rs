@@ -1,7 +1,7 @@
 //! The one place that fetches anything: the workers' programs and the examples.
 
 use super::failure;
-use crate::refusal::Result;
+use crate::refusal::{Refusal, Result};
 use crate::worker::envelope::BUILD;
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared, try_join};
@@ -70,6 +70,12 @@ impl Program {
         })
     }
 
+    /// Reports a download that was cut short. The next attempt fetches it again.
+    pub fn damaged(self) -> Refusal {
+        LOADED.with_borrow_mut(|loaded| loaded[self as usize].take());
+        failure::report("A part of Hindsight did not download whole. Check the connection.")
+    }
+
     async fn compile(self) -> Result<Compiled> {
         let name = if self == Self::Engine { "engine" } else { "reader" };
         let glue = format!("{name}.js");
@@ -95,12 +101,8 @@ impl Program {
                 module,
             })
         };
-        attempt.await.map_err(|_: JsValue| {
-            failure::report(
-                "This browser could not start Hindsight's engine. Try a current Chrome, Firefox \
-                 or Safari.",
-            )
-        })
+        // The page itself has compiled, so a program that does not is damaged.
+        attempt.await.map_err(|_: JsValue| self.damaged())
     }
 }
 

@@ -4,12 +4,14 @@ pub mod assets;
 pub mod busy;
 pub mod failure;
 mod fit_cache;
+pub mod gesture;
 pub mod pool;
 pub mod site;
 pub mod storage;
 
 pub use crate::worker::blob::of as blob;
 
+use crate::data::checksum::Checksum;
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -60,14 +62,14 @@ pub async fn bytes(blob: &Blob, start: usize, count: usize) -> Result<Vec<u8>, J
     Ok(js_sys::Uint8Array::new(&JsFuture::from(part.array_buffer()).await?).to_vec())
 }
 
-pub async fn same_bytes(first: &Blob, second: &Blob) -> bool {
-    const AT_ONCE: usize = 1 << 20;
-    for start in (0..first.size().max(second.size()) as usize).step_by(AT_ONCE) {
-        if bytes(first, start, AT_ONCE).await != bytes(second, start, AT_ONCE).await {
-            return false;
-        }
+/// Takes the fingerprint a piece at a time, so that a large file never blocks the page.
+pub async fn fingerprint(blob: &Blob) -> Result<String, JsValue> {
+    const AT_ONCE: usize = 1 << 22;
+    let mut checksum = Checksum::default();
+    for start in (0..blob.size() as usize).step_by(AT_ONCE) {
+        checksum.add(&bytes(blob, start, AT_ONCE).await?);
     }
-    true
+    Ok(checksum.fingerprint())
 }
 
 pub fn download(name: &str, contents: &Blob) {
@@ -94,8 +96,7 @@ pub fn focus_is_on(selector: &str) -> bool {
 
 /// The text that was pasted onto the page, unless it went into a field.
 pub fn pasted(event: &web_sys::ClipboardEvent) -> Option<String> {
-    let is_typing = focus_is_on("textarea, input:not([type=range], [type=checkbox])");
-    event.clipboard_data().filter(|_| !is_typing)?.get_data("text/plain").ok()
+    event.clipboard_data().filter(|_| !is_typing())?.get_data("text/plain").ok()
 }
 
 /// Where the pointer is, in the element's own pixels, which present mode enlarges.
@@ -123,4 +124,27 @@ pub fn focus_control(label: &str) {
     let button =
         element.query_selector("button").ok().flatten().and_then(|button| button.dyn_into().ok());
     let _ = button.unwrap_or(element).focus();
+}
+
+/// Scrolls until the top of `element` is on the screen, unless it already is.
+pub fn bring_into_view(element: &web_sys::Element) {
+    const ROOM: f64 = 160.0;
+    let height = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0);
+    if !(0.0..height - ROOM).contains(&element.get_bounding_client_rect().top()) {
+        element.scroll_into_view();
+    }
+}
+
+/// Whether a key or a paste goes into a field.
+pub fn is_typing() -> bool {
+    focus_is_on("textarea, input:not([type=range], [type=checkbox])")
+}
+
+/// Opens a `select`. Where the browser cannot do so on request, the space bar still does.
+pub fn open_menu(select: &web_sys::Element) {
+    if let Ok(show) = js_sys::Reflect::get(select, &"showPicker".into())
+        .and_then(JsCast::dyn_into::<js_sys::Function>)
+    {
+        let _ = show.call0(select);
+    }
 }

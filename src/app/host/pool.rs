@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 use wasm_bindgen::prelude::*;
-use web_sys::{Event, MessageEvent, Worker};
+use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
@@ -171,6 +171,7 @@ impl Pool {
         self.counter += 1;
         let id = self.counter;
         let worker = compiled.start()?;
+        let program = compiled.program;
         let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| {
             event.prevent_default();
             let reply = event.dyn_ref::<MessageEvent>().map(|message| {
@@ -178,6 +179,17 @@ impl Pool {
                     Reply::Refused(failure::report(other_build.message))
                 })
             });
+            // The worker's script is the one piece that is not checked before it runs.
+            if event
+                .dyn_ref::<ErrorEvent>()
+                .is_some_and(|error| error.message().contains("SyntaxError"))
+            {
+                let damaged = Reply::Refused(program.damaged());
+                return POOL.with_borrow_mut(|pool| {
+                    pool.receive(id, Some(damaged));
+                    pool.threads.retain(|thread| thread.id != id);
+                });
+            }
             POOL.with_borrow_mut(|pool| pool.receive(id, reply));
         });
         worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));

@@ -100,3 +100,13 @@ pub fn remember(name: &str, value: &impl serde::Serialize) {
 pub fn noted<T: DeserializeOwned>(name: &str, event: &StorageEvent) -> Option<T> {
     json::read(event.new_value().filter(|_| event.key() == Some(note_key(name)))?.as_bytes()).ok()
 }
+
+/// Asks the browser not to clear this site's storage when it runs short of room. It may decline.
+pub fn ask_to_keep() {
+    let manager = leptos::prelude::window().navigator().storage();
+    if let Some(asking) = (!manager.is_undefined()).then(|| manager.persist().ok()).flatten() {
+        leptos::task::spawn_local(async move {
+            drop(wasm_bindgen_futures::JsFuture::from(asking).await)
+        });
+    }
+}

@@ -1,36 +1,32 @@
 //! Takes in files and choices about how to read them. The experiment changes only once they have
-//! been read.
+//! been read, and keeps all that still fits.
 
-mod other_tabs;
+mod adopting;
+mod opening;
 
-use crate::app::client::{Engine, marking};
-use crate::app::host::pool::Priority;
-use crate::app::host::{self, busy};
+use crate::app::host::{busy, failure};
 use crate::app::state::Lab;
-use crate::app::uploads::{Files, Library};
-use crate::classroom::homework::HandIn;
+use crate::app::uploads::{Files, Library, Upload};
 use crate::classroom::marking::Marked;
-use crate::data::reading::check_size;
 use crate::data::source::{Data, FileChoices};
-use crate::data::summary::Summary;
 use crate::experiment::{Experiment, settings};
-use crate::propose::{self, Proposal};
-use crate::refusal::{Fix, Refusal, Result};
-use crate::words::quoted;
-use crate::worker::tasks::Propose;
-use futures::future::AbortHandle;
-use futures::{StreamExt, stream};
+use crate::propose::Proposal;
+use crate::refusal::{Fix, Result};
+use crate::time::Frequency;
+use crate::words::{key_of, quoted};
+use futures::FutureExt;
+use futures::future::{AbortHandle, LocalBoxFuture};
 use leptos::prelude::*;
 use serde_json::json;
+use std::rc::Rc;
 use std::sync::Arc;
-use web_sys::Blob;
 
 #[derive(Clone, Copy)]
 pub struct Intake {
     lab: Lab,
     library: Library,
-    /// Data that was refused, and waits for the user to say how to read it.
-    pub refused: RwSignal<Option<(Data, Arc<Files>)>>,
+    /// Data that waits for the user to say how to read it.
+    pub refused: RwSignal<Option<Refused>>,
     /// Whether the reading is on show above the results.
     pub reviewing: RwSignal<bool>,
     /// Whether the next files join the current ones.
@@ -39,7 +35,27 @@ pub struct Intake {
     pub marking: RwSignal<(Vec<Marked>, usize)>,
     /// The last proposal, with its notes.
     pub proposed: RwSignal<Option<Proposal>>,
-    attempt: StoredValue<Option<AbortHandle>>,
+    running: StoredValue<Option<AbortHandle>>,
+    /// The last attempt, if it failed, for "Try again".
+    failed: StoredValue<Option<Attempt>, LocalStorage>,
+}
+
+type Attempt = Rc<dyn Fn() -> LocalBoxFuture<'static, Result<()>>>;
+
+#[derive(Clone)]
+pub struct Refused {
+    data: Data,
+    pub files: Arc<Files>,
+    aim: Aim,
+}
+
+/// What new data is for. Each has what the page will say was done.
+#[derive(Clone)]
+enum Aim {
+    /// An experiment of its own.
+    Afresh(String),
+    /// The current experiment.
+    Keep(String),
 }
 
 impl Intake {
@@ -52,10 +68,17 @@ impl Intake {
             joining: StoredValue::default(),
             marking: RwSignal::default(),
             proposed: RwSignal::default(),
-            attempt: StoredValue::default(),
+            running: StoredValue::default(),
+            failed: StoredValue::new_local(None),
         };
         on_cleanup(move || intake.cancel());
-        other_tabs::guard_uploads(lab.draft);
+        Effect::new(move || {
+            failure::follow();
+            if let Some(attempt) = intake.failed.get_value() {
+                untrack(|| intake.run(attempt));
+            }
+        });
+        Effect::new(move || intake.follow_files());
         provide_context(intake);
         intake
     }
@@ -64,13 +87,40 @@ impl Intake {
         expect_context()
     }
 
+    /// Tells the store which files are in use. An experiment that came without fingerprints gets
+    /// those of the files that were found for it.
+    fn follow_files(self) {
+        let experiment = self.lab.draft.get();
+        let files = self.lab.results.files.get();
+        let in_use = experiment.data.files().into_iter().map(|(_, choices)| choices.clone());
+        self.library.store.in_use.set_value(in_use.collect());
+        let mut stamped = Experiment::clone(&experiment);
+        let Some(files) = files.filter(|files| {
+            files.data.without_fingerprints().files()
+                == experiment.data.without_fingerprints().files()
+        }) else {
+            return;
+        };
+        let uploads = self.library.store.uploads.read_untracked();
+        for (own, (_, read)) in stamped.data.files_mut().zip(files.data.files()) {
+            if own.fingerprint.is_none()
+                && uploads.iter().any(|upload| upload.is_meant_by(own) && upload.is_meant_by(read))
+            {
+                own.fingerprint.clone_from(&read.fingerprint);
+            }
+        }
+        if stamped != *experiment {
+            self.lab.draft.amend(stamped);
+        }
+    }
+
     /// The data that the preview is about.
     pub fn data(self) -> Data {
-        self.refused.get().map_or_else(|| self.lab.draft.get().data.clone(), |(data, _)| data)
+        self.refused.get().map_or_else(|| self.lab.draft.get().data.clone(), |refused| refused.data)
     }
 
     pub fn files(self) -> Option<Arc<Files>> {
-        self.refused.get().map(|(_, files)| files).or_else(|| self.lab.results.files.get())
+        self.refused.get().map(|refused| refused.files).or_else(|| self.lab.results.files.get())
     }
 
     pub fn dismiss(self) {
@@ -80,151 +130,89 @@ impl Intake {
     }
 
     pub fn cancel(self) {
-        self.attempt.read_value().iter().for_each(AbortHandle::abort);
+        self.running.read_value().iter().for_each(AbortHandle::abort);
     }
 
-    fn attempt(self, work: impl Future<Output = Result<()>> + 'static) {
+    fn attempt<F: Future<Output = Result<()>> + 'static>(self, work: impl Fn() -> F + 'static) {
+        self.run(Rc::new(move || work().boxed_local()));
+    }
+
+    fn run(self, attempt: Attempt) {
         self.cancel();
+        self.failed.set_value(None);
         self.lab.draft.refusal.set(None);
         let handle = busy::spawn(async move {
-            if let Err(refusal) = work.await {
+            if let Err(refusal) = attempt().await {
+                let may_pass = untrack(failure::latest).as_ref() == Some(&refusal);
+                self.failed.set_value(may_pass.then_some(attempt));
                 self.lab.draft.refusal.set(Some(refusal));
             }
         });
-        self.attempt.set_value(Some(handle));
+        self.running.set_value(Some(handle));
     }
 
-    /// Data files and an experiment, together or alone.
-    pub fn open(self, files: Vec<(String, Blob)>) {
-        let joining = std::mem::take(&mut *self.joining.write_value());
-        self.attempt(async move {
-            self.library.ready().await;
-            let mut documents = Vec::new();
-            let mut tables = Vec::new();
-            for (name, blob) in files {
-                let about = |refusal: Refusal| Refusal::new(format!("{name}: {refusal}"));
-                check_size("The file", blob.size() as u64).map_err(about)?;
-                let unreadable = |_| {
-                    Refusal::new(format!(
-                        "{} cannot be read. If it is a folder, open the files in it.",
-                        quoted(&name)
-                    ))
-                };
-                if name.to_lowercase().ends_with(".json") {
-                    let start = host::bytes(&blob, 0, Experiment::MOST_BYTES + 1).await;
-                    documents.push((name.clone(), start.map_err(unreadable)?));
-                } else {
-                    // A copy, since the file on disk may change or go.
-                    tables.push((name.clone(), host::copy(&blob).await.map_err(unreadable)?));
-                }
-            }
-            if documents.iter().any(|(_, bytes)| HandIn::from_bytes(bytes).is_some()) {
-                documents.extend(tables.into_iter().map(|(name, _)| (name, Vec::new())));
-                return self.mark(documents).await;
-            }
-            let read = |(name, bytes): (String, Vec<u8>)| {
-                Experiment::from_bytes(&bytes)
-                    .map_err(|refusal| Refusal::new(format!("{name}: {refusal}")))
-            };
-            let experiment = documents.pop().map(read).transpose()?;
-            let mut data = self.lab.draft.peek().data.clone();
-            let names = tables.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>();
-            let wanted = data
-                .files()
-                .iter()
-                .filter(|(_, choices)| !choices.file.is_empty())
-                .map(|(_, choices)| choices.file.clone())
-                .collect::<Vec<_>>();
-            let missing =
-                wanted.iter().filter(|name| self.library.find(name).is_none()).collect::<Vec<_>>();
-            for (name, blob) in tables {
-                self.library.add(name, blob);
-            }
-            if let Some(experiment) = experiment {
-                self.refused.set(None);
-                self.reviewing.set(false);
-                self.lab.focus.reset();
-                self.lab.draft.replace(Ok(experiment));
-                return Ok(());
-            }
-            if missing.iter().any(|name| self.library.find(name).is_some()) {
-                return Ok(());
-            }
-            self.reviewing.set(true);
-            match (missing.as_slice(), names.as_slice()) {
-                _ if names.iter().all(|name| wanted.contains(name)) => self.adopt(data, true).await,
-                _ if joining && data.generate.is_none() => {
-                    data.join.extend(
-                        names
-                            .into_iter()
-                            .filter(|name| !wanted.contains(name))
-                            .map(FileChoices::named),
-                    );
-                    self.adopt(data, false).await
-                }
-                // A browser renames a second download, and it may still be the file that is wanted.
-                ([only], [name])
-                    if **only == data.first.file
-                        && name.starts_with(only.split('.').next().unwrap_or(only)) =>
-                {
-                    data.first.file.clone_from(name);
-                    self.adopt(data, true).await
-                }
-                _ => self.adopt(Data::of_files(names), false).await,
+    /// Opens a stored upload, or joins it to the current data.
+    pub fn choose(self, upload: Upload, join: bool) {
+        self.attempt(move || {
+            let upload = upload.clone();
+            async move {
+                let files = vec![upload.choices().await?];
+                if join { self.join(files).await } else { self.take_up(files, true).await }
             }
         });
     }
 
-    async fn mark(self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
-        if self.lab.draft.brief().homework {
-            return Err(Refusal::new(
-                "This page is for doing the homework. Hand that file to your instructor.",
-            ));
-        }
-        self.marking.set((Vec::new(), files.len()));
-        let mut marked =
-            stream::iter(files).map(marking::mark_named).buffered(2 * host::pool::size());
-        while let Some(file) = marked.next().await {
-            self.marking.write().0.push(file);
-        }
-        Ok(())
+    pub fn remove(self, upload: Upload) {
+        let store = self.library.store;
+        store.remove(upload.name.clone());
+        self.lab.draft.did(
+            format!("Removed {} from this browser.", quoted(&upload.name)),
+            move || {
+                let Upload { name, contents, .. } = upload.clone();
+                busy::spawn(store.add(name, contents).map(drop));
+            },
+        );
     }
 
-    /// Starts afresh on a stored upload, or joins it to the current data.
-    pub fn choose(self, name: String, join: bool) {
-        let mut data = self.lab.draft.peek().data.clone();
-        if join {
-            data.join.push(FileChoices::named(name))
-        } else {
-            data = Data::of_files([name])
-        }
-        self.reviewing.set(true);
-        self.attempt(self.adopt(data, false));
-    }
-
-    /// Starts afresh on another table of the `index`th file.
+    /// Turns to another table of the `index`th file.
     pub fn choose_table(self, index: usize, member: Option<String>, sheet: Option<String>) {
         let summary = self.lab.results.summary.get_untracked();
         let columns = summary
             .iter()
             .flat_map(|summary| &summary.columns)
             .filter(|column| column.origin.file == index);
-        let data = untrack(|| self.data()).with_table(
-            index,
-            member,
-            sheet,
-            columns.map(|column| &column.name),
-        );
-        self.attempt(self.adopt(data, false));
+        self.update(|data| {
+            *data =
+                data.clone().with_table(index, member, sheet, columns.map(|column| &column.name))
+        });
     }
 
     /// Changes how the data is read, and reads the files again.
     pub fn update(self, change: impl FnOnce(&mut Data)) {
+        self.update_saying(String::new(), change);
+    }
+
+    /// Takes the `index`th file out of the join.
+    pub fn leave_out(self, index: usize) {
+        let Some(name) =
+            untrack(|| self.data()).join.get(index - 1).map(|choices| quoted(&choices.file))
+        else {
+            return;
+        };
+        self.update_saying(format!("Left out {name}."), |data| drop(data.join.remove(index - 1)));
+    }
+
+    pub fn work_at(self, frequency: Frequency) {
+        self.update_saying(format!("The data is now {}.", key_of(&frequency)), |data| {
+            data.frequency = Some(frequency)
+        });
+    }
+
+    fn update_saying(self, done: String, change: impl FnOnce(&mut Data)) {
         let mut data = untrack(|| self.data());
-        let is_current = self.refused.read_untracked().is_none()
-            || data.first.file == self.lab.draft.peek().data.first.file;
         change(&mut data);
-        self.attempt(self.adopt(data, is_current));
+        let aim = self.refused.get_untracked().map_or(Aim::Keep(done), |refused| refused.aim);
+        self.attempt(move || self.adopt(data.clone(), aim.clone()));
     }
 
     pub fn update_file(self, index: usize, change: impl FnOnce(&mut FileChoices)) {
@@ -242,52 +230,5 @@ impl Intake {
             settings::set(&mut value, &format!("{parent}{}", fix.path), fix.value());
             *data = serde_json::from_value(value["data"].take()).expect("a fix sets a valid value");
         });
-    }
-
-    /// With `keep`, the experiment stays if it still fits the data. Otherwise one is proposed.
-    async fn adopt(self, data: Data, keep: bool) -> Result<()> {
-        data.check()?;
-        let Some(files) = self.library.read(&data).await? else { return Ok(()) };
-        let Ok((summary, _)) = &files.loaded.outcome else {
-            self.refused.set(Some((data, files)));
-            self.reviewing.set(true);
-            return Ok(());
-        };
-        let current = self.lab.draft.peek();
-        let shape = |summary: &Summary| (summary.frequency, summary.entities > 1);
-        let before = self
-            .lab
-            .results
-            .summary
-            .get_untracked()
-            .filter(|_| self.lab.results.refusal.read_untracked().is_none());
-        let fits =
-            current.columns().all(|name| name.ends_with('*') || summary.column(name).is_some())
-                && before.as_ref().is_none_or(|old| shape(old) == shape(summary));
-        let experiment = match summary.column(&current.target.column).filter(|_| keep && fits) {
-            Some(target) => propose::with_data(
-                &current,
-                propose::assumed(data, summary, target, before.as_deref()),
-                summary,
-            ),
-            None => Ok(self.proposal(propose::draft(data, summary, current.seed)).await?),
-        };
-        self.refused.set(None);
-        self.lab.draft.replace(experiment);
-        Ok(())
-    }
-
-    /// A draft that cannot run is opened as it is, so that its refusal appears beside the setting
-    /// at fault.
-    async fn proposal(self, draft: Proposal) -> Result<Experiment> {
-        let files = self.library.read(&draft.experiment.data).await?;
-        let engine = Engine::new(Arc::new(draft.experiment.clone()), files)?;
-        let proposal = match engine.ask(Priority::First, &Propose {}).await {
-            Ok(vetted) => Proposal { notes: [draft.notes, vetted.notes].concat(), ..vetted },
-            Err(_) => draft,
-        };
-        self.lab.focus.reset();
-        self.proposed.set(Some(proposal.clone()));
-        Ok(proposal.experiment)
     }
 }

@@ -2,11 +2,12 @@
 
 use crate::app::host;
 use crate::app::intake::Intake;
+use crate::app::state::route::{self, Place, Route};
+use crate::data::checksum;
 use leptos::ev;
 use leptos::prelude::*;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use wasm_bindgen::JsCast;
-use web_sys::{DragEvent, FileList, HtmlElement, HtmlInputElement};
+use web_sys::{Blob, DragEvent, FileList, HtmlElement, HtmlInputElement};
 
 const INPUT: &str = "files";
 
@@ -18,62 +19,91 @@ pub fn choose_files(intake: Intake, to_join: bool) {
     }
 }
 
-/// Each text gets a name of its own, so that a second paste does not replace the first.
+/// Each text gets a name of its own, so that a second paste is not taken for a new version of the
+/// first.
 pub fn open_text(intake: Intake, text: &str) {
-    let mut hasher = DefaultHasher::new();
-    text.hash(&mut hasher);
     let ending = if text.trim_start().starts_with('{') { "json" } else { "txt" };
-    intake.open(vec![(
-        format!("pasted-{:06x}.{ending}", hasher.finish() >> 40),
-        host::blob(text.as_bytes()),
-    )]);
+    let name = format!("pasted-{}.{ending}", &checksum::fingerprint(text.as_bytes())[..6]);
+    intake.open(vec![(name, host::blob(text.as_bytes()))]);
 }
 
-fn open(intake: Intake, files: Option<FileList>) {
-    let files: Vec<_> = files
-        .iter()
-        .flat_map(|files| (0..files.length()).filter_map(|index| files.get(index)))
+fn named(files: Option<FileList>) -> Vec<(String, Blob)> {
+    let Some(files) = files else { return Vec::new() };
+    (0..files.length())
+        .filter_map(|index| files.get(index))
         .map(|file| (file.name(), file.into()))
-        .collect();
-    if !files.is_empty() {
-        intake.open(files);
+        .collect()
+}
+
+/// Files that were dropped on any page, and wait for the lab.
+#[derive(Clone, Copy)]
+pub struct Dropped(RwSignal<Vec<(String, Blob)>>);
+
+impl Dropped {
+    pub fn provide() {
+        provide_context(Self(RwSignal::default()));
     }
 }
 
+/// Takes files that are dropped on any page to the lab.
 #[component]
 pub fn Dropzone() -> impl IntoView {
-    let intake = Intake::get();
+    let Dropped(dropped) = expect_context();
+    let route = Route::get();
     let hovering = RwSignal::new(false);
     let has_files = |event: &DragEvent| {
         event.data_transfer().is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0))
     };
-    let listeners = [
-        window_event_listener(ev::dragover, move |event| {
-            if has_files(&event) {
-                event.prevent_default();
-                hovering.set(true);
+    window_event_listener(ev::dragover, move |event| {
+        if has_files(&event) {
+            event.prevent_default();
+            hovering.set(true);
+        }
+    });
+    window_event_listener(ev::dragleave, move |event| {
+        hovering.set(hovering.get_untracked() && event.related_target().is_some());
+    });
+    window_event_listener(ev::drop, move |event| {
+        hovering.set(false);
+        if has_files(&event) {
+            event.prevent_default();
+            dropped.set(named(event.data_transfer().and_then(|transfer| transfer.files())));
+            if !matches!(route.place.get_untracked(), Place::Lab { .. }) {
+                let _ = window().location().set_hash(&route::own_work());
             }
-        }),
-        window_event_listener(ev::dragleave, move |event| {
-            hovering.set(hovering.get_untracked() && event.related_target().is_some())
-        }),
-        window_event_listener(ev::drop, move |event| {
-            hovering.set(false);
-            if has_files(&event) {
-                event.prevent_default();
-                open(intake, event.data_transfer().and_then(|transfer| transfer.files()));
-            }
-        }),
-        window_event_listener(ev::paste, move |event| {
-            if let Some(text) = host::pasted(&event).filter(|text| text.trim().contains('\n')) {
-                open_text(intake, &text);
-            }
-        }),
-    ];
-    on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
+        }
+    });
+    view! {
+        <div class="dropzone" hidden=move || !hovering.get()>
+            "Drop a CSV, workbook, zip or experiment. It stays in this browser."
+        </div>
+    }
+}
+
+/// Hands the lab the files that are chosen, dropped or pasted.
+#[component]
+pub fn FileInput() -> impl IntoView {
+    let intake = Intake::get();
+    let Dropped(dropped) = expect_context();
+    let open = move |files: Vec<_>| {
+        if !files.is_empty() {
+            intake.open(files);
+        }
+    };
+    Effect::new(move || {
+        dropped.track();
+        let files = std::mem::take(&mut *dropped.write_untracked());
+        untrack(|| open(files));
+    });
+    let pasting = window_event_listener(ev::paste, move |event| {
+        if let Some(text) = host::pasted(&event).filter(|text| text.trim().contains('\n')) {
+            open_text(intake, &text);
+        }
+    });
+    on_cleanup(move || pasting.remove());
     let chosen = move |event| {
         let input: HtmlInputElement = event_target(&event);
-        open(intake, input.files());
+        open(named(input.files()));
         // Or choosing the same file again would be no change.
         input.set_value("");
     };
@@ -87,8 +117,5 @@ pub fn Dropzone() -> impl IntoView {
             on:change=chosen
             on:cancel=move |_: ev::Event| intake.joining.set_value(false)
         />
-        <div class="dropzone" hidden=move || !hovering.get()>
-            "Drop a CSV, workbook, zip or experiment. It stays in this browser."
-        </div>
     }
 }

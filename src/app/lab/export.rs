@@ -20,14 +20,10 @@ use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-/// The experiment that the controls show, once that has been computed.
-async fn settled(lab: Lab) -> Result<std::sync::Arc<crate::app::client::Outcome>, Refusal> {
-    lab.results.settled().await.ok_or_else(|| Refusal::new("There is no result to download yet."))
-}
-
 async fn save_script(lab: Lab, language: Language) -> Result<(), Refusal> {
+    let outcome = lab.results.current().await?;
     let run = untrack(|| lab.run());
-    let input = settled(lab).await?.engine.ask(Priority::Forecasts, &PrepareScript { run }).await?;
+    let input = outcome.engine.ask(Priority::Forecasts, &PrepareScript { run }).await?;
     let request = Request::new(WRITE_SCRIPT, &(input, language), String::new());
     let Bytes(zip) = pool::submit(Order::for_reader(request, None)).await?.output.unpack()?;
     download(&format!("backtest-{}.zip", key_of(&language).to_lowercase()), &host::blob(&zip));
@@ -35,7 +31,7 @@ async fn save_script(lab: Lab, language: Language) -> Result<(), Refusal> {
 }
 
 async fn save_table(lab: Lab, table: Table) -> Result<(), Refusal> {
-    let outcome = settled(lab).await?;
+    let outcome = lab.results.current().await?;
     let evidence = lab
         .results
         .evidence

@@ -5,8 +5,10 @@ mod export;
 mod report;
 mod stage;
 mod steps;
+mod undo;
 mod views;
 
+pub use dropzone::{Dropped, Dropzone};
 pub use stage::Stage;
 
 use crate::app::classroom::{self, Homework, Marking, Share};
@@ -17,7 +19,7 @@ use crate::app::host::{busy, site};
 use crate::app::intake::Intake;
 use crate::app::memo::memo;
 use crate::app::presentation::Presentation;
-use crate::app::state::{Lab, address};
+use crate::app::state::{Lab, Tab, address};
 use crate::classroom::Brief;
 use crate::course::View;
 use crate::experiment::{Experiment, starts};
@@ -82,11 +84,16 @@ fn Workspace(
     let sheet = RwSignal::new(None);
     let intake = Intake::get();
     lab.draft.refusal.set(refusal);
-    address::keep_in_step(lab.draft);
+    address::keep_in_step(lab);
+    // A new study that is drawn in a tab opens that tab.
+    let studied = memo(move || Tab::of_study(&lab.draft.get()));
+    Effect::watch(
+        move || studied.get(),
+        move |tab, _, _| tab.map(|tab| lab.focus.tab.set(tab)),
+        false,
+    );
     let tour = memo(move || View::tour(&lab.draft.get(), &lab.draft.get().runs[lab.run()]));
-    let link = Signal::derive(move || {
-        site::link_to(&address::fragment(&lab.draft.get(), &lab.draft.brief()))
-    });
+    let link = Signal::derive(move || site::link_to(&address::of(lab)));
     let title = if brief.title.is_empty() { "Lab".into() } else { brief.title.clone() };
     let task =
         (student.is_some() || !(brief.title.is_empty() && brief.task.is_empty())).then(|| {
@@ -115,6 +122,7 @@ fn Workspace(
         .into_any(),
         _ => view! {
             <views::Question />
+            <steps::RunMenu />
             <views::Headline>
                 <views::Versus />
             </views::Headline>
@@ -136,6 +144,7 @@ fn Workspace(
     let is_wide = move || layout.get() != (false, false);
     view! {
         <Header title>
+            <undo::UndoButton />
             <PresentButton />
             <export::ExportMenu sheet />
             <CopyLink link />
@@ -156,7 +165,8 @@ fn Workspace(
                     </Later>
                 </section>
             </Show>
-            <dropzone::Dropzone />
+            <dropzone::FileInput />
+            <undo::ChangeNotice />
         </main>
     }
 }

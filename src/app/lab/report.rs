@@ -3,10 +3,11 @@
 use super::Stage;
 use super::views::{Headline, Question, warnings};
 use crate::app::client::RunResult;
-use crate::app::client::work::Followed;
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::course::View;
 use crate::experiment::describe;
+use crate::experiment::describe::Entry;
 use crate::format::{self, upper_first};
 use crate::inspect::Breakdown;
 use crate::score::Metric;
@@ -15,7 +16,7 @@ use futures::future::try_join_all;
 use leptos::prelude::*;
 
 /// Each run has its account.
-fn settings(shown: &Shown, breakdowns: &[Breakdown]) -> Vec<(String, String)> {
+fn settings(shown: &Shown, breakdowns: &[Breakdown]) -> Vec<Entry> {
     let experiment = shown.outcome.experiment();
     let metric = shown.metric();
     let run = |(index, (result, Breakdown { account, .. })): (usize, (&RunResult, &Breakdown))| {
@@ -30,13 +31,18 @@ fn settings(shown: &Shown, breakdowns: &[Breakdown]) -> Vec<(String, String)> {
                 )
             });
         let marks = warnings(&result.plan.marks);
-        (
-            format!("Run {}", experiment.runs[index].name),
-            format!("{words}. {} {score}{}{marks}", metric.label(), traded.unwrap_or_default()),
-        )
+        Entry {
+            heading: format!("Run {}", experiment.runs[index].name),
+            text: format!(
+                "{words}. {} {score}{}{marks}",
+                metric.label(),
+                traded.unwrap_or_default()
+            ),
+        }
     };
-    let source = experiment.data.example_at(0).map(|example| {
-        ("Source".into(), [example.source, example.legend, example.caveat].join(" "))
+    let source = experiment.data.example_at(0).map(|example| Entry {
+        heading: "Source".into(),
+        text: [example.source, example.legend, example.caveat].join(" "),
     });
     source
         .into_iter()
@@ -48,7 +54,7 @@ fn settings(shown: &Shown, breakdowns: &[Breakdown]) -> Vec<(String, String)> {
 #[component]
 pub fn Report(tour: Signal<Vec<View>>, link: Signal<String>, close: Callback<()>) -> impl IntoView {
     let lab = Lab::get();
-    let listed = Followed::new(move || {
+    let listed = lab.results.follow(move || {
         let shown = lab.shown()?;
         let ask = |(run, result): (usize, &RunResult)| {
             shown.engine().detail(&BreakDown { run, forecasts: result.scored.forecasts.clone() })
@@ -56,15 +62,21 @@ pub fn Report(tour: Signal<Vec<View>>, link: Signal<String>, close: Callback<()>
         let breakdowns = try_join_all(shown.outcome.runs.iter().enumerate().map(ask));
         Some(async move { Ok(settings(&shown, &breakdowns.await?)) })
     });
-    let entry = |(name, words): (String, String)| {
+    let entry = |Entry { heading, text }| {
         view! {
-            <dt>{upper_first(&name)}</dt>
-            <dd>{upper_first(&words)}</dd>
+            <dt>{heading}</dt>
+            <dd>{upper_first(&text)}</dd>
         }
     };
+    let is_ready =
+        move || listed.standing.get().and(lab.results.evidence.standing.get()).is_current();
     view! {
         <div class="actions screen">
-            <button class="primary" on:click=|_| drop(window().print())>
+            <button
+                class="primary"
+                disabled=move || !is_ready()
+                on:click=|_| drop(window().print())
+            >
                 "Print"
             </button>
             <button on:click=move |_| close.run(())>"Back to the lab"</button>
@@ -72,11 +84,13 @@ pub fn Report(tour: Signal<Vec<View>>, link: Signal<String>, close: Callback<()>
         <article class="report" aria-label="Report">
             <Question />
             <Headline />
-            <dl class="card">
-                {move || {
-                    listed.get().map(|listed| listed.iter().cloned().map(entry).collect_view())
-                }}
-            </dl>
+            <ResultView of=listed.standing>
+                <dl class="card">
+                    {move || {
+                        listed.get().map(|listed| listed.iter().cloned().map(entry).collect_view())
+                    }}
+                </dl>
+            </ResultView>
             <Stage views=tour />
             <a class="note" href=link>
                 "Open this experiment in Hindsight"

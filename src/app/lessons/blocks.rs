@@ -1,10 +1,12 @@
 //! A step's text and controls.
 
 use super::figures::{self, Unit};
+use crate::app::client::Standing;
 use crate::app::controls::Slider;
 use crate::app::fields::Problem;
 use crate::app::memo::memo;
 use crate::app::presentation::Presentation;
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::course::{self, Block, Check, Figure, Guess, Options, Piece};
 use crate::experiment::settings;
@@ -39,7 +41,23 @@ fn text(html: &'static str) -> impl IntoView {
     };
     let writers: Vec<_> = pieces.into_iter().map(writer).collect();
     let filled = memo(move || writers.iter().map(|write| write()).collect::<String>());
-    view! { <div class:behind=move || lab.results.is_behind() inner_html=move || filled.get()></div> }
+    // A figure may come from any of these.
+    let standing = memo(move || {
+        let trials = if lab.trials.tried.read().is_complete() {
+            lab.trials.standing.get()
+        } else {
+            Standing::InProgress
+        };
+        let all =
+            lab.results.evidence.standing.get().and(trials).and(lab.resampling.standing.get());
+        // The views beside the text say why.
+        if matches!(all, Standing::Failed(_)) { Standing::OutOfDate } else { all }
+    });
+    view! {
+        <ResultView of=standing>
+            <div inner_html=move || filled.get()></div>
+        </ResultView>
+    }
 }
 
 #[component]

@@ -1,6 +1,5 @@
 //! A lesson's figures, read off the live result.
 
-use crate::app::client::work::Followed;
 use crate::app::state::{Lab, Shown};
 use crate::course::{Figure, Quantity, Statistic};
 use crate::ensemble::select::Choice;
@@ -113,7 +112,7 @@ pub fn setting(lab: Lab, path: &str) -> Option<f64> {
 pub fn live(lab: Lab, figure: Figure) -> impl Fn() -> String + Send + Sync {
     const ALIKE: f64 = 0.02;
     let verdict = match figure.clone() {
-        Figure::Luck(name, metric) => Some(Followed::new(move || {
+        Figure::Luck(name, metric) => Some(lab.results.follow(move || {
             let outcome = lab.results.outcome.get()?;
             Some(outcome.verdict(outcome.experiment().run_named(&name).ok()?, metric))
         })),
@@ -143,9 +142,9 @@ pub fn live(lab: Lab, figure: Figure) -> impl Fn() -> String + Send + Sync {
                 .into(),
             )
         }
-        Figure::Luck(..) => {
-            Some(verdict.filter(|verdict| !verdict.stale.get())?.get()?.phrase.clone())
-        }
+        Figure::Luck(..) => Some(
+            verdict.filter(|verdict| verdict.standing.read().is_current())?.get()?.phrase.clone(),
+        ),
     };
     move || lab.shown().and_then(&written).unwrap_or_else(|| "…".into())
 }

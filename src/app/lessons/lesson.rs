@@ -19,8 +19,9 @@ use leptos::prelude::*;
 pub fn start(page: &Page, step: &Step) -> Lab {
     let (experiment, run) =
         step.setup().and_then(|setup| page.start(setup).ok()).expect("a test starts every step");
+    let chosen = experiment.runs[run].name.clone();
     let lab = lab::provide(experiment, Brief::default());
-    lab.focus.run.set(run);
+    lab.choose_run(chosen);
     lab
 }
 
@@ -37,7 +38,7 @@ pub fn Onward() -> impl IntoView {
         >
             "Another world"
         </button>
-        <a href=move || address::fragment(&draft.get(), &Brief::default())>"Open in the lab"</a>
+        <a href=move || address::of(lab)>"Open in the lab"</a>
     }
 }
 

@@ -8,7 +8,9 @@ use crate::app::fields::Problem;
 use crate::app::header::Header;
 use crate::app::host::busy;
 use crate::app::lab::Stage;
-use crate::app::state::address;
+use crate::app::state::route::Route;
+use crate::app::state::{address, recent};
+use crate::app::work_list::WorkList;
 use crate::course::{Assignment, Block, COURSE, Page, Step};
 use crate::words::quoted;
 use leptos::prelude::*;
@@ -18,6 +20,13 @@ pub fn FrontPage() -> impl IntoView {
     let page = &COURSE.front;
     let step = &COURSE.front.steps[0];
     start(page, step);
+    let all: Vec<_> = recent::all().into_iter().take(5).collect();
+    let recent = (!all.is_empty()).then(|| {
+        view! {
+            <h2>"Recent work"</h2>
+            <WorkList all />
+        }
+    });
     view! {
         <Header title=page.title.clone() />
         <main class="lesson front" aria-busy=busy::page_is_busy()>
@@ -28,7 +37,7 @@ pub fn FrontPage() -> impl IntoView {
                     <a class="button primary" href="#/lessons">
                         "Start the lessons"
                     </a>
-                    <a class="button" href="#/lab">
+                    <a class="button" href=Route::get().lab>
                         "Open the lab"
                     </a>
                 </div>
@@ -37,6 +46,7 @@ pub fn FrontPage() -> impl IntoView {
                 <span class="actions onward">
                     <Onward />
                 </span>
+                {recent}
             </section>
             <section class="results guided" aria-label="Results" tabindex="0">
                 <Problem at="" />

@@ -1,15 +1,17 @@
-//! Keeps the experiment in the address bar, so that reloading keeps it and Back undoes a change.
+//! Keeps the experiment, the chosen run and the tab in the address bar, so that reloading keeps
+//! them and Back undoes a change.
 
-use super::Draft;
-use super::route::{self, Place, Route};
-use crate::app::host::now;
+use super::draft::{Place, new_work};
+use super::route::{self, Route};
+use super::{Lab, Tab, recent};
+use crate::app::client::work::Job;
+use crate::app::host;
 use crate::classroom::Brief;
+use crate::experiment::changes::Part;
 use crate::experiment::{Experiment, link, starts};
 use crate::refusal::Result;
+use crate::words::{from_key, key_of};
 use leptos::prelude::*;
-use std::sync::Arc;
-use std::time::Duration;
-use wasm_bindgen::JsValue;
 use web_sys::History;
 
 pub fn fragment(experiment: &Experiment, brief: &Brief) -> String {
@@ -18,10 +20,31 @@ pub fn fragment(experiment: &Experiment, brief: &Brief) -> String {
     format!("#/lab?e={}{brief}", link::encode(experiment))
 }
 
-/// The experiment that the address names, or else the opening one.
-pub fn current() -> Result<Experiment> {
-    route::parameter(&route::fragment(), "e")
+/// The chosen run and tab, to follow a fragment. What a link opens on anyway is left out.
+pub fn focus(lab: Lab) -> String {
+    let mut text = String::new();
+    if lab.run() > 0 {
+        text += &format!("&run={}", js_sys::encode_uri_component(&lab.draft.chosen.read()));
+    }
+    if lab.focus.tab.get() != Tab::of_study(&lab.draft.get()).unwrap_or_default() {
+        text += &format!("&tab={}", key_of(&lab.focus.tab.get()));
+    }
+    text
+}
+
+/// The fragment that opens the lab as it is now.
+pub fn of(lab: Lab) -> String {
+    fragment(&lab.draft.get(), &lab.draft.brief()) + &focus(lab)
+}
+
+/// The experiment that `fragment` names, or else the opening one.
+pub fn experiment(fragment: &str) -> Result<Experiment> {
+    route::parameter(fragment, "e")
         .map_or_else(|| Ok(starts::opening()), |code| link::decode(&code))
+}
+
+pub fn current() -> Result<Experiment> {
+    experiment(&route::fragment())
 }
 
 pub fn brief() -> Result<Brief> {
@@ -29,77 +52,128 @@ pub fn brief() -> Result<Brief> {
         .map_or_else(|| Ok(Brief::default()), |code| Brief::decode(&code))
 }
 
-pub fn keep_in_step(draft: Draft) {
-    const SAME_GESTURE_MS: f64 = 700.0;
-    let route = Route::get();
-    let brief = draft.brief();
-    let place = route.place.get_untracked();
-    let write = move |experiment: &Experiment, as_new_step: bool| {
+/// Turns to the run and the tab that `fragment` names.
+pub fn follow_focus(lab: Lab, fragment: &str) {
+    let experiment = lab.draft.peek();
+    lab.draft.chosen.set(experiment.runs[0].name.clone());
+    if let Some(name) =
+        route::parameter(fragment, "run").and_then(|name| js_sys::decode_uri_component(&name).ok())
+    {
+        lab.choose_run(name.into());
+    }
+    let tab = route::parameter(fragment, "tab").and_then(|tab| from_key(&tab));
+    lab.focus.tab.set(tab.or(Tab::of_study(&experiment)).unwrap_or_default());
+}
+
+/// A state of the lab, as the address and the recent work hold it.
+#[derive(Clone)]
+struct Entry {
+    fragment: String,
+    place: Place,
+    experiment: std::sync::Arc<Experiment>,
+}
+
+impl Entry {
+    fn of(lab: Lab) -> Self {
+        let experiment = lab.draft.get();
+        // As it came, since the same brief can be packed in more than one way.
+        let brief = route::parameter(&route::fragment(), "b").map(|code| format!("&b={code}"));
+        let fragment =
+            fragment(&experiment, &Brief::default()) + &brief.unwrap_or_default() + &focus(lab);
+        Self { fragment, place: lab.draft.place(), experiment }
+    }
+
+    fn remember(&self, lab: Lab, route: Route) {
+        recent::record(
+            self.place.work,
+            &self.experiment,
+            &lab.draft.brief(),
+            self.fragment.clone(),
+        );
+        route.lab.set(self.fragment.clone());
+    }
+
+    fn write(&self, as_new_step: bool) {
         let write = if as_new_step {
             History::push_state_with_url
         } else {
             History::replace_state_with_url
         };
-        // As it came, since the same brief can be packed in more than one way.
-        let brief = route::parameter(&route::fragment(), "b")
-            .map(|code| format!("&b={code}"))
-            .unwrap_or_default();
-        let fragment = fragment(experiment, &Brief::default()) + &brief;
-        let _ =
-            window().history().map(|history| write(&history, &JsValue::NULL, "", Some(&fragment)));
-        route.lab.set(fragment);
+        let work = (self.place.work as f64).into();
+        let _ = window().history().map(|history| write(&history, &work, "", Some(&self.fragment)));
+    }
+}
+
+/// Takes up the run, the tab and the piece of work that the address stands for.
+fn arrive(lab: Lab, route: Route) -> Entry {
+    let fragment = route::fragment();
+    follow_focus(lab, &fragment);
+    let left_here = window()
+        .history()
+        .and_then(|history| history.state())
+        .ok()
+        .and_then(|state| state.as_f64());
+    let listed =
+        || recent::all().into_iter().find(|work| work.fragment == fragment).map(|work| work.id);
+    lab.draft.resume(left_here.map(|work| work as u64).or_else(listed).unwrap_or_else(new_work));
+    let entry = untrack(|| Entry::of(lab));
+    entry.remember(lab, route);
+    entry
+}
+
+pub fn keep_in_step(lab: Lab) {
+    const REST_MS: u64 = 150;
+    let route = Route::get();
+    let page = route.place.get_untracked();
+    let written = StoredValue::new(arrive(lab, route));
+    let resting = StoredValue::new(None::<Entry>);
+    let write = move |entry: Entry| {
+        entry.write(entry.place.step != written.read_value().place.step);
+        entry.remember(lab, route);
+        written.set_value(entry);
     };
-    route.lab.set(route::fragment());
-    let written: StoredValue<Arc<Experiment>> = StoredValue::new(draft.peek());
-    // Browsers limit how often the address may change, so a drag is written once it rests.
-    let resting: StoredValue<Option<TimeoutHandle>> = StoredValue::new(None);
-    let stop_resting =
-        move || resting.write_value().take().inspect(|timer| timer.clear()).is_some();
-    Effect::new(move |last: Option<(String, f64)>| {
-        let experiment = draft.get();
-        let changed = draft.last_changed();
-        let before = written.get_value();
-        if !Arc::ptr_eq(&before, &experiment) {
-            written.set_value(experiment.clone());
-            let was_resting = stop_resting();
-            if !changed.is_empty()
-                && last
-                    .is_some_and(|(path, when)| path == changed && now() - when < SAME_GESTURE_MS)
-            {
-                resting.set_value(
-                    set_timeout_with_handle(
-                        move || write(&experiment, false),
-                        Duration::from_millis(150),
-                    )
-                    .ok(),
-                );
-            } else {
-                if was_resting {
-                    write(&before, false);
-                }
-                write(&experiment, true);
-            }
+    Job::following(move || {
+        let entry = Entry::of(lab);
+        if let Some(last) =
+            resting.write_value().take().filter(|last| last.place.step != entry.place.step)
+        {
+            write(last);
         }
-        (changed, now())
+        let last = written.get_value();
+        let is_same_step = entry.place.step == last.place.step;
+        if is_same_step && entry.fragment == last.fragment {
+            return None;
+        }
+        if !is_same_step || entry.experiment == last.experiment {
+            write(entry);
+            return None;
+        }
+        // Browsers limit how often the address may change, so a drag is written once it rests.
+        resting.set_value(Some(entry));
+        Some(async move {
+            host::sleep(REST_MS).await;
+            let rested = resting.write_value().take();
+            if let Some(entry) = rested {
+                write(entry);
+            }
+        })
     });
     let listener = window_event_listener(leptos::ev::popstate, move |_| {
-        stop_resting();
-        if Place::of(&route::fragment()) == place {
+        resting.set_value(None);
+        if route::Place::of(&route::fragment()) != page {
+            return;
+        }
+        let linked = current().map(|mut linked| {
             // In homework the seed is the student's, whatever the link says.
-            let own = |linked| {
-                if brief.homework {
-                    Experiment { seed: draft.peek().seed, ..linked }
-                } else {
-                    linked
-                }
-            };
-            draft.replace(current().map(own));
-            written.set_value(draft.peek());
-            route.lab.set(route::fragment());
+            if lab.draft.brief().homework {
+                linked.seed = lab.draft.peek().seed;
+            }
+            linked
+        });
+        lab.draft.act("", Part::ALL, linked);
+        if lab.draft.refusal.read_untracked().is_none() {
+            written.set_value(arrive(lab, route));
         }
     });
-    on_cleanup(move || {
-        stop_resting();
-        listener.remove();
-    });
+    on_cleanup(move || listener.remove());
 }

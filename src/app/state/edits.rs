@@ -1,19 +1,29 @@
 //! Changes of the experiment that both the steps and the views offer.
 
 use super::Lab;
+use crate::experiment::changes::Part;
 use crate::experiment::{Family, ModelPath, Run, Study, compose};
 use leptos::prelude::*;
 
 impl Lab {
     /// Adds `run` under a free letter, and turns the controls to it.
     pub fn add_run(self, run: Run) {
-        let runs = self.draft.peek().runs.clone();
-        let name = ('A'..='Z')
-            .map(String::from)
-            .find(|name| runs.iter().all(|run| run.name != *name))
-            .unwrap_or_default();
-        self.draft.update(|experiment| experiment.runs.push(Run { name, ..run }));
-        self.focus.run.set(runs.len());
+        let is_free = |name: &String| self.draft.peek().run_named(name).is_err();
+        let name = ('A'..='Z').map(String::from).find(is_free).unwrap_or_default();
+        self.draft.update(|experiment| experiment.runs.push(Run { name: name.clone(), ..run }));
+        self.choose_run(name);
+    }
+
+    /// Turns the controls to the run of that name, if there is one.
+    pub fn choose_run(self, name: String) {
+        if self.draft.peek().run_named(&name).is_ok() {
+            self.draft.chosen.set(name);
+        }
+    }
+
+    pub fn remove_run(self, name: &str) {
+        let fewer = self.draft.peek().changed(|new| new.runs.retain(|run| run.name != name));
+        self.draft.act(&format!("Removed run {name}."), &[Part::Runs], fewer);
     }
 
     /// Keeps the chosen run as it is, and goes on with a copy.
@@ -32,8 +42,10 @@ impl Lab {
             .update_model(path, |model| *model = compose::wrapped(ensemble, model.clone(), room));
     }
 
+    /// An experiment has one study at a time, so the page says when this one ends another.
     pub fn set_study(self, study: Option<Study>) {
-        self.draft.update(|experiment| experiment.study = study);
+        let asked = if study.is_none() { Part::ALL } else { &[] };
+        self.draft.act("", asked, self.draft.peek().changed(|new| new.study = study));
     }
 
     /// Turns to the next seed.

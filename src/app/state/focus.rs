@@ -1,10 +1,11 @@
+use crate::experiment::{Experiment, Study};
 use crate::time::Period;
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// What is chosen. Choosing in one view chooses in all.
 #[derive(Clone, Copy, Default)]
 pub struct Focus {
-    pub run: RwSignal<usize>,
     pub split: RwSignal<Option<usize>>,
     pub period: RwSignal<Option<Period>>,
     pub member: RwSignal<usize>,
@@ -12,7 +13,8 @@ pub struct Focus {
     pub tab: RwSignal<Tab>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Tab {
     #[default]
     Forecasts,
@@ -22,6 +24,17 @@ pub enum Tab {
     Coefficients,
     PointInTime,
     Data,
+}
+
+impl Tab {
+    /// The tab in which the experiment's study is drawn, if it is drawn in one.
+    pub fn of_study(experiment: &Experiment) -> Option<Self> {
+        match experiment.study {
+            Some(Study::Bootstrap(_)) => Some(Self::Resamples),
+            Some(Study::BiasVariance(_)) => Some(Self::Ensemble),
+            _ => None,
+        }
+    }
 }
 
 impl Focus {

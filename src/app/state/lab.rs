@@ -3,8 +3,7 @@
 use super::{Draft, Focus};
 use crate::app::client::resampling::Resampling;
 use crate::app::client::trials::Trials;
-use crate::app::client::work::Followed;
-use crate::app::client::{ByRun, Engine, Evidence, Outcome, Results, RunResult};
+use crate::app::client::{ByRun, Engine, Evidence, Followed, Outcome, Results, RunResult};
 use crate::app::presentation::Presentation;
 use crate::classroom::Brief;
 use crate::ensemble::select::Choice;
@@ -61,12 +60,16 @@ impl Lab {
     }
 
     pub fn shown(self) -> Option<Shown> {
-        let outcome = self.results.outcome.get()?;
-        Some(Shown {
-            index: self.focus.run.get().min(outcome.runs.len() - 1),
-            outcome,
-            truth_hidden: self.truth_hidden.get(),
-        })
+        Some(self.showing(self.results.outcome.get()?))
+    }
+
+    /// An outcome that is too old to have the chosen run shows its last.
+    fn showing(self, outcome: Arc<Outcome>) -> Shown {
+        let index = outcome
+            .experiment()
+            .run_named(&self.draft.chosen.read())
+            .unwrap_or(outcome.runs.len() - 1);
+        Shown { outcome, index, truth_hidden: self.truth_hidden.get() }
     }
 
     /// The same for the last experiment that has been judged, which may be an older one.
@@ -83,12 +86,10 @@ impl Lab {
         self,
         by_run: Followed<ByRun<T>>,
     ) -> Option<(Shown, T)> {
-        let ByRun { outcome, runs: all } = &*by_run.get()?;
-        let index = self.focus.run.get().min(all.len() - 1);
-        Some((
-            Shown { outcome: outcome.clone(), index, truth_hidden: self.truth_hidden.get() },
-            all[index].clone(),
-        ))
+        let ByRun { outcome, runs } = &*by_run.get()?;
+        let shown = self.showing(outcome.clone());
+        let own = runs[shown.index].clone();
+        Some((shown, own))
     }
 
     /// Chooses a date, and a split that tests it.
@@ -102,7 +103,7 @@ impl Lab {
 
     /// The run that the controls edit.
     pub fn run(self) -> usize {
-        self.focus.run.get().min(self.draft.get().runs.len() - 1)
+        self.draft.get().run_named(&self.draft.chosen.read()).unwrap_or(0)
     }
 
     /// The periods that a run's own splitter cuts.

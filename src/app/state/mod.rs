@@ -5,6 +5,7 @@ mod draft;
 mod edits;
 mod focus;
 mod lab;
+pub mod recent;
 pub mod route;
 
 pub use draft::Draft;

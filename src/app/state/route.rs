@@ -49,6 +49,14 @@ impl Place {
     }
 }
 
+/// The last work that was the user's own and not a class's, or else the lab's opening.
+pub fn own_work() -> String {
+    super::recent::all()
+        .into_iter()
+        .find(|work| !work.has_brief)
+        .map_or("#/lab".into(), |work| work.fragment)
+}
+
 impl Route {
     pub fn provide() -> Self {
         let current = RwSignal::new(fragment());
@@ -65,7 +73,7 @@ impl Route {
         let route = Self {
             place: memo(move || Place::of(&current.read())),
             fragment: current,
-            lab: RwSignal::new("#/lab".into()),
+            lab: RwSignal::new(own_work()),
         };
         provide_context(route);
         route

@@ -3,26 +3,23 @@
 use super::kinds::{KindSettings, kind_choices};
 use crate::app::controls::{Segmented, Select};
 use crate::app::fields::Problem;
+use crate::app::host;
 use crate::app::intake::Intake;
 use crate::app::lab::dropzone::{choose_files, open_text};
 use crate::app::memo::memo;
-use crate::app::state::Lab;
+use crate::app::state::route::Route;
+use crate::app::state::{Lab, recent};
 use crate::app::uploads::{Library, Upload};
+use crate::app::work_list::WorkList;
 use crate::data::examples::EXAMPLES;
 use crate::data::simulate::World;
-use crate::experiment::starts;
+use crate::refusal::Refusal;
 use crate::words::{counted, key_of};
 use leptos::prelude::*;
 
 const GENERATE: usize = 0;
 const EXAMPLE: usize = 1;
 const FILE: usize = 2;
-
-fn start(lab: Lab, intake: Intake, name: &str) {
-    intake.dismiss();
-    lab.focus.reset();
-    lab.draft.replace(starts::start(name, lab.draft.peek().seed));
-}
 
 #[component]
 pub fn DataStep() -> impl IntoView {
@@ -63,6 +60,34 @@ pub fn DataStep() -> impl IntoView {
             </p>
         </Show>
         <Problem at="/data" />
+        <RecentWork />
+    }
+}
+
+#[component]
+fn RecentWork() -> impl IntoView {
+    let draft = Lab::get().draft;
+    let intake = Intake::get();
+    let route = Route::get();
+    let is_open = RwSignal::new(false);
+    let toggle =
+        move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
+    let list = move || {
+        route.lab.track();
+        let mut all = recent::all();
+        all.retain(|work| work.id != draft.place().work);
+        view! { <WorkList all /> }
+    };
+    view! {
+        <details on:toggle=toggle>
+            <summary>"Recent work"</summary>
+            <Show when=move || {
+                is_open.get()
+            }>
+                {list}
+                <button on:click=move |_| intake.start_afresh()>"Start afresh on this data"</button>
+            </Show>
+        </details>
     }
 }
 
@@ -70,18 +95,23 @@ pub fn DataStep() -> impl IntoView {
 fn SeedField() -> impl IntoView {
     let lab = Lab::get();
     let draft = lab.draft;
-    let seed = move || draft.get().seed;
+    let seed = move || {
+        // A seed that was refused springs back.
+        draft.refusal.track();
+        draft.get().seed.to_string()
+    };
+    let enter = move |event| match event_target_value(&event).parse() {
+        Ok(seed) => draft.update(|experiment| experiment.seed = seed),
+        Err(_) => {
+            let message = format!("The seed must be a whole number from 0 to {}.", u32::MAX);
+            draft.refusal.set(Some(Refusal::new(message).at("/seed")));
+        }
+    };
     view! {
         <div class="row">
             <label class="field">
                 <span>"Seed"</span>
-                <input
-                    type="number"
-                    prop:value=move || seed().to_string()
-                    on:change=move |event| {
-                        draft.set_setting("/seed", event_target_value(&event).parse::<i64>().ok())
-                    }
-                />
+                <input type="number" prop:value=seed on:change=enter />
             </label>
             <button on:click=move |_| lab.reseed()>"New"</button>
         </div>
@@ -118,7 +148,7 @@ fn Generate() -> impl IntoView {
             value=Signal::derive(move || {
                 kind.get().map_or("Choose a world…", |kind| kind.name).to_owned()
             })
-            on_change=move |name: String| start(lab, intake, &name)
+            on_change=move |name: String| intake.start(name)
         />
         {move || kind.get().map(settings)}
     }
@@ -141,7 +171,7 @@ fn Examples() -> impl IntoView {
             value=Signal::derive(move || {
                 example.get().map_or("Choose an example…", |example| example.name).to_owned()
             })
-            on_change=move |name: String| start(lab, intake, &name)
+            on_change=move |name: String| intake.start(name)
         />
         {move || {
             example
@@ -191,51 +221,49 @@ fn Uploads() -> impl IntoView {
     let intake = Intake::get();
     let library = Library::get();
     let pasted = RwSignal::new(String::new());
-    let in_use = memo(move || {
-        lab.draft
-            .get()
-            .data
-            .files()
-            .iter()
-            .map(|(_, choices)| choices.file.clone())
-            .collect::<Vec<_>>()
-    });
-    let entry = move |Upload { name, kept, .. }| {
-        let used = in_use.read().contains(&name);
-        let name = StoredValue::new(name);
+    let data = memo(move || lab.draft.get().data.clone());
+    let has_files = memo(move || data.read().generate.is_none());
+    let entry = move |upload: Upload| {
+        // Reading the data is what takes the fingerprints.
+        lab.results.files.track();
+        let used = data.get().files().iter().any(|(_, choices)| upload.is_meant_by(choices));
+        let Upload { name, kept, .. } = upload.clone();
+        let upload = StoredValue::new(upload);
+        let save =
+            move |_| host::download(&upload.read_value().name, &upload.read_value().contents);
         view! {
             <li class:current=used>
                 <button
                     class="link name"
-                    title=name.get_value()
+                    title=name.clone()
                     disabled=used
-                    on:click=move |_| intake.choose(name.get_value(), false)
+                    on:click=move |_| intake.choose(upload.get_value(), false)
                 >
-                    {name.get_value()}
+                    {name.clone()}
                 </button>
                 <button
                     class="link"
-                    hidden=used || in_use.read().is_empty()
-                    aria-label=format!("Join {}", name.get_value())
-                    on:click=move |_| intake.choose(name.get_value(), true)
+                    hidden=used || !has_files.get()
+                    aria-label=format!("Join {name}")
+                    on:click=move |_| intake.choose(upload.get_value(), true)
                 >
                     "Join"
                 </button>
+                <button class="link" aria-label=format!("Save {name}") on:click=save>
+                    "Save"
+                </button>
                 <button
                     class="remove"
-                    aria-label=format!("Remove {}", name.get_value())
-                    on:click=move |_| library.remove(name.get_value())
+                    aria-label=format!("Remove {name}")
+                    on:click=move |_| intake.remove(upload.get_value())
                 >
                     "×"
                 </button>
-                {(!kept)
-                    .then(|| {
-                        view! {
-                            <small>
-                                "The browser would not store it, so it lasts until this tab closes."
-                            </small>
-                        }
-                    })}
+                <Show when=move || !kept>
+                    <small>
+                        "The browser would not store it, so it lasts until this tab closes."
+                    </small>
+                </Show>
             </li>
         }
     };
@@ -246,7 +274,7 @@ fn Uploads() -> impl IntoView {
             </button>
             <button
                 class="wide"
-                hidden=move || in_use.read().is_empty()
+                hidden=move || !has_files.get()
                 on:click=move |_| choose_files(intake, true)
             >
                 "Join another…"
@@ -257,7 +285,7 @@ fn Uploads() -> impl IntoView {
              together are joined on their dates."
         </p>
         <ul class="uploads">
-            {move || library.uploads.get().into_iter().map(entry).collect_view()}
+            {move || library.store.uploads.get().into_iter().map(entry).collect_view()}
         </ul>
         <Extent />
         <details>

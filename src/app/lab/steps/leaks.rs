@@ -1,8 +1,8 @@
 //! The wrong things that a run can do on purpose, each with what it costs.
 
-use crate::app::client::work::Followed;
 use crate::app::controls::Switch;
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::experiment::{Family, Leak, ModelPath};
 use crate::format;
@@ -85,30 +85,21 @@ fn cost_sentence(leak: Leak, metric: Metric, paired: &Paired) -> String {
 #[component]
 fn Cost(leak: Leak, run: usize) -> impl IntoView {
     let lab = Lab::get();
-    let cost = Followed::new(move || {
-        let outcome = lab.results.outcome.get().filter(|outcome| {
-            outcome.experiment().runs.get(run).is_some_and(|run| run.has(leak))
-        })?;
-        let paired = outcome.engine.detail(&CostOf {
-            leak,
-            run,
-            forecasts: outcome.runs[run].scored.forecasts.clone(),
-        });
-        Some(async move { Ok(cost_sentence(leak, outcome.metric(), &paired.await?)) })
+    let cost = lab.results.follow(move || {
+        let shown = lab.shown().filter(|shown| shown.run().has(leak))?;
+        let forecasts = shown.result().scored.forecasts.clone();
+        let paired = shown.engine().detail(&CostOf { leak, run: shown.index, forecasts });
+        Some(async move { Ok(cost_sentence(leak, shown.metric(), &paired.await?)) })
     });
+    let text = move || cost.get().map_or("Measuring its cost…".into(), |text| text.to_string());
     let pin_twin = move |_| lab.add_run(lab.draft.peek().runs[run].without(leak));
     view! {
-        <p class="warning" class:stale=cost.stale>
-            {move || {
-                cost.get()
-                    .map(|text| text.to_string())
-                    .or(cost.refusal.get().map(|refusal| refusal.message))
-                    .unwrap_or("Measuring its cost…".into())
-            }}
-            " "
-            <button class="link" on:click=pin_twin>
-                "Pin the twin"
-            </button>
-        </p>
+        <ResultView of=cost.standing>
+            <p class="warning">
+                {text}" "<button class="link" on:click=pin_twin>
+                    "Pin the twin"
+                </button>
+            </p>
+        </ResultView>
     }
 }

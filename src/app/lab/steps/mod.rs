@@ -10,6 +10,8 @@ mod runs;
 mod target;
 mod validation;
 
+pub use runs::RunMenu;
+
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::classroom::{Access, STEPS};

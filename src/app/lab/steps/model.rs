@@ -26,6 +26,7 @@ pub fn ModelControls(path: ModelPath) -> AnyView {
         <Layers path />
         <Select
             label="Wrap it in an ensemble"
+            acts=true
             bare=true
             choices
             value="+ Wrap it in an ensemble…".to_owned()

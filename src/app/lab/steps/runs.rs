@@ -1,5 +1,6 @@
 //! The runs that are pinned side by side. Steps 3 and 4 edit the one that is chosen.
 
+use crate::app::controls::Select;
 use crate::app::fields::Problem;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
@@ -7,35 +8,62 @@ use crate::experiment::describe;
 use itertools::Itertools;
 use leptos::prelude::*;
 
-#[component]
-pub fn Runs() -> impl IntoView {
-    let lab = Lab::get();
-    let runs = memo(move || {
+/// Each run's name, with what sets it apart.
+fn described(lab: Lab) -> Signal<Vec<(String, String)>> {
+    memo(move || {
         let experiment = lab.draft.get();
         experiment
             .runs
             .iter()
             .map(|run| run.name.clone())
             .zip(describe::differences(&experiment))
-            .collect::<Vec<_>>()
-    });
-    let entry = move |(index, (name, description)): (usize, (String, String))| {
-        let remove = move |_| {
-            lab.focus.run.update(|run| *run -= usize::from(*run > index));
-            lab.draft.update(|experiment| drop(experiment.runs.remove(index)));
-        };
+            .collect()
+    })
+}
+
+/// Chooses a run beside the headline, on a screen where the steps lie far below it.
+#[component]
+pub fn RunMenu() -> impl IntoView {
+    let lab = Lab::get();
+    let runs = described(lab);
+    let label =
+        |(name, description): (String, String)| (name.clone(), format!("{name}: {description}"));
+    let choices = Signal::derive(move || runs.get().into_iter().map(label).collect_vec());
+    view! {
+        <div class="run-menu" hidden=move || runs.read().len() < 2>
+            <Select
+                label="Run shown"
+                choices
+                value=lab.draft.chosen
+                on_change=move |name| lab.choose_run(name)
+            />
+        </div>
+    }
+}
+
+#[component]
+pub fn Runs() -> impl IntoView {
+    let lab = Lab::get();
+    let runs = described(lab);
+    let entry = move |(name, description): (String, String)| {
+        let name = StoredValue::new(name);
+        let is_chosen = move || (*lab.draft.chosen.read() == name.get_value()).to_string();
         view! {
             <li>
                 <button
                     class="run"
-                    aria-pressed=move || (lab.run() == index).to_string()
-                    on:click=move |_| lab.focus.run.set(index)
+                    aria-pressed=is_chosen
+                    on:click=move |_| lab.choose_run(name.get_value())
                 >
-                    <b>{name.clone()}</b>
+                    <b>{name.get_value()}</b>
                     " "
                     {description}
                 </button>
-                <button class="remove" aria-label=format!("Remove run {name}") on:click=remove>
+                <button
+                    class="remove"
+                    aria-label=format!("Remove run {}", name.get_value())
+                    on:click=move |_| lab.remove_run(&name.get_value())
+                >
                     "×"
                 </button>
             </li>
@@ -45,9 +73,7 @@ pub fn Runs() -> impl IntoView {
         <Show when=move || { runs.read().len() > 1 }>
             <section class="step" aria-label="Runs">
                 <h2>"Runs"</h2>
-                <ul class="runs">
-                    {move || runs.get().into_iter().enumerate().map(entry).collect_view()}
-                </ul>
+                <ul class="runs">{move || runs.get().into_iter().map(entry).collect_view()}</ul>
                 <p class="help">
                     "They share the data, target and features. The steps below change the chosen \
                      run."

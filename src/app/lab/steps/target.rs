@@ -5,6 +5,7 @@ use crate::app::fields::{Problem, SettingSlider, column_choices};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::Experiment;
+use crate::experiment::changes::Part;
 use crate::propose;
 use crate::sample::{Across, Actual, Form, Target};
 use crate::words::{from_key, key_of};
@@ -21,7 +22,7 @@ pub fn TargetControls() -> impl IntoView {
             Some(propose::retargeted(&draft.peek(), &summary, summary.column(&name)?))
         });
         if let Some(changed) = changed {
-            draft.replace(changed);
+            draft.act("", &[Part::Target], changed);
         }
     };
     let target = memo(move || draft.get().target.clone());

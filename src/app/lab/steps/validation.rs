@@ -4,6 +4,7 @@ use super::kinds::kind_choices;
 use crate::app::controls::{Segmented, Select};
 use crate::app::fields::{MarkCause, Problem, SettingSlider};
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::experiment::SplitPath;
 use crate::setting::{Kind, Setting};
@@ -15,7 +16,6 @@ use leptos::prelude::*;
 pub fn SplitControls(path: SplitPath) -> impl IntoView {
     let lab = Lab::get();
     let draft = lab.draft;
-    let run = path.run();
     let is_inner = matches!(path, SplitPath::Inner(_));
     let pointer = StoredValue::new(path.pointer());
     let path = StoredValue::new(path);
@@ -57,7 +57,7 @@ pub fn SplitControls(path: SplitPath) -> impl IntoView {
         let automatic = Signal::derive(move || Some(room.get().overlap as f64));
         view! {
             <SettingSlider of setting most automatic reset="Follow the horizon" />
-            <Warning run path=format!("{}/{}", pointer.read_value(), PURGE.key) />
+            <Warning path=format!("{}/{}", pointer.read_value(), PURGE.key) />
         }
         .into_any()
     };
@@ -89,24 +89,25 @@ pub fn SplitControls(path: SplitPath) -> impl IntoView {
             on_change=change
         />
         {move || kind.get().map(settings)}
-        <Warning run path=pointer.get_value() />
+        <Warning path=pointer.get_value() />
         <Problem at=pointer.get_value() />
     }
 }
 
-/// The run's leaks that a change at `path` would fix.
+/// The chosen run's leaks that a change at `path` would fix.
 #[component]
-fn Warning(run: usize, path: String) -> impl IntoView {
-    let outcome = Lab::get().results.outcome;
+fn Warning(path: String) -> impl IntoView {
+    let lab = Lab::get();
     let marks = memo(move || {
-        let marks = outcome
-            .get()
-            .and_then(|outcome| Some(outcome.runs.get(run)?.plan.marks.clone()))
-            .unwrap_or_default();
+        let mut marks =
+            lab.shown().map(|shown| shown.result().plan.marks.clone()).unwrap_or_default();
+        marks.retain(|mark| mark.leaks && mark.fix.as_ref().is_some_and(|fix| fix.path == path));
         marks
-            .into_iter()
-            .filter(|mark| mark.leaks && mark.fix.as_ref().is_some_and(|fix| fix.path == path))
-            .collect::<Vec<_>>()
     });
-    move || marks.get().into_iter().map(|mark| view! { <MarkCause mark /> }).collect_view()
+    let cause = |mark| view! { <MarkCause mark /> };
+    view! {
+        <ResultView of=lab
+            .results
+            .standing>{move || marks.get().into_iter().map(cause).collect_view()}</ResultView>
+    }
 }

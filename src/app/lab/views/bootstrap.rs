@@ -1,12 +1,12 @@
 //! The bootstrap on its own: one resample, then thousands, under each of the four schemes.
 
 use super::resamples::end_to_end;
-use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
+use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, Stamp};
 use crate::app::client::resampling::{Resampling, SchemeResult};
-use crate::app::client::work::Followed;
 use crate::app::controls::{DataTable, EnumSelect, Select, TableRows, choices_of};
 use crate::app::fields::{Problem, SettingSlider, column_choices};
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::experiment::{BootstrapStudy, Study};
 use crate::format::{self, number};
@@ -15,6 +15,7 @@ use crate::resample::{BLOCK, Scheme};
 use crate::stats::{Interval, defined};
 use crate::words::counted;
 use crate::worker::tasks::DrawOne;
+use leptos::context::Provider;
 use leptos::prelude::*;
 use std::time::Duration;
 
@@ -140,7 +141,7 @@ fn schemes(study: &BootstrapStudy, results: &[SchemeResult], is_generated: bool)
 pub fn BootstrapLab() -> impl IntoView {
     let lab = Lab::get();
     let draft = lab.draft;
-    let Resampling { study, schemes: results, truth, refusal } = lab.resampling;
+    let Resampling { study, schemes: results, truth, standing } = lab.resampling;
     let edited = memo(move || match &draft.get().study {
         Some(Study::Bootstrap(study)) => Some(study.clone()),
         _ => None,
@@ -173,7 +174,7 @@ pub fn BootstrapLab() -> impl IntoView {
         revealed.set(resamples());
         update(&|study| study.resamples += more);
     };
-    let last = Followed::new(move || {
+    let last = lab.results.follow(move || {
         let outcome = lab.results.outcome.get()?;
         let Some(Study::Bootstrap(study)) = outcome.experiment().study.clone() else { return None };
         let one = outcome.engine.detail(&DrawOne {});
@@ -195,6 +196,18 @@ pub fn BootstrapLab() -> impl IntoView {
         })
     });
     let is_generated = move || draft.get().data.generate.is_some();
+    let draws = Signal::derive(move || {
+        let study = study.get()?;
+        let truth = truth.get().filter(|_| !lab.truth_hidden.get());
+        Some(histogram(&study, &results.read()[study.scheme as usize], shown.get(), truth))
+    });
+    let table =
+        Signal::derive(move || Some(schemes(&study.get()?, &*results.read(), is_generated())));
+    let coverage = format!(
+        "Real coverage is how often a scheme's 95% interval held the true value, in {} fresh \
+         worlds.",
+        BootstrapStudy::WORLDS
+    );
     view! {
         <div class="actions">
             <EnumSelect
@@ -236,43 +249,21 @@ pub fn BootstrapLab() -> impl IntoView {
             <SettingSlider of="/study" setting=BLOCK reset="Estimate it" />
         </div>
         <Problem at="/study/resamples" />
-        {move || {
-            refusal
-                .get()
-                .map(|refusal| {
-                    view! {
-                        <div class="problem" role="alert">
-                            {refusal.message}
-                        </div>
-                    }
-                })
-        }}
-        <Chart plot=one stale=last.stale />
-        <div class="pair">
-            <Chart plot=Signal::derive(move || {
-                study
-                    .get()
-                    .map(|study| histogram(
-                        &study,
-                        &results.read()[study.scheme as usize],
-                        shown.get(),
-                        truth.get().filter(|_| !lab.truth_hidden.get()),
-                    ))
-            }) />
-            <Chart plot=Signal::derive(move || memory(&*results.read())) />
-        </div>
-        <DataTable
-            label="The four schemes"
-            rows=Signal::derive(move || {
-                study.get().map(|study| schemes(&study, &*results.read(), is_generated()))
-            })
-        />
+        // A column has no leaks, so its pictures carry no run's marks.
+        <Provider value=Stamp(Signal::stored(String::new()))>
+            <ResultView of=last.standing>
+                <Chart plot=one />
+            </ResultView>
+            <ResultView of=standing>
+                <div class="pair">
+                    <Chart plot=draws />
+                    <Chart plot=Signal::derive(move || memory(&*results.read())) />
+                </div>
+                <DataTable label="The four schemes" rows=table />
+            </ResultView>
+        </Provider>
         <p class="note" hidden=move || !is_generated()>
-            {format!(
-                "Real coverage is how often a scheme's 95% interval held the true value, in {} \
-                 fresh worlds.",
-                BootstrapStudy::WORLDS,
-            )}
+            {coverage}
         </p>
     }
 }

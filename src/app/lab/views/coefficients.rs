@@ -4,6 +4,7 @@ use super::{ask_about, entity_heading, split_axis};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Segmented, Select, TableRows};
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::format::{self, number, p_value};
 use crate::inspect::Layout;
@@ -132,10 +133,7 @@ fn fitted_rows(layout: Arc<Layout>, report: Arc<Report>) -> TableRows {
 
 /// Any fitted model's terms, summary and rows.
 #[component]
-pub fn FitTables(
-    #[prop(into)] fit: Signal<Option<(Arc<Layout>, Arc<Report>)>>,
-    #[prop(into)] stale: Signal<bool>,
-) -> impl IntoView {
+pub fn FitTables(#[prop(into)] fit: Signal<Option<(Arc<Layout>, Arc<Report>)>>) -> impl IntoView {
     let chosen = RwSignal::new(None);
     let part = memo(move || {
         chosen
@@ -182,7 +180,7 @@ pub fn FitTables(
                 on_change=move |part| chosen.set(Some(part))
             />
         </div>
-        <DataTable label="Fitted model" rows stale />
+        <DataTable label="Fitted model" rows />
         <p class="note">{note}</p>
     }
 }
@@ -232,33 +230,31 @@ pub fn Coefficients() -> impl IntoView {
         ))
     };
     view! {
-        <Show when=move || has_terms.get()>
-            <div class="actions">
-                <Select label="Show" choices value=only on_change=move |name| only.set(name) />
-            </div>
-        </Show>
-        <Chart
-            plot=Signal::derive(move || {
-                estimates
-                    .get()
-                    .and_then(|found| over_time(
-                        &found.shown,
-                        &found.value,
-                        &only.read(),
-                        lab.split(&found.shown),
-                    ))
-            })
-            stale=estimates.stale
-            on_pick=Callback::new(move |split| lab.focus.choose_split(split))
-        />
-        <h3>{title}</h3>
-        <FitTables
-            fit=Signal::derive(move || {
+        <ResultView of=Signal::derive(move || report.standing.get().and(estimates.standing.get()))>
+            <Show when=move || has_terms.get()>
+                <div class="actions">
+                    <Select label="Show" choices value=only on_change=move |name| only.set(name) />
+                </div>
+            </Show>
+            <Chart
+                plot=Signal::derive(move || {
+                    estimates
+                        .get()
+                        .and_then(|found| over_time(
+                            &found.shown,
+                            &found.value,
+                            &only.read(),
+                            lab.split(&found.shown),
+                        ))
+                })
+                on_pick=Callback::new(move |split| lab.focus.choose_split(split))
+            />
+            <h3>{title}</h3>
+            <FitTables fit=Signal::derive(move || {
                 report
                     .get()
                     .and_then(|found| Some((found.shown.layout().clone(), found.value.clone()?)))
-            })
-            stale=report.stale
-        />
+            }) />
+        </ResultView>
     }
 }

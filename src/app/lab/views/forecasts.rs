@@ -4,6 +4,7 @@ use super::trade::{Hits, Profit};
 use super::{EntitySelect, ask_about, edges, entity_heading};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, thin};
 use crate::app::controls::{DataTable, TableRows};
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::compose;
 use crate::format;
@@ -201,12 +202,12 @@ pub fn TodaysForecast() -> impl IntoView {
         })
     };
     view! {
-        <div>
-            <h3>"Today's forecast"</h3>
-            <p class="note">
-                {move || note().or(today.refusal.get().map(|refusal| refusal.message))}
-            </p>
-            <DataTable label="Today's forecast" rows stale=today.stale />
-        </div>
+        <ResultView of=today.standing>
+            <div>
+                <h3>"Today's forecast"</h3>
+                <p class="note">{note}</p>
+                <DataTable label="Today's forecast" rows />
+            </div>
+        </ResultView>
     }
 }

@@ -5,6 +5,7 @@ use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::DateSlider;
 use crate::app::fields::FixButton;
 use crate::app::memo::memo_unless;
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::inspect::Layout;
 use crate::refusal::Fix;
@@ -263,9 +264,11 @@ pub fn Inspector() -> impl IntoView {
             aria-label="Leak inspector"
             hidden=move || inspection.read().is_none()
         >
-            <Chart plot=Signal::derive(move || inspection.get().map(|seen| seen.plot())) />
-            <DateSlider label="Test row" index=position count date on_change=choose />
-            {later}
+            <ResultView of=Signal::derive(move || lab.results.layout_standing(&lab.draft.get()))>
+                <Chart plot=Signal::derive(move || inspection.get().map(|seen| seen.plot())) />
+                <DateSlider label="Test row" index=position count date on_change=choose />
+                {later}
+            </ResultView>
         </section>
     }
 }

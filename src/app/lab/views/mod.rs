@@ -27,9 +27,10 @@ pub use timeline::Timeline;
 pub use versus::Versus;
 
 use crate::app::charts::Axis;
-use crate::app::client::work::Followed;
+use crate::app::client::Followed;
 use crate::app::controls::Select;
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::course::View;
 use crate::inspect::Layout;
@@ -40,34 +41,36 @@ use leptos::prelude::*;
 
 /// A view on its own.
 pub fn named(name: View) -> AnyView {
-    let inner = match name {
+    let inner: fn() -> AnyView = match name {
         View::Headline => return view! { <Headline /> }.into_any(),
         View::Timeline => return Timeline().into_any(),
         View::Inspector => return Inspector().into_any(),
         View::Claims => return view! { <Claims roomy=true /> }.into_any(),
-        View::Forecasts => forecasts::OverTime().into_any(),
-        View::Profit => trade::Profit().into_any(),
-        View::Hits => trade::Hits().into_any(),
-        View::Scores => scores::ScoresView().into_any(),
-        View::Coefficients => coefficients::Coefficients().into_any(),
-        View::Resamples => resamples::Members().into_any(),
-        View::Bootstrap => bootstrap::BootstrapLab().into_any(),
-        View::Members => ensemble::Members().into_any(),
-        View::Losses => ensemble::Losses().into_any(),
-        View::MemberErrors => ensemble::MemberErrors().into_any(),
-        View::Rounds => ensemble::Rounds().into_any(),
-        View::BiasVariance => ensemble::BiasAndVariance().into_any(),
-        View::TimeMachine => point_in_time::TimeMachine().into_any(),
-        View::Revisions => point_in_time::Revisions().into_any(),
-        View::Choices => point_in_time::Choices().into_any(),
-        View::Method => point_in_time::Method().into_any(),
-        View::Hindsight => point_in_time::Hindsight().into_any(),
-        View::Nested => point_in_time::NestedTable().into_any(),
+        View::Forecasts => || forecasts::OverTime().into_any(),
+        View::Profit => || trade::Profit().into_any(),
+        View::Hits => || trade::Hits().into_any(),
+        View::Scores => || scores::ScoresView().into_any(),
+        View::Coefficients => || coefficients::Coefficients().into_any(),
+        View::Resamples => || resamples::Members().into_any(),
+        View::Bootstrap => || bootstrap::BootstrapLab().into_any(),
+        View::Members => || ensemble::Members().into_any(),
+        View::Losses => || ensemble::Losses().into_any(),
+        View::MemberErrors => || ensemble::MemberErrors().into_any(),
+        View::Rounds => || ensemble::Rounds().into_any(),
+        View::BiasVariance => || ensemble::BiasAndVariance().into_any(),
+        View::TimeMachine => || point_in_time::TimeMachine().into_any(),
+        View::Revisions => || point_in_time::Revisions().into_any(),
+        View::Choices => || point_in_time::Choices().into_any(),
+        View::Method => || point_in_time::Method().into_any(),
+        View::Hindsight => || point_in_time::Hindsight().into_any(),
+        View::Nested => || point_in_time::NestedTable().into_any(),
     };
+    let standing = Lab::get().results.standing;
+    // The bootstrap of a column is about no run.
+    let run = (name != View::Bootstrap).then(|| view! { <RunInFocus /> });
     view! {
         <div class="card">
-            <RunInFocus />
-            {inner}
+            <ResultView of=standing>{run}{inner()}</ResultView>
         </div>
     }
     .into_any()
@@ -107,7 +110,7 @@ fn ask_about<T: Task + 'static>(
 where
     T::Output: Send + Sync,
 {
-    Followed::new(move || {
+    lab.results.follow(move || {
         let shown = lab.shown()?;
         let answer = shown.engine().detail(&task(&shown)?);
         Some(async move { Ok(Answer { shown, value: answer.await? }) })

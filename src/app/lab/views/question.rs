@@ -3,6 +3,7 @@
 use crate::app::host;
 use crate::app::intake::Intake;
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::propose::Proposal;
 use crate::propose::question::{self, Topic};
@@ -26,7 +27,7 @@ pub fn Question() -> impl IntoView {
     let lab = Lab::get();
     let intake = Intake::get();
     let asked = memo(move || {
-        let shown = lab.with_verdict().map(|(shown, _)| shown).or_else(|| lab.shown())?;
+        let shown = lab.shown()?;
         let experiment = shown.outcome.experiment();
         let files = shown.engine().files.as_ref()?;
         let (summary, _) = files.loaded.outcome.as_ref().ok()?;
@@ -61,18 +62,15 @@ pub fn Question() -> impl IntoView {
     move || {
         let (parts, notes) = asked.get()?;
         Some(view! {
-            <div
-                class="question"
-                role="group"
-                aria-label="The question"
-                class:stale=move || lab.results.is_behind()
-            >
-                <p>{parts.into_iter().map(part).collect_view()}</p>
-                <p class="note">
-                    "The verdict is on that model, fitted here. It says nothing of a model that \
-                     you made elsewhere. " {notes.join(" ")}
-                </p>
-            </div>
+            <ResultView of=lab.results.standing>
+                <div class="question" role="group" aria-label="The question">
+                    <p>{parts.into_iter().map(part).collect_view()}</p>
+                    <p class="note">
+                        "The verdict is on that model, fitted here. It says nothing of a model that \
+                         you made elsewhere. " {notes.join(" ")}
+                    </p>
+                </div>
+            </ResultView>
         })
     }
 }

@@ -5,6 +5,7 @@ use super::{ask_about, edges};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Segmented, Stepper};
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::Study;
 use crate::format;
@@ -154,7 +155,7 @@ pub fn Members() -> impl IntoView {
     const SHOWN_WITHOUT_BAGGING: usize = 25;
     let lab = Lab::get();
     let count =
-        memo(move || lab.shown().and_then(|shown| Some(shown.run().model.bagging()?.members)));
+        memo(move || lab.shown().and_then(|shown| Some(shown.run().model.any_bagging()?.members)));
     let member =
         memo(move || lab.focus.member.get().min(count.get().unwrap_or(SHOWN_WITHOUT_BAGGING) - 1));
     let resample = ask_about(lab, move |shown| {
@@ -200,27 +201,39 @@ pub fn Members() -> impl IntoView {
             }
         ))
     };
+    let nested = move || {
+        let model = lab.shown()?.run().model.clone();
+        let ensemble = model
+            .any_bagging()
+            .filter(|_| model.bagging().is_none())
+            .map(|_| model.outermost().kind().label)?;
+        let text = format!(
+            "The bagging lies inside “{ensemble}”, where each fit draws its own resamples. These \
+             are drawn in the same way from the whole training window."
+        );
+        Some(view! { <p class="note">{text}</p> })
+    };
     let bag = move |_| lab.wrap(&lab.model_path(), "bagging");
     view! {
-        <div class="actions spread">
-            <p class="note">{about}</p>
-            <Stepper
-                noun="member"
-                index=member
-                count=Signal::derive(move || count.get().unwrap_or(SHOWN_WITHOUT_BAGGING))
-                on_change=move |index| lab.focus.member.set(index)
-            />
-        </div>
-        <p class="note" hidden=move || count.read().is_some()>
-            "This model is not bagged. Here is what bagging would draw. "
-            <button class="link" on:click=bag>
-                "Bag it"
-            </button>
-        </p>
-        <Chart
-            plot=plot(|shown, resample| drawn(shown, resample, resample.split))
-            stale=resample.stale
-        />
-        <Chart plot=plot(laid_out) stale=resample.stale />
+        <ResultView of=resample.standing>
+            <div class="actions spread">
+                <p class="note">{about}</p>
+                <Stepper
+                    noun="member"
+                    index=member
+                    count=Signal::derive(move || count.get().unwrap_or(SHOWN_WITHOUT_BAGGING))
+                    on_change=move |index| lab.focus.member.set(index)
+                />
+            </div>
+            {nested}
+            <p class="note" hidden=move || count.read().is_some()>
+                "This model is not bagged. Here is what bagging would draw. "
+                <button class="link" on:click=bag>
+                    "Bag it"
+                </button>
+            </p>
+            <Chart plot=plot(|shown, resample| drawn(shown, resample, resample.split)) />
+            <Chart plot=plot(laid_out) />
+        </ResultView>
     }
 }

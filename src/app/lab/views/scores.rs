@@ -6,6 +6,7 @@ use super::versus::Differences;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::client::Evidence;
 use crate::app::controls::{DataTable, TableRows};
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::format;
 use crate::inspect::Breakdown;
@@ -95,6 +96,8 @@ fn by_split(shown: &Shown, breakdown: &Breakdown, chosen: usize) -> Plot {
     layers.push(Layer::dots(Ink::Test, points).sized(4.0).named(metric.label()).picking_x());
     let summary = if pooled > 1 {
         format!("Each dot pools {} splits.", grouped(pooled))
+    } else if breakdown.by_split.len() == 1 {
+        "There is one split, so its score is the whole run's.".into()
     } else {
         "One split is a small sample, so these scatter far more than the pooled score.".into()
     };
@@ -143,30 +146,29 @@ pub fn ScoresView() -> impl IntoView {
     });
     view! {
         <Differences />
-        <DataTable
-            label="All scores"
-            rows=Signal::derive(move || {
-                lab.with_evidence().map(|(shown, evidence)| table(&shown, &evidence))
-            })
-            stale=lab.results.evidence.stale
-        />
-        <p class="note">
-            {move || lab.with_evidence().map(|(shown, evidence)| method(&shown, &evidence))}
-        </p>
-        <Chart
-            plot=Signal::derive(move || {
-                breakdown
-                    .get()
-                    .map(|found| by_split(&found.shown, &found.value, lab.split(&found.shown)))
-            })
-            stale=breakdown.stale
-            on_pick=Callback::new(move |number: usize| lab.focus.choose_split(number - 1))
-        />
-        <Chart
-            plot=Signal::derive(move || {
+        <ResultView of=lab.results.evidence.standing>
+            <DataTable
+                label="All scores"
+                rows=Signal::derive(move || {
+                    lab.with_evidence().map(|(shown, evidence)| table(&shown, &evidence))
+                })
+            />
+            <p class="note">
+                {move || lab.with_evidence().map(|(shown, evidence)| method(&shown, &evidence))}
+            </p>
+        </ResultView>
+        <ResultView of=breakdown.standing>
+            <Chart
+                plot=Signal::derive(move || {
+                    breakdown
+                        .get()
+                        .map(|found| by_split(&found.shown, &found.value, lab.split(&found.shown)))
+                })
+                on_pick=Callback::new(move |number: usize| lab.focus.choose_split(number - 1))
+            />
+            <Chart plot=Signal::derive(move || {
                 breakdown.get().and_then(|found| by_path(&found.shown, &found.value))
-            })
-            stale=breakdown.stale
-        />
+            }) />
+        </ResultView>
     }
 }

@@ -1,9 +1,10 @@
 use super::{
     RunInFocus, coefficients, data, ensemble, forecasts, point_in_time, resamples, scores,
 };
+use crate::app::client::Standing;
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Tab};
-use crate::experiment::Study;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
@@ -21,13 +22,7 @@ const TABS: &[(Tab, &str)] = &[
 pub fn Tabs() -> impl IntoView {
     let lab = Lab::get();
     let current = memo(move || lab.focus.tab.get());
-    // A study that is drawn in a tab opens that tab.
-    let studied = memo(move || match lab.draft.get().study {
-        Some(Study::Bootstrap(_)) => Some(Tab::Resamples),
-        Some(Study::BiasVariance(_)) => Some(Tab::Ensemble),
-        _ => None,
-    });
-    Effect::new(move |_| studied.get().map(|tab| lab.focus.tab.set(tab)));
+    let studied = memo(move || Tab::of_study(&lab.draft.get()));
     let button = move |(index, &(tab, name)): (usize, &(Tab, &'static str))| {
         let step = move |event: leptos::ev::KeyboardEvent| {
             let offset = [("ArrowRight", 1), ("ArrowLeft", TABS.len() - 1)]
@@ -55,13 +50,22 @@ pub fn Tabs() -> impl IntoView {
             </button>
         }
     };
+    // The reading of the data holds whatever becomes of the runs.
+    let standing = memo(move || {
+        if current.get() == Tab::Data { Standing::Current } else { lab.results.standing.get() }
+    });
+    let is_about_a_run = move || match current.get() {
+        Tab::Data => false,
+        Tab::Resamples => studied.get() != Some(Tab::Resamples),
+        _ => true,
+    };
     view! {
         <section class="card tabs" aria-label="Details">
             <header>
                 <div role="tablist" aria-label="Details">
                     {TABS.iter().enumerate().map(button).collect_view()}
                 </div>
-                <Show when=move || current.get() != Tab::Data>
+                <Show when=is_about_a_run>
                     <RunInFocus />
                 </Show>
             </header>
@@ -70,17 +74,18 @@ pub fn Tabs() -> impl IntoView {
                 aria-label=move || {
                     TABS.iter().find(|(tab, _)| *tab == current.get()).map(|(_, name)| *name)
                 }
-                class:stale=move || current.get() != Tab::Data && lab.results.is_behind()
             >
-                {move || match current.get() {
-                    Tab::Forecasts => view! { <forecasts::Forecasts /> }.into_any(),
-                    Tab::Scores => view! { <scores::ScoresView /> }.into_any(),
-                    Tab::Resamples => view! { <resamples::Resamples /> }.into_any(),
-                    Tab::Coefficients => view! { <coefficients::Coefficients /> }.into_any(),
-                    Tab::Ensemble => view! { <ensemble::Ensemble /> }.into_any(),
-                    Tab::PointInTime => view! { <point_in_time::PointInTime /> }.into_any(),
-                    Tab::Data => view! { <data::DataTab /> }.into_any(),
-                }}
+                <ResultView of=standing>
+                    {move || match current.get() {
+                        Tab::Forecasts => view! { <forecasts::Forecasts /> }.into_any(),
+                        Tab::Scores => view! { <scores::ScoresView /> }.into_any(),
+                        Tab::Resamples => view! { <resamples::Resamples /> }.into_any(),
+                        Tab::Coefficients => view! { <coefficients::Coefficients /> }.into_any(),
+                        Tab::Ensemble => view! { <ensemble::Ensemble /> }.into_any(),
+                        Tab::PointInTime => view! { <point_in_time::PointInTime /> }.into_any(),
+                        Tab::Data => view! { <data::DataTab /> }.into_any(),
+                    }}
+                </ResultView>
             </div>
         </section>
     }

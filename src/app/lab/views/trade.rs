@@ -5,6 +5,7 @@ use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, heat};
 use crate::app::controls::Segmented;
 use crate::app::fields::SettingSlider;
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::format::{self, number};
 use crate::inspect::Breakdown;
@@ -95,13 +96,14 @@ pub fn Profit() -> impl IntoView {
         })
     });
     view! {
-        <Chart
-            plot=Signal::derive(move || {
-                breakdown.get().and_then(|found| profit(&found.shown, &found.value))
-            })
-            stale=breakdown.stale
-            on_pick=Callback::new(move |period| lab.choose_period(period))
-        />
+        <ResultView of=breakdown.standing>
+            <Chart
+                plot=Signal::derive(move || {
+                    breakdown.get().and_then(|found| profit(&found.shown, &found.value))
+                })
+                on_pick=Callback::new(move |period| lab.choose_period(period))
+            />
+        </ResultView>
         <details hidden=move || !trades.get()>
             <summary>"Positions and costs"</summary>
             <div class="narrow stacked">

@@ -1,12 +1,13 @@
 //! The run in focus against the others, on the test dates that they share.
 
 use super::{Answer, warnings};
-use crate::app::client::work::Followed;
+use crate::app::client::Followed;
 use crate::app::controls::{DataTable, TableRows};
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::format::{self, lower_first};
 use crate::score::{Metric, Paired};
-use crate::words::grouped;
+use crate::words::{counted, grouped};
 use crate::worker::tasks::CompareRuns;
 use futures::future::try_join_all;
 use itertools::Itertools;
@@ -14,7 +15,7 @@ use leptos::prelude::*;
 
 /// Against the first so many others, each with its index.
 fn pairs(lab: Lab, most: usize) -> Followed<Answer<Vec<(usize, Paired)>>> {
-    Followed::new(move || {
+    lab.results.follow(move || {
         let shown = lab.shown().filter(|shown| shown.outcome.runs.len() > 1)?;
         let others = (0..shown.outcome.runs.len())
             .filter(|&other| other != shown.index)
@@ -33,11 +34,13 @@ fn pairs(lab: Lab, most: usize) -> Followed<Answer<Vec<(usize, Paired)>>> {
     })
 }
 
+/// Says which way the run in focus differs, since for an error a plus is bad news.
 fn verdict(metric: Metric, paired: &Paired) -> &'static str {
     match paired.interval.get(metric) {
         None => "Too few dates to tell",
         Some(interval) if interval.contains(0.0) => "Could be luck",
-        Some(_) => "More than luck",
+        Some(interval) if metric.merit(interval.lower) > 0.0 => "Better, by more than luck",
+        Some(_) => "Worse, by more than luck",
     }
 }
 
@@ -73,55 +76,63 @@ fn table(shown: &Shown, others: &[(usize, Paired)]) -> TableRows {
 pub fn Differences() -> impl IntoView {
     let found = pairs(Lab::get(), usize::MAX);
     view! {
-        <Show when=move || found.get().is_some()>
-            <h3>
-                {move || {
-                    found
-                        .get()
-                        .map(|found| {
-                            format!(
-                                "{} against the other runs, on the test dates that each pair \
-                                 shares",
-                                found.shown.metric().label(),
-                            )
-                        })
-                }}
-            </h3>
-            <DataTable
-                label="Differences between runs"
-                rows=Signal::derive(move || {
-                    found.get().map(|found| table(&found.shown, &found.value))
-                })
-                stale=found.stale
-            />
-            <p class="note">
-                "Each interval is for one comparison that was planned. Try twenty variants, and \
-                 one will seem more than luck."
-            </p>
-        </Show>
+        <ResultView of=found.standing>
+            <Show when=move || found.get().is_some()>
+                <h3>
+                    {move || {
+                        found
+                            .get()
+                            .map(|found| {
+                                format!(
+                                    "{} against the other runs, on the test dates that each pair \
+                                     shares",
+                                    found.shown.metric().label(),
+                                )
+                            })
+                    }}
+                </h3>
+                <DataTable
+                    label="Differences between runs"
+                    rows=Signal::derive(move || {
+                        found.get().map(|found| table(&found.shown, &found.value))
+                    })
+                />
+                <p class="note">
+                    "Each interval is for one comparison that was planned. Try twenty variants, and \
+                     one will seem more than luck."
+                </p>
+            </Show>
+        </ResultView>
     }
+}
+
+fn sentence(shown: &Shown, other: usize, paired: &Paired) -> String {
+    let metric = shown.metric();
+    let name = &shown.outcome.experiment().runs[other].name;
+    let marks = warnings(&shown.outcome.runs[other].plan.marks);
+    let [own, theirs, gap, interval] = format::paired(metric, paired);
+    if paired.shared_periods == 0 {
+        return format!(
+            "It shares no test date with run {name}{marks}, so they cannot be compared."
+        );
+    }
+    format!(
+        "Against run {name}{marks}, its {} differs by {gap} ({interval}): {own} against {theirs} \
+         on their {}. {}.",
+        lower_first(metric.label()),
+        counted(paired.shared_periods, "shared test date"),
+        verdict(metric, paired)
+    )
 }
 
 /// In a sentence, against the first other run.
 #[component]
 pub fn Versus() -> impl IntoView {
     let found = pairs(Lab::get(), 1);
-    move || {
+    let text = move || {
         let Answer { shown, value: others } = &*found.get()?;
         let (other, paired) = others.first()?;
-        let metric = shown.metric();
-        let name = &shown.outcome.experiment().runs[*other].name;
-        let marks = warnings(&shown.outcome.runs[*other].plan.marks);
-        let [.., gap, interval] = format::paired(metric, paired);
-        let text = format!(
-            "Against run {name}{marks}, its {} differs by {gap} ({interval}). {}.",
-            lower_first(metric.label()),
-            verdict(metric, paired)
-        );
-        Some(view! {
-            <p class="note versus" class:stale=found.stale>
-                {text}
-            </p>
-        })
-    }
+        Some(view! { <p class="note versus">{sentence(shown, *other, paired)}</p> })
+    };
+    view! { <ResultView of=found.standing>{text}</ResultView> }
 }

@@ -4,10 +4,12 @@ mod rows;
 mod sweep;
 
 use crate::app::charts::{Chart, Plot};
+use crate::app::client::Standing;
 use crate::app::client::trials::Trials;
 use crate::app::controls::{Select, choices_of};
 use crate::app::fields::Problem;
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::experiment::{Study, Worlds};
 use crate::score::Metric;
@@ -51,6 +53,18 @@ pub fn Claims(
             plot
         })
     });
+    let standing = memo(move || {
+        if study.read().is_some() {
+            trials.standing.get()
+        } else if lab.results.evidence.get().is_some()
+            || lab.results.evidence.standing.get() != Standing::InProgress
+        {
+            lab.results.evidence.standing.get()
+        } else {
+            // The claims alone are drawn until the first intervals are in.
+            lab.results.standing.get()
+        }
+    });
     let open = move |index: usize| {
         let variant =
             trials.tried.read_untracked().done.get(index).map(|(variant, _)| variant.clone());
@@ -90,11 +104,9 @@ pub fn Claims(
             aria-label="Claim against truth"
             hidden=move || lab.results.outcome.read().is_none()
         >
-            <Chart
-                plot
-                stale=Signal::derive(move || lab.results.is_behind())
-                on_pick=Callback::new(open)
-            />
+            <ResultView of=standing>
+                <Chart plot on_pick=Callback::new(open) />
+            </ResultView>
             <TrialProgress trials />
             <div class="actions rebuilds">
                 <Select

@@ -212,6 +212,10 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
                 told(shown.truth(&claim.truth))
             )
         };
+        let truth_notes = truths
+            .iter()
+            .map(|point| format!("Truth: {}", format::score(metric, point[0])))
+            .collect_vec();
         let truth_dots = truths.iter().map(|point| point[0]).collect_vec();
         let truth = median(&truth_dots);
         layers.extend([
@@ -220,10 +224,15 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
                 .named(claim_name(ink))
                 .noted(worlds.iter().map(note))
                 .picking(worlds.iter().map(|world| world.trial)),
-            Layer::rings(Ink::Text, truths).sized(2.4).faded(0.55).named("Truth"),
+            Layer::rings(Ink::Text, truths)
+                .sized(2.4)
+                .faded(0.55)
+                .named("Truth")
+                .noted(truth_notes),
             Layer::rings(Ink::Test, worlds.iter().filter(|world| world.seed == seed).map(dot))
                 .sized(6.0)
-                .named("This world"),
+                .named("This world")
+                .noted(worlds.iter().filter(|world| world.seed == seed).map(note)),
         ]);
         let Some([low, middle, high]) = quantiles(&claims, [0.1, 0.5, 0.9]) else { continue };
         let ends = truth_dots.into_iter().minmax().into_option();

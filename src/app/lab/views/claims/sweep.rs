@@ -7,7 +7,7 @@ use crate::app::controls::Select;
 use crate::app::fields::{NumberList, Problem, SettingSlider};
 use crate::app::state::{Lab, Shown};
 use crate::experiment::settings::{self, Placed};
-use crate::experiment::{Study, Sweep};
+use crate::experiment::{Study, Sweep, describe};
 use crate::format::{self, lower_first};
 use crate::setting::Scale;
 use crate::split::suggest::Room;
@@ -65,12 +65,15 @@ pub fn start(lab: Lab) {
 #[component]
 pub fn SweepControls() -> impl IntoView {
     let lab = Lab::get();
+    // The sweep stays with its own run, whichever is chosen.
     let choices = Signal::derive(move || {
-        sweepable(lab)
-            .into_iter()
-            .map(|placed| {
-                (placed.path, format!("{}: {}", placed.owner, placed.setting.label.to_lowercase()))
-            })
+        let experiment = lab.draft.get();
+        let swept = current(lab)
+            .and_then(|sweep| settings::find(&experiment.to_value(), &sweep.setting).ok());
+        let offered =
+            sweepable(lab).into_iter().chain(swept).unique_by(|placed| placed.path.clone());
+        offered
+            .map(|placed| (placed.path.clone(), describe::setting(&experiment, &placed)))
             .collect_vec()
     });
     let choose = move |path: String| {
@@ -196,7 +199,16 @@ pub fn plot(shown: &Shown, sweep: &Sweep, tried: &Tried) -> Plot {
     };
     let moves_dates = sweep.setting.ends_with("/split/train") && !sweep.setting.contains("/model");
     let moves = if moves_dates { " A longer window is tested on fewer, later dates." } else { "" };
-    let title = format!("Claimed {}, by {}", lower_first(metric.label()), label.to_lowercase());
+    let whose = sweep
+        .run()
+        .filter(|_| experiment.runs.len() > 1)
+        .map(|run| format!(" of run {}", experiment.runs[run].name));
+    let title = format!(
+        "Claimed {}{}, by {}",
+        lower_first(metric.label()),
+        whose.unwrap_or_default(),
+        label.to_lowercase()
+    );
     Plot::new(
         title,
         format!("{}{moves} Choose a dot to take its value.", truth_note(shown)),

@@ -169,7 +169,7 @@ pub fn FileReading(
     let action = |label: &'static str, change: fn(&mut FileChoices)| {
         view! { <button on:click=move |_| intake.update_file(index, change)>{label}</button> }
     };
-    let leave_out = move |_| intake.update(|data| drop(data.join.remove(index - 1)));
+    let leave_out = move |_| intake.leave_out(index);
     let notice = |notice: &crate::data::reading::Notice| {
         view! {
             <li>

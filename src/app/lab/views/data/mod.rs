@@ -85,7 +85,7 @@ fn Preview() -> impl IntoView {
         old.as_ref().map(|files| files.id) == new.as_ref().map(|files| files.id)
     });
     let refusal = move || {
-        let refusal = intake.refused.get()?.1.loaded.outcome.as_ref().err()?.clone();
+        let refusal = intake.refused.get()?.files.loaded.outcome.as_ref().err()?.clone();
         let fixes = refusal.fixes.into_iter().map(|fix| fix_button(intake, "", fix)).collect_view();
         Some(view! {
             <div class="problem" role="alert">
@@ -147,7 +147,7 @@ fn Preview() -> impl IntoView {
                     choices
                     value=key_of(&summary.frequency)
                     on_change=move |key: String| {
-                        intake.update(|data| data.frequency = from_key(&key))
+                        from_key(&key).map_or((), |frequency| intake.work_at(frequency))
                     }
                 />
             }

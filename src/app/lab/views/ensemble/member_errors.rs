@@ -2,8 +2,8 @@
 //! worth.
 
 use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot, heat};
-use crate::app::client::work::Followed;
 use crate::app::controls::{DataTable, TableRows};
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::experiment::compose;
 use crate::format::{self, number};
@@ -112,7 +112,7 @@ fn weights(Found { shown, names, member_errors }: &Found) -> Option<Plot> {
 pub fn MemberErrors() -> impl IntoView {
     const MOST_TASKS: usize = 200;
     let lab = Lab::get();
-    let found = Followed::new(move || {
+    let found = lab.results.follow(move || {
         let shown = lab.shown()?;
         let models = shown.run().model.listed_members()?;
         let names = compose::names(&models[..models.len().min(inspect::MOST_DRAWN)]);
@@ -133,22 +133,22 @@ pub fn MemberErrors() -> impl IntoView {
         Signal::derive(move || draw(found.get()?.as_ref().as_ref()?))
     };
     view! {
-        <Chart
-            plot=with(weights)
-            stale=found.stale
-            on_pick=Callback::new(move |split| lab.focus.choose_split(split))
-        />
-        <div class="pair">
-            <Chart plot=with(|found| Some(correlations(found))) stale=found.stale />
-            <div>
-                <h3>"What they gain together"</h3>
-                <p class="note">{move || gain(found.get()?.as_ref().as_ref()?)}</p>
-                <DataTable
-                    label="Errors of the members"
-                    rows=Signal::derive(move || found.get()?.as_ref().as_ref().map(errors))
-                    stale=found.stale
-                />
+        <ResultView of=found.standing>
+            <Chart
+                plot=with(weights)
+                on_pick=Callback::new(move |split| lab.focus.choose_split(split))
+            />
+            <div class="pair">
+                <Chart plot=with(|found| Some(correlations(found))) />
+                <div>
+                    <h3>"What they gain together"</h3>
+                    <p class="note">{move || gain(found.get()?.as_ref().as_ref()?)}</p>
+                    <DataTable
+                        label="Errors of the members"
+                        rows=Signal::derive(move || found.get()?.as_ref().as_ref().map(errors))
+                    />
+                </div>
             </div>
-        </div>
+        </ResultView>
     }
 }

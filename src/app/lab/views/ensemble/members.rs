@@ -1,9 +1,10 @@
 //! The members of a committee, a bag or a fold ensemble.
 
-use super::super::{ask_about, edges};
+use super::super::{EntitySelect, ask_about, edges};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Stepper, TableRows};
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::format::{self, number};
 use crate::inspect;
@@ -36,8 +37,16 @@ fn fan(shown: &Shown, members: &inspect::Members, chosen: usize, entity: usize) 
     }));
     layers.push(line(Ink::Test, &tested.predicted).sized(3.0).named("Their average"));
     let [first, last] = [rows[0], rows[rows.len() - 1]].map(|row| f64::from(tested.period[row]));
+    let entities = &shown.layout().entities;
+    let whose =
+        if entities.len() > 1 { format!(" for {}", entities[own as usize]) } else { String::new() };
+    let lesson = if members.forecasts.iter().map(|forecasts| &forecasts.0).all_equal() {
+        "They all forecast the same, so averaging them gains nothing."
+    } else {
+        "Where they disagree, their errors partly cancel."
+    };
     let summary = format!(
-        "{} of {}, on the first test rows of this split. Where they disagree, their errors cancel.",
+        "{} of {}, on the first test rows{whose} in this split. {lesson}",
         members.forecasts.len(),
         counted(members.count, "member")
     );
@@ -267,57 +276,52 @@ pub fn Members() -> impl IntoView {
         row.set(Some(spot / inspect::MOST_DRAWN));
     };
     view! {
-        <div class="actions spread">
-            <span class="note">
-                {move || {
+        <ResultView of=found.standing>
+            <div class="actions spread">
+                <span class="note">
+                    {move || {
+                        found
+                            .get()
+                            .map(|found| {
+                                found.value.as_ref().map_or("This split was skipped.".into(), about)
+                            })
+                    }}
+                </span>
+                <Stepper
+                    noun="member"
+                    index=chosen
+                    count
+                    on_change=move |member| lab.focus.member.set(member)
+                />
+            </div>
+            <DataTable
+                label="Scores on the training rows"
+                rows=Signal::derive(move || {
                     found
                         .get()
-                        .map(|found| {
-                            found.value.as_ref().map_or("This split was skipped.".into(), about)
-                        })
-                }}
-            </span>
-            <Stepper
-                noun="member"
-                index=chosen
-                count
-                on_change=move |member| lab.focus.member.set(member)
+                        .and_then(|found| Some(
+                            votes(&found.shown, found.value.as_ref()?.unseen.as_ref()?),
+                        ))
+                })
             />
-        </div>
-        <DataTable
-            label="Scores on the training rows"
-            rows=Signal::derive(move || {
-                found
-                    .get()
-                    .and_then(|found| Some(
-                        votes(&found.shown, found.value.as_ref()?.unseen.as_ref()?),
+            <Chart plot=seen_plot on_pick=Callback::new(pick_spot) />
+            <EntitySelect />
+            <div class="pair">
+                <Chart
+                    plot=Signal::derive(move || plot(
+                        &|shown, members, _| Some(
+                            fan(shown, members, chosen.get(), lab.focus.entity.get()),
+                        ),
                     ))
-            })
-            stale=found.stale
-        />
-        <Chart plot=seen_plot stale=found.stale on_pick=Callback::new(pick_spot) />
-        <div class="pair">
-            <Chart
-                plot=Signal::derive(move || plot(
-                    &|shown, members, _| Some(
-                        fan(shown, members, chosen.get(), lab.focus.entity.get()),
-                    ),
-                ))
-                stale=found.stale
-                on_pick=Callback::new(move |member| lab.focus.member.set(member))
-            />
-            <Chart
-                plot=Signal::derive(move || plot(
+                    on_pick=Callback::new(move |member| lab.focus.member.set(member))
+                />
+                <Chart plot=Signal::derive(move || plot(
                     &|shown, members, _| (!shown.truth_hidden).then(|| by_count(shown, members)),
-                ))
-                stale=found.stale
-            />
-        </div>
-        <Chart
-            plot=Signal::derive(move || plot(
+                )) />
+            </div>
+            <Chart plot=Signal::derive(move || plot(
                 &|shown, members, train| Some(voters(shown, members.unseen.as_ref()?, train)),
-            ))
-            stale=found.stale
-        />
+            )) />
+        </ResultView>
     }
 }

@@ -28,8 +28,7 @@ pub fn Ensemble() -> impl IntoView {
     });
     let compare = move |_| {
         let runs = compose::all_ensembles(&lab.draft.peek().runs[lab.run()], lab.training_room());
-        lab.focus.run.set(0);
-        lab.draft.update(|experiment| experiment.runs = runs);
+        lab.draft.update(|experiment| compose::add_runs(&mut experiment.runs, runs));
     };
     let decomposes = move || matches!(lab.draft.get().study, Some(Study::BiasVariance(_)));
     let offers = move || {
@@ -47,10 +46,7 @@ pub fn Ensemble() -> impl IntoView {
     };
     view! {
         <div class="actions">
-            <button
-                title="Replaces the runs with this model alone and in each ensemble"
-                on:click=compare
-            >
+            <button title="Adds runs with this model alone and in each ensemble" on:click=compare>
                 "Compare all ensembles"
             </button>
             <button

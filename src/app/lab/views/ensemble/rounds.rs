@@ -4,6 +4,7 @@ use super::super::ask_about;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Select, Stepper};
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::format::number;
 use crate::inspect;
@@ -37,8 +38,15 @@ fn errors(shown: &Shown, rounds: &inspect::Rounds, round: usize) -> Plot {
     } else {
         format!("Early stopping keeps {} rounds.", rounds.kept)
     };
+    let rises =
+        training.0.iter().tuple_windows().any(|(before, after)| *after > before * (1.0 + 1e-9));
+    let course = if rises {
+        "rises in some rounds, whose fits add more error than they remove"
+    } else {
+        "never rises"
+    };
     let summary = format!(
-        "Training error only falls. The error on the dashed line's unseen rows is lowest at round \
+        "Training error {course}. The error on the dashed line's unseen rows is lowest at round \
          {lowest}. {stop}"
     );
     Plot::new(
@@ -121,37 +129,40 @@ pub fn Rounds() -> impl IntoView {
         [vec![(String::new(), "The feature it uses most".to_owned())], names].concat()
     });
     view! {
-        <div class="actions spread">
-            <Select label="Against" choices value=against on_change=move |name| against.set(name) />
-            <Stepper
-                noun="round"
-                index=round
-                count
-                on_change=move |round| lab.focus.member.set(round)
-            />
-        </div>
-        <div class="pair">
-            <Chart
-                plot=Signal::derive(move || leftover(
+        <ResultView of=found.standing>
+            <div class="actions spread">
+                <Select
+                    label="Against"
+                    choices
+                    value=against
+                    on_change=move |name| against.set(name)
+                />
+                <Stepper
+                    noun="round"
+                    index=round
+                    count
+                    on_change=move |round| lab.focus.member.set(round)
+                />
+            </div>
+            <div class="pair">
+                <Chart plot=Signal::derive(move || leftover(
                     found.get()?.value.as_ref()?,
                     round.get(),
                     &against.read(),
-                ))
-                stale=found.stale
-            />
-            <Chart
-                plot=Signal::derive(move || {
-                    found
-                        .get()
-                        .and_then(|found| Some(
-                            errors(&found.shown, found.value.as_ref()?, round.get()),
-                        ))
-                })
-                stale=found.stale
-                on_pick=Callback::new(move |number: usize| {
-                    lab.focus.member.set(number.saturating_sub(1))
-                })
-            />
-        </div>
+                )) />
+                <Chart
+                    plot=Signal::derive(move || {
+                        found
+                            .get()
+                            .and_then(|found| Some(
+                                errors(&found.shown, found.value.as_ref()?, round.get()),
+                            ))
+                    })
+                    on_pick=Callback::new(move |number: usize| {
+                        lab.focus.member.set(number.saturating_sub(1))
+                    })
+                />
+            </div>
+        </ResultView>
     }
 }

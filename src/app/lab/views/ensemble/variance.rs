@@ -3,7 +3,7 @@
 use super::super::warnings;
 use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot};
 use crate::app::client::Outcome;
-use crate::app::client::work::Followed;
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::experiment::Study;
 use crate::format::number;
@@ -67,7 +67,7 @@ fn plot(outcome: &Outcome, draws: usize, all: &[Option<Decomposition>]) -> Plot 
 #[component]
 pub fn BiasAndVariance() -> impl IntoView {
     let lab = Lab::get();
-    let found = Followed::new(move || {
+    let found = lab.results.follow(move || {
         let outcome = lab.results.outcome.get()?;
         let Some(Study::BiasVariance(study)) = outcome.experiment().study.clone() else {
             return None;
@@ -79,9 +79,8 @@ pub fn BiasAndVariance() -> impl IntoView {
         Some(async move { Ok(plot(&outcome, study.draws, &all.await?)) })
     });
     view! {
-        <Chart
-            plot=Signal::derive(move || found.get().map(|plot| (*plot).clone()))
-            stale=found.stale
-        />
+        <ResultView of=found.standing>
+            <Chart plot=Signal::derive(move || found.get().map(|plot| (*plot).clone())) />
+        </ResultView>
     }
 }

@@ -6,6 +6,7 @@ use super::method::standings;
 use super::{as_of, candidate_names};
 use crate::app::controls::{DataTable, TableRows};
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::format::{self, number};
 use crate::inspect::Layout;
@@ -75,7 +76,11 @@ pub fn Snapshot() -> impl IntoView {
             .collect()
         }))
     });
-    view! { <DataTable label="Snapshot" rows page_size=10 stale=found.stale /> }
+    view! {
+        <ResultView of=found.standing>
+            <DataTable label="Snapshot" rows page_size=10 />
+        </ResultView>
+    }
 }
 
 #[component]
@@ -95,20 +100,19 @@ pub fn Refit() -> impl IntoView {
     let report =
         ask_about(lab, move |shown| Some(InspectFit { run: shown.index, split: lab.split(shown) }));
     view! {
-        <DataTable
-            label="The choice"
-            rows=Signal::derive(move || {
-                lab.shown().and_then(|shown| standings(&shown, lab.split(&shown)))
-            })
-        />
-        <FitTables
-            fit=Signal::derive(move || {
+        <ResultView of=report.standing>
+            <DataTable
+                label="The choice"
+                rows=Signal::derive(move || {
+                    lab.shown().and_then(|shown| standings(&shown, lab.split(&shown)))
+                })
+            />
+            <FitTables fit=Signal::derive(move || {
                 report
                     .get()
                     .and_then(|found| Some((found.shown.layout().clone(), found.value.clone()?)))
-            })
-            stale=report.stale
-        />
+            }) />
+        </ResultView>
     }
 }
 
@@ -197,37 +201,39 @@ pub fn Validations() -> impl IntoView {
         )
     };
     view! {
-        <DataTable label="Validation splits" rows stale=found.stale on_open=Callback::new(choose) />
-        <div class="stepper" hidden=move || { count.get() <= AT_ONCE }>
-            <button disabled=move || { end.get() <= AT_ONCE } on:click=move |_| *back.write() += 1>
-                "Earlier"
-            </button>
-            <button
-                disabled=move || end.get() == count.get()
-                on:click=move |_| back.set((count.get() - end.get()) / AT_ONCE - 1)
-            >
-                "Later"
-            </button>
-        </div>
-        <Show when=move || opened().is_some()>
-            <div class="nested">
-                <h3>{move || opened().map(|(title, _)| title)}</h3>
-                <FitTables
-                    fit=Signal::derive(move || {
+        <ResultView of=Signal::derive(move || found.standing.get().and(report.standing.get()))>
+            <DataTable label="Validation splits" rows on_open=Callback::new(choose) />
+            <div class="stepper" hidden=move || { count.get() <= AT_ONCE }>
+                <button
+                    disabled=move || { end.get() <= AT_ONCE }
+                    on:click=move |_| *back.write() += 1
+                >
+                    "Earlier"
+                </button>
+                <button
+                    disabled=move || end.get() == count.get()
+                    on:click=move |_| back.set((count.get() - end.get()) / AT_ONCE - 1)
+                >
+                    "Later"
+                </button>
+            </div>
+            <Show when=move || opened().is_some()>
+                <div class="nested">
+                    <h3>{move || opened().map(|(title, _)| title)}</h3>
+                    <FitTables fit=Signal::derive(move || {
                         report
                             .get()
                             .and_then(|found| Some((
                                 found.shown.layout().clone(),
                                 found.value.clone()?,
                             )))
-                    })
-                    stale=report.stale
-                />
-                <DataTable
-                    label="Validation rows"
-                    rows=Signal::derive(move || opened().map(|(_, rows)| rows))
-                />
-            </div>
-        </Show>
+                    }) />
+                    <DataTable
+                        label="Validation rows"
+                        rows=Signal::derive(move || opened().map(|(_, rows)| rows))
+                    />
+                </div>
+            </Show>
+        </ResultView>
     }
 }

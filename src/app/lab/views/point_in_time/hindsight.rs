@@ -1,7 +1,7 @@
 //! What each kind of hindsight would add, beside the honest run.
 
-use crate::app::client::work::Followed;
 use crate::app::controls::{DataTable, TableRows};
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::experiment::Leak;
 use crate::format;
@@ -21,7 +21,7 @@ fn row(leak: Leak, metric: Metric, paired: &Paired) -> Vec<String> {
 #[component]
 pub fn Hindsight() -> impl IntoView {
     let lab = Lab::get();
-    let table = Followed::new(move || {
+    let table = lab.results.follow(move || {
         let shown = lab.shown()?;
         let revises = shown.layout().has_vintages && !shown.run().split.trains_on_later_periods();
         let leaks = [
@@ -48,13 +48,14 @@ pub fn Hindsight() -> impl IntoView {
         })
     });
     view! {
-        <Show when=move || table.get().is_some()>
-            <h3>"The cost of hindsight"</h3>
-            <DataTable
-                label="The cost of hindsight"
-                rows=Signal::derive(move || table.get().map(|rows| (*rows).clone()))
-                stale=table.stale
-            />
-        </Show>
+        <ResultView of=table.standing>
+            <Show when=move || table.get().is_some()>
+                <h3>"The cost of hindsight"</h3>
+                <DataTable
+                    label="The cost of hindsight"
+                    rows=Signal::derive(move || table.get().map(|rows| (*rows).clone()))
+                />
+            </Show>
+        </ResultView>
     }
 }

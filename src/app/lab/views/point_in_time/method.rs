@@ -3,8 +3,8 @@
 use super::super::{Answer, split_axis};
 use super::{as_of, candidate_names};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
-use crate::app::client::work::Followed;
 use crate::app::controls::{DataTable, TableRows};
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::format::{self, lower_first};
 use crate::inspect::Track;
@@ -209,7 +209,7 @@ fn deflation(shown: &Shown, tracks: &[Track]) -> Option<String> {
 #[component]
 pub fn Method() -> impl IntoView {
     let lab = Lab::get();
-    let found = Followed::new(move || {
+    let found = lab.results.follow(move || {
         let shown = lab.shown()?;
         let count = shown.run().model.select()?.models.len();
         let tracks = try_join_all((0..count).map(|candidate| {
@@ -218,18 +218,19 @@ pub fn Method() -> impl IntoView {
         Some(async move { Ok(Answer { shown, value: tracks.await? }) })
     });
     view! {
-        <Show when=move || found.get().is_some()>
-            <h3>"The method beside each fixed candidate"</h3>
-            <DataTable
-                label="Method and candidates"
-                rows=Signal::derive(move || {
-                    found.get().and_then(|found| beside(&found.shown, &found.value))
-                })
-                stale=found.stale
-            />
-            <p class="note">
-                {move || found.get().and_then(|found| deflation(&found.shown, &found.value))}
-            </p>
-        </Show>
+        <ResultView of=found.standing>
+            <Show when=move || found.get().is_some()>
+                <h3>"The method beside each fixed candidate"</h3>
+                <DataTable
+                    label="Method and candidates"
+                    rows=Signal::derive(move || {
+                        found.get().and_then(|found| beside(&found.shown, &found.value))
+                    })
+                />
+                <p class="note">
+                    {move || found.get().and_then(|found| deflation(&found.shown, &found.value))}
+                </p>
+            </Show>
+        </ResultView>
     }
 }

@@ -4,6 +4,7 @@
 use super::cells::{Refit, Snapshot, TestRows, Validations};
 use super::{as_of, candidate_names};
 use crate::app::controls::{DataTable, TableRows};
+use crate::app::host;
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown};
 use crate::format;
@@ -81,8 +82,10 @@ pub fn NestedTable() -> impl IntoView {
                 Some(shown.layout().calendar.spoken(as_of(&shown, lab.split(&shown))?))
             })
         };
+        let section = NodeRef::<leptos::html::Section>::new();
+        Effect::new(move |_| section.get().map(|section| host::bring_into_view(&section)));
         view! {
-            <section class="nested" aria-label="Opened cell">
+            <section class="nested opened" aria-label="Opened cell" node_ref=section>
                 <h3>
                     <span>{title}" in "{date}</span>
                     <button

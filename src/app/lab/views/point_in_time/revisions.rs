@@ -5,6 +5,7 @@ use super::as_of;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, heat};
 use crate::app::controls::Select;
 use crate::app::memo::memo;
+use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::format::number;
 use crate::inspect::Releases;
@@ -158,29 +159,31 @@ pub fn Revisions() -> impl IntoView {
         })
     };
     view! {
-        <Show when=move || column.read().is_some()>
-            <div class="actions">
-                <Select
-                    label="Series"
-                    choices=Signal::derive(move || {
-                        columns
-                            .get()
-                            .into_iter()
-                            .map(|(name, _)| (name.clone(), name))
-                            .collect_vec()
-                    })
-                    value=Signal::derive(move || {
-                        column.get().map(|(name, _)| name).unwrap_or_default()
-                    })
-                    on_change=move |name| wanted.set(name)
-                />
-                <EntitySelect />
-            </div>
-            <div class="pair">
-                <Chart plot=Signal::derive(move || plot(false)) stale=found.stale />
-                <Chart plot=Signal::derive(move || plot(true)) stale=found.stale />
-            </div>
-        </Show>
+        <ResultView of=found.standing>
+            <Show when=move || column.read().is_some()>
+                <div class="actions">
+                    <Select
+                        label="Series"
+                        choices=Signal::derive(move || {
+                            columns
+                                .get()
+                                .into_iter()
+                                .map(|(name, _)| (name.clone(), name))
+                                .collect_vec()
+                        })
+                        value=Signal::derive(move || {
+                            column.get().map(|(name, _)| name).unwrap_or_default()
+                        })
+                        on_change=move |name| wanted.set(name)
+                    />
+                    <EntitySelect />
+                </div>
+                <div class="pair">
+                    <Chart plot=Signal::derive(move || plot(false)) />
+                    <Chart plot=Signal::derive(move || plot(true)) />
+                </div>
+            </Show>
+        </ResultView>
     }
 }
 

@@ -84,10 +84,13 @@ pub fn Handles(
             let edge = edge.get_untracked()?;
             let scene = scene.get_untracked()?;
             lab.focus.split.set(Some(chosen.get_untracked()));
-            lab.draft.set_setting(
-                &format!("/runs/{}/split/{key}", scene.index),
-                (value.round() as usize).clamp(edge.least, edge.most.max(edge.value)),
-            );
+            let value = (value.round() as usize).clamp(edge.least, edge.most.max(edge.value));
+            // A click that moves nothing must not fix a purge that follows the horizon.
+            if value != edge.value {
+                let follows = key == "purge" && value == scene.layout.reach.overlap();
+                let pointer = format!("/runs/{}/split/{key}", untrack(|| lab.run()));
+                lab.draft.set_setting(&pointer, (!follows).then_some(value));
+            }
             Some(())
         };
         // How far from the edge it was grabbed.

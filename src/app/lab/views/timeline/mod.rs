@@ -6,9 +6,11 @@ mod picture;
 
 use crate::app::charts::axis::Extent;
 use crate::app::charts::{Axis, Drawing, Ink, Key, LEFT, RIGHT, SaveButtons};
+use crate::app::client::Standing;
 use crate::app::controls::Stepper;
 use crate::app::host::pointer_in;
 use crate::app::memo::{memo, memo_unless};
+use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::experiment::{Experiment, Run};
 use crate::inspect::Layout;
@@ -148,13 +150,20 @@ pub fn Timeline() -> impl IntoView {
         ))
     };
     let reuse = move || {
-        let reuse = lab.shown()?.result().scored.reuse;
+        let reuse =
+            lab.shown().filter(|_| lab.results.standing.read().is_current())?.result().scored.reuse;
         Some(format!(
             "Fitted {}, and reused {}.",
             crate::words::counted(reuse.fitted as usize, "model"),
             crate::words::grouped(reuse.reused as usize)
         ))
     };
+    let standing = memo(move || match scene.get() {
+        Some(scene) if Arc::ptr_eq(&scene.experiment, &lab.draft.get()) => {
+            lab.results.layout_standing(&scene.experiment)
+        }
+        _ => Standing::OutOfDate,
+    });
     let key = move |role: Role| {
         let look = if matches!(role, Role::Purge | Role::Embargo) { role.name() } else { "box" };
         let applies = move || role != Role::Embargo || !split.read().embargo.is_empty();
@@ -185,7 +194,7 @@ pub fn Timeline() -> impl IntoView {
                         <Key ink=Ink::Validate look="box" name="Validate" />
                     </Show>
                     <span
-                        class="note"
+                        class="note hint"
                         hidden=move || {
                             scene
                                 .get()
@@ -202,47 +211,49 @@ pub fn Timeline() -> impl IntoView {
                     on_change=move |index| lab.focus.choose_split(index)
                 />
             </header>
-            <div class="stage" node_ref=holder>
-                <svg
-                    role="img"
-                    aria-label=move || {
-                        scene
-                            .get()
-                            .map(|scene| {
-                                format!(
-                                    "The series and its splits. Split {}: {}",
-                                    chosen.get() + 1,
-                                    scene.dates(&split.read()),
-                                )
-                            })
-                    }
-                    height=move || rows.read().bottom() + 22.0
-                    on:click=move |event| choose(event).unwrap_or(())
-                    on:pointermove=move |event| {
-                        hovered.set(pointer(&event).map(|(period, _)| period))
-                    }
-                    on:pointerleave=move |_| hovered.set(None)
-                >
-                    <picture::Patterns />
-                    {move || Some(picture::shading(&split.read(), ruler.get()?))}
-                    {move || Some(picture::series(&layout.get()?, ruler.get()?))}
-                    {move || Some(picture::breaks(&*scene.get()?, ruler.get()?))}
-                    {move || Some(rows.read().draw(&*scene.get()?, chosen.get(), ruler.get()?))}
-                    {move || Some(
-                        picture::axis(&layout.get()?, ruler.get()?, rows.read().bottom()),
-                    )}
-                </svg>
-                <handles::Handles scene ruler split chosen holder />
-            </div>
-            <div class="actions spread">
-                <p class="note">{caption}</p>
-                <div class="legend">
-                    <p class="help rebuilds">{reuse}</p>
-                    <SaveButtons draw=Callback::new(move |()| Drawing::of_element(
-                        &holder.get_untracked()?.first_element_child()?,
-                    )) />
+            <ResultView of=standing>
+                <div class="stage" node_ref=holder>
+                    <svg
+                        role="img"
+                        aria-label=move || {
+                            scene
+                                .get()
+                                .map(|scene| {
+                                    format!(
+                                        "The series and its splits. Split {}: {}",
+                                        chosen.get() + 1,
+                                        scene.dates(&split.read()),
+                                    )
+                                })
+                        }
+                        height=move || rows.read().bottom() + 22.0
+                        on:click=move |event| choose(event).unwrap_or(())
+                        on:pointermove=move |event| {
+                            hovered.set(pointer(&event).map(|(period, _)| period))
+                        }
+                        on:pointerleave=move |_| hovered.set(None)
+                    >
+                        <picture::Patterns />
+                        {move || Some(picture::shading(&split.read(), ruler.get()?))}
+                        {move || Some(picture::series(&layout.get()?, ruler.get()?))}
+                        {move || Some(picture::breaks(&*scene.get()?, ruler.get()?))}
+                        {move || Some(rows.read().draw(&*scene.get()?, chosen.get(), ruler.get()?))}
+                        {move || Some(
+                            picture::axis(&layout.get()?, ruler.get()?, rows.read().bottom()),
+                        )}
+                    </svg>
+                    <handles::Handles scene ruler split chosen holder />
                 </div>
-            </div>
+                <div class="actions spread">
+                    <p class="note">{caption}</p>
+                    <div class="legend">
+                        <p class="help rebuilds">{reuse}</p>
+                        <SaveButtons draw=Callback::new(move |()| Drawing::of_element(
+                            &holder.get_untracked()?.first_element_child()?,
+                        )) />
+                    </div>
+                </div>
+            </ResultView>
         </section>
     }
 }

@@ -1,0 +1,191 @@
+//! Works out what newly opened files are for.
+
+use super::{Aim, Intake};
+use crate::app::client::marking;
+use crate::app::host;
+use crate::app::state::{address, recent};
+use crate::app::uploads::are_namesakes;
+use crate::classroom::homework::HandIn;
+use crate::data::reading::check_size;
+use crate::data::source::{Data, FileChoices};
+use crate::experiment::Experiment;
+use crate::experiment::changes::Part;
+use crate::refusal::{Refusal, Result};
+use crate::words::{listed, quoted};
+use futures::{StreamExt, stream};
+use itertools::Itertools;
+use leptos::prelude::*;
+use web_sys::Blob;
+
+fn names(files: &[FileChoices]) -> String {
+    listed(files.iter().map(|choices| quoted(&choices.file)))
+}
+
+/// Among `opened`, the file with the contents that `wanted` names, or else with its name.
+fn counterpart<'a>(wanted: &FileChoices, opened: &'a [FileChoices]) -> Option<&'a FileChoices> {
+    let same = opened.iter().find(|new| new.fingerprint == wanted.fingerprint);
+    let named = || opened.iter().find(|new| new.file == wanted.file);
+    same.or_else(named).or_else(|| opened.iter().find(|new| are_namesakes(&new.file, &wanted.file)))
+}
+
+/// Ties each file of `data` that has no fingerprint to its counterpart among `opened`.
+fn stamp(data: &mut Data, opened: &[FileChoices]) {
+    for wanted in data.files_mut().filter(|wanted| wanted.fingerprint.is_none()) {
+        wanted.fingerprint = counterpart(wanted, opened).and_then(|new| new.fingerprint.clone());
+    }
+}
+
+impl Intake {
+    /// Opens data files and an experiment, together or alone, or homework to mark.
+    pub fn open(self, files: Vec<(String, Blob)>) {
+        let joining = std::mem::take(&mut *self.joining.write_value());
+        self.attempt(move || self.sort_out(files.clone(), joining));
+    }
+
+    async fn sort_out(self, files: Vec<(String, Blob)>, joining: bool) -> Result<()> {
+        let mut documents = Vec::new();
+        let mut tables = Vec::new();
+        for (name, blob) in files {
+            check_size("The file", blob.size() as u64)
+                .map_err(|refusal| Refusal::new(format!("{name}: {refusal}")))?;
+            let unreadable = |_| {
+                Refusal::new(format!(
+                    "{} cannot be read. If it is a folder, open the files in it.",
+                    quoted(&name)
+                ))
+            };
+            if name.to_lowercase().ends_with(".json") {
+                let start = host::bytes(&blob, 0, Experiment::MOST_BYTES + 1).await;
+                documents.push((name.clone(), start.map_err(unreadable)?));
+            } else {
+                // A copy, since the file on disk may change or go.
+                tables.push((name.clone(), host::copy(&blob).await.map_err(unreadable)?));
+            }
+        }
+        if documents.iter().any(|(_, bytes)| HandIn::from_bytes(bytes).is_some()) {
+            documents.extend(tables.into_iter().map(|(name, _)| (name, Vec::new())));
+            return self.mark(documents).await;
+        }
+        let missing = self.missing().await;
+        let mut opened = Vec::new();
+        for (name, blob) in tables {
+            let upload = self.library.store.add(name.clone(), blob).await?;
+            // The experiment keeps the name on disk, by which the replay command finds the file.
+            opened.push(FileChoices { file: name, ..upload.choices().await? });
+        }
+        if let Some((name, bytes)) = documents.pop() {
+            let mut experiment = Experiment::from_bytes(&bytes)
+                .map_err(|refusal| Refusal::new(format!("{name}: {refusal}")))?;
+            stamp(&mut experiment.data, &opened);
+            self.refused.set(None);
+            self.reviewing.set(false);
+            self.switch_to(&format!("Opened {}.", quoted(&name)), Part::ALL, experiment);
+            return Ok(());
+        }
+        let mut current = Experiment::clone(&self.lab.draft.peek());
+        if missing.iter().any(|wanted| counterpart(wanted, &opened).is_some()) {
+            // If its contents are not the ones that the link names, reading says so.
+            stamp(&mut current.data, &opened);
+            self.lab.draft.amend(current);
+            return Ok(());
+        }
+        if joining && current.data.generate.is_none() {
+            return self.join(opened).await;
+        }
+        self.renew_or_take_up(current.data, opened).await
+    }
+
+    /// The files of the experiment that this browser does not have.
+    async fn missing(self) -> Vec<FileChoices> {
+        let mut missing = Vec::new();
+        for (_, choices) in self.lab.draft.peek().data.files() {
+            if !choices.file.is_empty() && self.library.store.find(choices).await.is_none() {
+                missing.push(choices.clone());
+            }
+        }
+        missing
+    }
+
+    /// Files that are new versions of those in use take their place in the experiment.
+    async fn renew_or_take_up(self, mut data: Data, opened: Vec<FileChoices>) -> Result<()> {
+        let mut left = opened.clone();
+        let mut renewed = Vec::new();
+        for own in data.files_mut().filter(|own| !own.file.is_empty()) {
+            let Some(new) = counterpart(own, &left).cloned() else { continue };
+            left.retain(|other| *other != new);
+            if own.fingerprint != new.fingerprint {
+                own.file.clone_from(&new.file);
+                own.fingerprint.clone_from(&new.fingerprint);
+                renewed.push(new);
+            }
+        }
+        if !left.is_empty() {
+            return self.take_up(opened, false).await;
+        }
+        self.reviewing.set(true);
+        let done = format!(
+            "The experiment now uses the new {}. The earlier file is kept.",
+            names(&renewed)
+        );
+        self.adopt(data, Aim::Keep(done)).await
+    }
+
+    pub(super) async fn join(self, files: Vec<FileChoices>) -> Result<()> {
+        let mut data = self.lab.draft.peek().data.clone();
+        let is_new = |new: &FileChoices| {
+            data.files().iter().all(|(_, old)| old.fingerprint != new.fingerprint)
+        };
+        let files = files.into_iter().filter(is_new).collect_vec();
+        let done = format!("Joined {}.", names(&files));
+        data.join.extend(files);
+        self.reviewing.set(true);
+        self.adopt(data, Aim::Keep(done)).await
+    }
+
+    /// Goes back to the last work on these files, or starts on them afresh. With `or_more`, that
+    /// work may have joined others to them.
+    pub(super) async fn take_up(self, files: Vec<FileChoices>, or_more: bool) -> Result<()> {
+        let fingerprints = files.iter().filter_map(|file| file.fingerprint.clone()).collect_vec();
+        let is_on_them = |work: &recent::Work| {
+            !work.has_brief
+                && work.files.starts_with(&fingerprints)
+                && (or_more || work.files.len() == files.len())
+        };
+        let last = recent::all().into_iter().filter(is_on_them).find_map(|work| {
+            let experiment = address::experiment(&work.fragment).ok()?;
+            experiment.data.example.is_none().then_some((work, experiment))
+        });
+        let Some((work, experiment)) = last else {
+            self.reviewing.set(true);
+            let done = format!("Started on {}.", names(&files));
+            return self.adopt(Data::of_files(files), Aim::Afresh(done)).await;
+        };
+        self.refused.set(None);
+        self.reviewing.set(false);
+        self.switch_to(
+            &format!("Opened your last experiment on {}.", names(&files)),
+            Part::ALL,
+            experiment,
+        );
+        if self.lab.draft.refusal.read_untracked().is_none() {
+            self.lab.draft.resume(work.id);
+            address::follow_focus(self.lab, &work.fragment);
+        }
+        Ok(())
+    }
+
+    async fn mark(self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+        if self.lab.draft.brief().homework {
+            return Err(Refusal::new(
+                "This page is for doing the homework. Hand that file to your instructor.",
+            ));
+        }
+        self.marking.set((Vec::new(), files.len()));
+        let mut marked =
+            stream::iter(files).map(marking::mark_named).buffered(2 * host::pool::size());
+        while let Some(file) = marked.next().await {
+            self.marking.write().0.push(file);
+        }
+        Ok(())
+    }
+}
