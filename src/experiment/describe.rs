@@ -1,5 +1,6 @@
 //! An experiment in words.
 
+use crate::format::upper_first;
 use super::settings;
 use super::settings::Placed;
 use super::spec::Experiment;
@@ -170,7 +171,7 @@ fn target_in_full(experiment: &Experiment) -> String {
         }),
         (actual == Actual::First).then(|| "scored against its first release".into()),
     ];
-    [target(experiment)].into_iter().chain(more.into_iter().flatten()).join(", ")
+    [upper_first(&target(experiment))].into_iter().chain(more.into_iter().flatten()).join(", ")
 }
 
 fn study_in_full(experiment: &Experiment, study: &Study) -> String {

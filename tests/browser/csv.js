@@ -1,8 +1,8 @@
-/** Rows of a CSV without quoted cells. */
+const cells = (line) =>
+  [...`,${line}`.matchAll(/,(?:"((?:[^"]|"")*)"|([^,]*))/g)].map(([, quoted, plain]) => quoted?.replaceAll('""', '"') ?? plain);
+
+/** A table's rows by column name. No cell may span lines. */
 export function rows(csv) {
-  const [header, ...lines] = csv
-    .trim()
-    .split("\n")
-    .map((line) => line.split(","));
-  return lines.map((cells) => Object.fromEntries(header.map((name, index) => [name, cells[index]])));
+  const [header, ...lines] = csv.trim().split("\n").map(cells);
+  return lines.map((line) => Object.fromEntries(header.map((name, index) => [name, line[index]])));
 }

@@ -113,7 +113,7 @@ test("one click compares all ensembles, and the error splits into bias, variance
   await openEnsemble(lab, curved({ kind: "tree" }));
   await lab.click("Compare all ensembles");
   await expect(lab.region("Runs").getByRole("listitem")).toHaveText([
-    /single/,
+    /^A regression tree/,
     /committee/,
     /fold-ensemble/,
     /bagging/,

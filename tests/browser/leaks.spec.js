@@ -54,7 +54,7 @@ test("pinned runs are named by their differences and compared on shared dates", 
     /Run B calls [78]\d% of moves, but it leaks.*same models call (4[89]|5[012])%/,
   );
   await lab.click("Scores", "tab");
-  await expect(lab.region("Differences between runs")).toContainText(/682.*More than luck/);
+  await expect(lab.region("Differences between runs")).toContainText(/682.*Better, by more than luck/);
   await expect(lab.region("All scores")).toContainText(/What luck gives.*Always long.*Balanced accuracy/);
   await lab.expectReplays(["comparisons"]);
   await page.reload();

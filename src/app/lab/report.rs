@@ -34,7 +34,7 @@ fn settings(shown: &Shown, breakdowns: &[Breakdown]) -> Vec<Entry> {
         Entry {
             heading: format!("Run {}", experiment.runs[index].name),
             text: format!(
-                "{words}. {} {score}{}{marks}",
+                "{}. {} {score}{}{marks}", upper_first(&words),
                 metric.label(),
                 traded.unwrap_or_default()
             ),
@@ -65,7 +65,7 @@ pub fn Report(tour: Signal<Vec<View>>, link: Signal<String>, close: Callback<()>
     let entry = |Entry { heading, text }| {
         view! {
             <dt>{heading}</dt>
-            <dd>{upper_first(&text)}</dd>
+            <dd>{text}</dd>
         }
     };
     let is_ready =
