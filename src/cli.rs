@@ -1,7 +1,7 @@
 //! The replay command: files in, CSV out.
 
+use crate::classroom::gradebook::{self, Entry, Marked};
 use crate::classroom::homework::HandIn;
-use crate::classroom::marking::{self, Marked};
 use crate::data::reading::{Reading, check_size};
 use crate::data::source::{Data, FileChoices};
 use crate::data::summary::Summary;
@@ -14,6 +14,7 @@ use crate::refusal::{Refusal, Result};
 use crate::run::Session;
 use crate::words::{listed, quoted};
 use clap::Parser;
+use itertools::Itertools;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -161,7 +162,10 @@ fn open(path: &Path, notices: &mut Vec<String>) -> Result<Session> {
     let bytes = bytes_of(path)?;
     let experiment = HandIn::from_bytes(&bytes)
         .map_or_else(|| Experiment::from_bytes(&bytes), |file| Ok(file?.experiment))?;
-    let folder = path.parent().unwrap_or(Path::new(""));
+    session_of(experiment, path.parent().unwrap_or(Path::new("")), notices)
+}
+
+fn session_of(experiment: Experiment, folder: &Path, notices: &mut Vec<String>) -> Result<Session> {
     let files = experiment
         .data
         .generate
@@ -200,19 +204,52 @@ fn write_script(
         .map_err(|error| Refusal::new(format!("Cannot write to {}: {error}.", into.display())))
 }
 
-fn mark(path: &Path) -> Marked {
-    let marked = || {
-        let file = HandIn::expected(&bytes_of(path)?)?;
-        file.mark().map(|marks| (file, marks))
+/// Marks the homework among `paths`, also inside zips. `None` if there is none. The teacher's data
+/// is looked for among them too, and then beside the first.
+fn mark(paths: &[PathBuf], notices: &mut Vec<String>) -> Option<Vec<Entry>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let bytes = bytes_of(path);
+        let inside =
+            import::documents_in(bytes.as_deref().unwrap_or_default(), Experiment::MOST_BYTES + 1);
+        if inside.is_empty() {
+            files.push((name, bytes.and_then(|bytes| HandIn::expected(&bytes))));
+        }
+        files.extend(inside.into_iter().map(|(name, bytes)| (name, HandIn::expected(&bytes))));
+    }
+    let hand_ins = files.iter().filter_map(|(_, file)| file.as_ref().ok()).cloned().collect_vec();
+    let is_meant =
+        |path: &PathBuf| bytes_of(path).is_ok_and(|bytes| HandIn::from_bytes(&bytes).is_some());
+    if hand_ins.is_empty() && !paths.iter().any(is_meant) {
+        return None;
+    }
+    let wanted =
+        hand_ins.iter().filter_map(HandIn::withheld).flat_map(|withheld| withheld.data.files());
+    let wanted = wanted.map(|(_, choices)| choices.file.clone()).collect_vec();
+    files.retain(|(name, _)| !wanted.contains(name));
+    let given = paths.iter().find(|path| wanted.iter().any(|name| path.ends_with(name)));
+    let folder = given.unwrap_or(&paths[0]).parent().unwrap_or(Path::new(""));
+    let mut last = None::<Session>;
+    let mut mark = |hand_in: HandIn| {
+        let experiment = hand_in.to_mark();
+        let session = match last.take().filter(|last| last.experiment.data == experiment.data) {
+            Some(last) => last.varied(experiment)?,
+            None => session_of(experiment, folder, notices)?,
+        };
+        Ok(Marked { marks: hand_in.mark(last.insert(session))?, hand_in })
     };
-    (path.file_name().unwrap_or_default().to_string_lossy().into(), marked())
+    let entries = files
+        .into_iter()
+        .map(|(file, hand_in)| Entry { file, outcome: hand_in.and_then(&mut mark) });
+    Some(gradebook::cross_checked(entries.collect()))
 }
 
 fn replay(paths: &[PathBuf], table: Option<Table>, notices: &mut Vec<String>) -> Result<Vec<u8>> {
-    let is_homework =
-        |path: &PathBuf| bytes_of(path).is_ok_and(|bytes| HandIn::from_bytes(&bytes).is_some());
-    if table.is_none() && paths.iter().any(is_homework) {
-        return Ok(marking::csv(&paths.iter().map(|path| mark(path)).collect::<Vec<_>>()));
+    if table.is_none()
+        && let Some(entries) = mark(paths, notices)
+    {
+        return Ok(gradebook::csv(&entries));
     }
     let [path] = paths else {
         return Err(Refusal::new(

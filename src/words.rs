@@ -25,6 +25,11 @@ pub fn quoted(text: &str) -> String {
     format!("“{}”", shortened(text, 60))
 }
 
+/// Text as it must be written inside HTML or SVG.
+pub fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
 /// The first few of `items`, and how many more there are.
 pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
     const SHOWN: usize = 12;

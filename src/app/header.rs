@@ -49,13 +49,16 @@ pub fn PresentButton() -> impl IntoView {
     let presentation = Presentation::get();
     view! {
         <button class="present" on:click=move |_| presentation.toggle()>
-            {move || if presentation.on.get() { "Stop presenting" } else { "Present" }}
+            "Present"
         </button>
     }
 }
 
 #[component]
-pub fn CopyLink(link: Signal<String>) -> impl IntoView {
+pub fn CopyLink(
+    link: Signal<String>,
+    #[prop(default = "Copy link")] label: &'static str,
+) -> impl IntoView {
     let copied = RwSignal::new(false);
     let copy = move |_| {
         let link = link.get_untracked();
@@ -71,8 +74,13 @@ pub fn CopyLink(link: Signal<String>) -> impl IntoView {
         });
     };
     view! {
-        <button class="primary copy" aria-live="polite" on:click=copy>
-            {move || if copied.get() { "Copied" } else { "Copy link" }}
+        <button
+            class="primary copy"
+            aria-live="polite"
+            disabled=move || link.read().is_empty()
+            on:click=copy
+        >
+            {move || if copied.get() { "Copied" } else { label }}
         </button>
     }
 }

@@ -58,9 +58,14 @@ fn mount() {
         let route = Route::provide();
         let presentation = presentation::Presentation::provide();
         let page = move || {
-            presentation.on.set(false);
+            let place = route.place.get();
+            // A class can go on from one lesson to the next.
+            if !matches!(place, Place::Lesson(_)) {
+                presentation.on.set(false);
+            }
             window().scroll_to_with_x_and_y(0.0, 0.0);
-            match route.place.get() {
+            match place {
+                Place::Embed(fragment) => view! { <lessons::Embedded fragment /> }.into_any(),
                 Place::Front => view! { <lessons::FrontPage /> }.into_any(),
                 Place::Lessons => view! { <lessons::Contents /> }.into_any(),
                 Place::Lesson(slug) => view! { <lessons::Lesson slug /> }.into_any(),
@@ -71,7 +76,12 @@ fn mount() {
         view! {
             <notice::Notice />
             <lab::Dropzone />
-            <div class:presenting=presentation.on>{page}</div>
+            <div
+                class:presenting=presentation.on
+                style=move || format!("--scale:{}", presentation.scale.get())
+            >
+                {page}
+            </div>
         }
     });
 }

@@ -1,13 +1,16 @@
 //! A mystery series for each student, and the file that is handed in.
 
+use super::brief::{Brief, Withheld};
+use crate::data::checksum::fingerprint;
 use crate::data::simulate::World;
 use crate::experiment::{Experiment, starts};
 use crate::random::Seed;
 use crate::refusal::{Refusal, Result};
 use crate::sample::Fingerprint;
+use crate::setting::is_default;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// How many periods follow the student's series, for the final test.
 pub const SEALED: usize = 500;
@@ -26,14 +29,25 @@ pub fn plain_id(id: &str) -> String {
     id.split_whitespace().collect::<String>().to_lowercase()
 }
 
-/// The title counts too, so that the next homework is another series.
-pub fn seed(title: &str, student: &str) -> u32 {
-    Seed::new(0).named(title).named("\n").named(&plain_id(student)).stream().next_u32()
+/// Each homework is another series for each student. One from before seals goes by its title alone.
+pub fn seed(brief: &Brief, student: &str) -> u32 {
+    let homework = Seed::new(0).named(&brief.title).named("\n").named(&plain_id(student));
+    brief.seal.as_ref().map_or(homework, |seal| homework.named(&seal.start)).stream().next_u32()
 }
 
-/// What `student` starts from.
-pub fn of(experiment: &Experiment, title: &str, student: &str) -> Experiment {
-    Experiment { seed: seed(title, student), study: None, ..setting(experiment) }
+/// What `student` works on.
+pub fn of(experiment: &Experiment, brief: &Brief, student: &str) -> Experiment {
+    if brief.withheld.is_some() {
+        return experiment.clone();
+    }
+    Experiment { seed: seed(brief, student), study: None, ..setting(experiment) }
+}
+
+/// Tells one assignment from any other by its contents, however far a student has got with it.
+/// Browsers store it, so it must stay the same in every release.
+pub fn identity(brief: &Brief, experiment: &Experiment) -> String {
+    let data = experiment.data.without_fingerprints();
+    fingerprint(json!([brief, data, experiment.target]).to_string().as_bytes())
 }
 
 /// For each run, a number that tells it from other configurations. Its name is no part of that.
@@ -53,13 +67,38 @@ pub struct HandIn {
     pub student: String,
     /// How many configurations were tried.
     pub tried: usize,
-    /// The student's answer, given before the sealed test.
+    /// The student's answer about a mystery series, given before the sealed test.
+    #[serde(default)]
     pub sees_signal: bool,
+    /// The student's written answer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub answer: String,
+    /// That of the link. Early files have only its title.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub brief: Option<Brief>,
     /// With the one run that the student stands by.
     pub experiment: Experiment,
 }
 
 impl HandIn {
+    pub fn brief(&self) -> Brief {
+        self.brief.clone().unwrap_or_else(|| Brief {
+            title: self.homework.clone(),
+            homework: true,
+            ..Brief::default()
+        })
+    }
+
+    pub fn withheld(&self) -> Option<&Withheld> {
+        self.brief.as_ref()?.withheld.as_ref()
+    }
+
+    /// The student's run, on the teacher's whole data if some was withheld.
+    pub fn to_mark(&self) -> Experiment {
+        let data = self.withheld().map_or(&self.experiment.data, |withheld| &withheld.data);
+        Experiment { data: data.clone(), ..self.experiment.clone() }
+    }
+
     /// `None` if the bytes are not meant as one.
     pub fn from_bytes(bytes: &[u8]) -> Option<Result<Self>> {
         let value =

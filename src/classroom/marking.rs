@@ -2,9 +2,9 @@
 //! trust.
 
 use super::homework::{self, HandIn, SEALED};
+use super::own_data;
 use crate::data::simulate::World;
-use crate::experiment::Checked;
-use crate::export::{Row, Sheet, row};
+use crate::experiment::Experiment;
 use crate::judge::{self, Finding};
 use crate::refusal::{Refusal, Result};
 use crate::run::Session;
@@ -12,15 +12,19 @@ use crate::sample::Forecasts;
 use crate::score::deflated::Search;
 use crate::score::{Forecaster, Metric, Trade};
 use crate::split::{Holdout, Splitter};
-use crate::words::key_of;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use std::rc::Rc;
 
 /// Sharpe ratios are per year, and before costs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Marks {
     /// Of the backtest, which takes no account of the other tries.
     pub finding: Finding,
+    /// What the class is compared by, with the backtest's score and the sealed test's.
+    pub metric: Metric,
+    pub claimed: Option<f64>,
+    pub sealed: Option<f64>,
     pub claimed_sharpe: Option<f64>,
     pub deflated_sharpe: Option<f64>,
     pub sealed_sharpe: Option<f64>,
@@ -29,7 +33,7 @@ pub struct Marks {
     pub true_sharpe: Option<f64>,
     /// The feature that predicts, if one does.
     pub signal: Option<String>,
-    /// The backtest's leaks, and a seed that is not the student's.
+    /// The backtest's leaks, and what is not as the homework was set.
     pub flags: Vec<String>,
 }
 
@@ -41,96 +45,88 @@ pub fn deflated(session: &Session, forecasts: &Forecasts, tried: usize) -> Optio
     Search::by_luck(&account, tried, session.scoring().horizon)?.deflated()
 }
 
+pub const DIFFERS: &str = "differs from the assignment";
+
+/// What the student saw, and the same with the sealed periods after it.
+struct Sitting {
+    seen: Session,
+    whole: Experiment,
+    sealed: usize,
+}
+
 impl HandIn {
-    pub fn mark(&self) -> Result<Marks> {
-        let (Some(World::Mystery(world)), [_]) =
-            (&self.experiment.data.generate, &self.experiment.runs[..])
-        else {
+    /// `whole` is the session of [`Self::to_mark`].
+    fn sitting(&self, whole: &Session) -> Result<Sitting> {
+        let mut longer = Experiment::clone(&whole.experiment);
+        if let Some(withheld) = self.withheld() {
+            let sealed = own_data::sealed_periods(whole, &withheld.after)?;
+            let history = Rc::new(own_data::until(whole, &withheld.after));
+            return Ok(Sitting {
+                seen: Session::open(whole.experiment.clone(), Some(history), None)?,
+                whole: longer,
+                sealed,
+            });
+        }
+        let seen = whole.varied(longer.clone())?;
+        let Some(World::Mystery(world)) = &mut longer.data.generate else {
             return Err(Refusal::new(
-                "Homework holds one run on a mystery series, and this file does not.",
+                "This homework is neither on a mystery series nor on withheld data.",
             ));
         };
-        let session = Session::open(Checked::new(self.experiment.clone())?, None, None)?;
-        let backtest = session.backtest(0)?;
+        world.periods += SEALED;
+        // No label of the sealed test holds a return that the student has seen.
+        Ok(Sitting {
+            sealed: SEALED.saturating_sub(seen.recipe().reach.overlap()),
+            seen,
+            whole: longer,
+        })
+    }
+
+    /// Marks it on `session`, which is that of [`Self::to_mark`].
+    pub fn mark(&self, session: &Session) -> Result<Marks> {
+        if self.experiment.runs.len() != 1 {
+            return Err(Refusal::new("Homework holds one run, and this file does not."));
+        }
+        let Sitting { seen, mut whole, sealed } = self.sitting(session)?;
+        let backtest = seen.backtest(0)?;
         let marks = backtest.plan()?.marks;
         let claimed = backtest.test_all(false)?.claimed;
-        // No label of the sealed test holds a return that the student has seen.
-        let unseen = SEALED.saturating_sub(session.recipe().reach.overlap());
-        let sealed = session.varied(self.experiment.changed(|new| {
-            let mut longer = world.clone();
-            longer.periods += SEALED;
-            new.data.generate = Some(World::Mystery(longer));
-            new.runs[0].split = Splitter::Holdout(Holdout { test: unseen, purge: None });
-            new.runs[0].leaks.clear();
-        })?)?;
-        let tested = sealed.backtest(0)?.test_all(true)?;
-        let [claim, outcome, truth] =
-            [&claimed, &tested.claimed, &tested.fresh].map(|all| sealed.scorecard(all).model);
-        let foreign = self.experiment.seed != homework::seed(&self.homework, &self.student);
-        let leaks = marks.into_iter().filter(|mark| mark.leaks).map(|mark| mark.label);
+        whole.runs[0].split = Splitter::Holdout(Holdout { test: sealed, purge: None });
+        whole.runs[0].leaks.clear();
+        let whole = session.varied(whole)?;
+        let tested = whole.backtest(0)?.test_all(true)?;
+        let claim = seen.scorecard(&claimed).model;
+        let [outcome, truth] =
+            [&tested.claimed, &tested.fresh].map(|all| whole.scorecard(all).model);
+        let metric = self.withheld().map_or(Metric::Sharpe, |withheld| withheld.metric);
+        let mut flags = marks
+            .into_iter()
+            .filter(|mark| mark.leaks)
+            .map(|mark| mark.label)
+            .unique()
+            .collect_vec();
+        let mut signal = None;
+        if let Some(World::Mystery(world)) = &seen.experiment.data.generate {
+            signal = world.secret(seen.seed());
+            if self.experiment.seed != homework::seed(&self.brief(), &self.student) {
+                flags.push("not this student's series".into());
+            }
+        }
+        if self.brief().is_broken_by(&self.experiment) {
+            flags.push(DIFFERS.into());
+        }
         Ok(Marks {
-            finding: judge::verdict(&backtest, &claimed, None)?.finding,
+            finding: judge::verdict(&backtest, &claimed, self.withheld().map(|_| metric))?.finding,
+            metric,
+            claimed: claim.get(metric),
+            sealed: outcome.get(metric),
             claimed_sharpe: claim.get(Metric::Sharpe),
-            deflated_sharpe: deflated(&session, &claimed, self.tried),
+            deflated_sharpe: deflated(&seen, &claimed, self.tried),
             sealed_sharpe: outcome.get(Metric::Sharpe),
             sealed_hit_ratio: outcome.get(Metric::HitRatio),
             true_sharpe: truth.get(Metric::Sharpe),
-            signal: world.secret(session.seed()),
-            flags: leaks
-                .chain(foreign.then(|| "not this student's series".into()))
-                .unique()
-                .collect(),
+            signal,
+            flags,
         })
     }
-}
-
-/// A file by its name, and what came of it. One that cannot be marked costs only its own row.
-pub type Marked = (String, Result<(HandIn, Marks)>);
-
-row! {
-    #[derive(Default)]
-    struct MarkRow {
-        file: String,
-        homework: String,
-        student: String,
-        tried: Option<usize>,
-        sees_signal: Option<bool>,
-        has_signal: Option<bool>,
-        right: Option<bool>,
-        signal: Option<String>,
-        claimed_sharpe: Option<f64>,
-        deflated_sharpe: Option<f64>,
-        sealed_sharpe: Option<f64>,
-        sealed_hit_ratio: Option<f64>,
-        true_sharpe: Option<f64>,
-        flags: String,
-        finding: String,
-    }
-}
-
-pub fn csv(files: &[Marked]) -> Vec<u8> {
-    let mut sheet = Sheet::new(MarkRow::COLUMNS);
-    for (file, outcome) in files.iter().cloned() {
-        sheet.push(&match outcome {
-            Ok((handed_in, marks)) => MarkRow {
-                file,
-                homework: handed_in.homework,
-                student: handed_in.student,
-                tried: Some(handed_in.tried),
-                sees_signal: Some(handed_in.sees_signal),
-                has_signal: Some(marks.signal.is_some()),
-                right: Some(handed_in.sees_signal == marks.signal.is_some()),
-                signal: marks.signal,
-                claimed_sharpe: marks.claimed_sharpe,
-                deflated_sharpe: marks.deflated_sharpe,
-                sealed_sharpe: marks.sealed_sharpe,
-                sealed_hit_ratio: marks.sealed_hit_ratio,
-                true_sharpe: marks.true_sharpe,
-                flags: marks.flags.join("; "),
-                finding: key_of(&marks.finding),
-            },
-            Err(refusal) => MarkRow { file, flags: refusal.message, ..MarkRow::default() },
-        });
-    }
-    sheet.finish()
 }

@@ -1,6 +1,6 @@
 //! What a step is made of.
 
-use super::{Figure, View};
+use super::{Comparison, Figure, View};
 use crate::classroom::Brief;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -11,7 +11,7 @@ pub enum Block {
     /// HTML, with its figures still in double braces.
     Text(String),
     Step(Setup),
-    Guess(Guess),
+    Guess(Box<Guess>),
     Slider(Slider),
     Options(Options),
     Check(Check),
@@ -26,6 +26,13 @@ pub struct Setup {
     pub set: Map<String, Value>,
     pub run: Option<String>,
     pub views: Vec<View>,
+    /// What its chart of claims shows beside them.
+    #[serde(default = "truth_and_luck")]
+    pub beside: Vec<Comparison>,
+}
+
+fn truth_and_luck() -> Vec<Comparison> {
+    vec![Comparison::Truth, Comparison::Luck]
 }
 
 #[derive(Deserialize)]
@@ -40,7 +47,7 @@ pub struct Guess {
     pub meanwhile: Vec<View>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Slider {
     pub setting: String,

@@ -7,7 +7,7 @@ mod view;
 
 pub use block::{Answer, Assignment, Block, Check, Guess, Options, Setup, Slider};
 pub use figure::{Figure, Piece, Quantity, Statistic, pieces};
-pub use view::View;
+pub use view::{Comparison, Slide, View};
 
 use crate::experiment::{Experiment, starts};
 use crate::refusal::{Refusal, Result};
@@ -87,7 +87,7 @@ impl Step {
     /// With its place among the blocks.
     pub fn guess(&self) -> Option<(usize, &Guess)> {
         self.blocks.iter().enumerate().find_map(|(place, block)| {
-            if let Block::Guess(guess) = block { Some((place, guess)) } else { None }
+            if let Block::Guess(guess) = block { Some((place, &**guess)) } else { None }
         })
     }
 }

@@ -26,12 +26,15 @@ pub fn side_effects(old: &Experiment, new: &Experiment, asked: &[Part]) -> Optio
         effects.push(format!("changed the target to {}", super::describe::target(new)));
     }
     if !asked.contains(&Part::Features) && old.features != new.features {
-        let gone = old.features.iter().filter(|feature| !new.features.contains(feature));
-        effects.push(if new.features.iter().all(|feature| old.features.contains(feature)) {
-            format!("left out {}", listed(gone.map(|feature| feature.name())))
-        } else {
-            "changed the features".into()
-        });
+        let beyond = |own: &Experiment, other: &Experiment| {
+            let features = own.features.iter().filter(|feature| !other.features.contains(feature));
+            features.map(|feature| feature.name().to_owned()).collect_vec()
+        };
+        for (verb, names) in [("left out", beyond(old, new)), ("added", beyond(new, old))] {
+            if !names.is_empty() {
+                effects.push(format!("{verb} {}", listed(names)));
+            }
+        }
     }
     if !asked.contains(&Part::Runs) {
         effects.extend(of_runs(old, new));

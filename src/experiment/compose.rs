@@ -2,7 +2,11 @@
 
 use super::model_spec::{EnsembleKind, Family, ModelSpec};
 use super::run::Run;
-use crate::ensemble::Start;
+use super::settings;
+use super::study::Sweep;
+use crate::ensemble::bagging::Bagging;
+use crate::ensemble::select::Select;
+use crate::ensemble::{Ensemble, Start};
 use crate::model::{Knn, Mean, Ols, Tree};
 use crate::refusal::{Refusal, Result};
 use crate::sample::Feature;
@@ -34,6 +38,31 @@ fn start(model: ModelSpec, room: Room) -> Start<ModelSpec> {
 /// Puts `model` inside an `ensemble`.
 pub fn wrapped(ensemble: &EnsembleKind, model: ModelSpec, room: Room) -> ModelSpec {
     (ensemble.around)(start(model, room)).into()
+}
+
+/// A random forest with the usual settings.
+pub fn forest() -> Family {
+    let tree = Family::Tree(Tree { depth: 12, feature_share: 0.5, ..Tree::default() });
+    Family::Bagging(Bagging {
+        members: 100,
+        bootstrap: Default::default(),
+        model: Box::new(tree.into()),
+    })
+}
+
+/// A choice at each date among copies of `model` that differ in the `setting` at its JSON
+/// `pointer`.
+pub fn tuned(model: &ModelSpec, pointer: &str, setting: &Setting, room: Room) -> Result<ModelSpec> {
+    let own = json!(model);
+    let current = own.pointer(pointer).and_then(Value::as_f64);
+    let usual = Sweep::usual_values(setting, current, room.periods / 2, room.overlap);
+    let mut models = Vec::new();
+    for value in usual.into_iter().step_by(2).chain(current).sorted_by(f64::total_cmp).dedup() {
+        let mut copy = own.clone();
+        settings::set(&mut copy, pointer, setting.json(value));
+        models.push(serde_json::from_value(copy).map_err(|error| Refusal::new(error.to_string()))?);
+    }
+    Ok(Family::Select(Select { models, ..Select::around(start(model.clone(), room)) }).into())
 }
 
 /// The kinds of ensemble that combine forecasts, and do not only choose.
@@ -101,33 +130,53 @@ pub fn add_listed(ensemble: &mut ModelSpec, more: Vec<ModelSpec>) {
     }
 }
 
+/// The numeric settings of `model` and of those inside it, each by its JSON pointer.
+fn numbers(model: &ModelSpec) -> Vec<(String, &'static Setting, f64)> {
+    let mut numbers = Vec::new();
+    for (pointer, inner) in model.walk() {
+        let own = json!(inner);
+        let kind = inner.family.kind();
+        for setting in kind.settings {
+            let place = format!("{pointer} {} {}", kind.name, setting.key);
+            numbers.push((place, setting, own[setting.key].as_f64().unwrap_or(0.0)));
+        }
+    }
+    numbers
+}
+
 /// A short name for each of some listed models, from what sets it apart.
 pub fn names(models: &[ModelSpec]) -> Vec<String> {
-    let values = models.iter().map(|model| json!(model)).collect_vec();
-    let name = |(model, own): (&ModelSpec, &Value)| {
-        let kind = model.family.kind();
-        let alike = || values.iter().filter(|other| other["kind"] == own["kind"]);
-        let differs = |key: &str| alike().any(|other| other[key] != own[key]);
-        let settings = kind.settings.iter().filter(|setting| differs(setting.key)).map(|setting| {
-            format!("{} {}", setting.label.to_lowercase(), own[setting.key].as_f64().unwrap_or(0.0))
-        });
-        let features = model
-            .features
-            .as_ref()
-            .map(|names| if names.is_empty() { "no features".into() } else { names.join(" + ") });
-        let details = features
-            .or(differs("features").then(|| "all features".into()))
-            .into_iter()
-            .chain(settings)
-            .chain((own["intercept"] == false).then(|| "no intercept".into()))
-            .join(", ");
-        match (details.is_empty(), alike().count() == values.len()) {
-            (true, _) => kind.label.to_owned(),
-            (false, true) => details,
-            (false, false) => format!("{}: {details}", kind.label),
+    let all_numbers = models.iter().map(numbers).collect_vec();
+    let mut names = Vec::new();
+    for (model, own) in models.iter().zip(&all_numbers) {
+        let alike = models
+            .iter()
+            .positions(|other| other.family.kind() == model.family.kind())
+            .collect_vec();
+        let mut details = Vec::new();
+        match &model.features {
+            Some(features) if features.is_empty() => details.push("no features".into()),
+            Some(features) => details.push(features.join(" + ")),
+            None if alike.iter().any(|&other| models[other].features.is_some()) => {
+                details.push("all features".into())
+            }
+            None => {}
         }
-    };
-    let names = models.iter().zip(&values).map(name).collect_vec();
+        for (place, setting, value) in own {
+            let mut others = alike.iter().flat_map(|&other| &all_numbers[other]);
+            if others.any(|(same, _, theirs)| same == place && theirs != value) {
+                details.push(format!("{} {value}", setting.label.to_lowercase()));
+            }
+        }
+        if matches!(model.family, Family::Ols(Ols { intercept: false })) {
+            details.push("no intercept".into());
+        }
+        names.push(match (details.is_empty(), alike.len() == models.len()) {
+            (true, _) => model.label().to_owned(),
+            (false, true) => details.join(", "),
+            (false, false) => format!("{}: {}", model.label(), details.join(", ")),
+        });
+    }
     let numbered = |(index, name): (usize, &String)| {
         if names.iter().filter(|other| *other == name).count() > 1 {
             format!("{name} ({})", index + 1)

@@ -1,11 +1,12 @@
 //! An experiment in words.
 
-use crate::format::upper_first;
+use super::model_spec::{FOREST, ModelSpec};
 use super::settings;
 use super::settings::Placed;
 use super::spec::Experiment;
 use super::study::{Study, run_of};
 use crate::data::source::{Data, FileChoices};
+use crate::format::upper_first;
 use crate::sample::{Across, Actual, Feature, Form, Target};
 use crate::score::{Position, Trade};
 use crate::setting::Kind;
@@ -20,10 +21,12 @@ fn phrases(experiment: &Experiment, value: &Value, run: usize) -> Vec<(String, S
         let place = node.path.splitn(4, '/').last().unwrap_or_default();
         let own = value.pointer(&node.path).unwrap_or(&Value::Null);
         let kind = format!("{place} {}", node.kind.name);
-        phrases.push((
-            place.to_owned(),
-            node.kind.label.split(" (").next().unwrap_or_default().to_lowercase(),
-        ));
+        let is_forest = node.kind.name == "bagging"
+            && serde_json::from_value::<ModelSpec>(own.clone())
+                .is_ok_and(|model| model.is_forest());
+        let label = if is_forest { FOREST } else { node.kind.label };
+        phrases
+            .push((place.to_owned(), label.split(" (").next().unwrap_or_default().to_lowercase()));
         for setting in node.kind.settings {
             let number =
                 own[setting.key].as_f64().map_or("automatic".into(), |number| number.to_string());

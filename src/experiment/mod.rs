@@ -17,7 +17,7 @@ mod study;
 
 pub use checked::Checked;
 pub use leak::Leak;
-pub use model_spec::{EnsembleKind, Family, ModelSpec};
+pub use model_spec::{EnsembleKind, FOREST, Family, ModelSpec};
 pub use path::{ModelPath, SplitPath};
 pub use run::Run;
 pub use spec::Experiment;

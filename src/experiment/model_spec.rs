@@ -11,6 +11,8 @@ use crate::setting::{Kind, is_default, kinds};
 use crate::split::Splitter;
 use serde::{Deserialize, Serialize};
 
+pub const FOREST: &str = "Random forest";
+
 /// A kind of ensemble, with the ways to make one.
 pub struct EnsembleKind {
     pub kind: &'static Kind,
@@ -207,6 +209,16 @@ impl ModelSpec {
     pub fn outermost_pointer(&self) -> String {
         let Family::Screen(screen) = &self.family else { return String::new() };
         Slot::Model.pointer() + &screen.model.outermost_pointer()
+    }
+
+    /// Whether it is bagged trees that each choose among some of the features.
+    pub fn is_forest(&self) -> bool {
+        let Family::Bagging(bagging) = &self.family else { return false };
+        matches!(&bagging.model.family, Family::Tree(tree) if tree.feature_share < 1.0)
+    }
+
+    pub fn label(&self) -> &'static str {
+        if self.is_forest() { FOREST } else { self.family.kind().label }
     }
 
     /// The first bagging anywhere inside it.

@@ -30,6 +30,12 @@ impl ModelPath {
         Self { run: self.run, slots: [&self.slots[..], &[slot]].concat() }
     }
 
+    /// The ensemble that it lies in, if any.
+    pub fn parent(&self) -> Option<Self> {
+        let (_, outer) = self.slots.split_last()?;
+        Some(Self { run: self.run, slots: outer.into() })
+    }
+
     /// As refusals, sweeps and lessons name it.
     pub fn pointer(&self) -> String {
         self.slots

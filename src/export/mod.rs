@@ -12,6 +12,6 @@ mod studies;
 mod table;
 
 pub use script_input::{ScriptInput, script_input};
-pub use sheet::values_csv;
 pub(crate) use sheet::{Field, Row, Sheet, row};
+pub use sheet::{values_csv, wide_csv};
 pub use table::{Table, table};

@@ -93,12 +93,10 @@ pub(crate) use row;
 
 impl Sheet {
     pub fn new(columns: &[&str]) -> Self {
-        let header = format!("{}\n", columns.join(","));
-        Self {
-            writer: csv::Writer::from_writer(header.into_bytes()),
-            field: String::new(),
-            rows: 0,
-        }
+        let mut sheet =
+            Self { writer: csv::Writer::from_writer(Vec::new()), field: String::new(), rows: 0 };
+        sheet.push_fields(columns.iter().map(|name| name as &dyn Field));
+        Self { rows: 0, ..sheet }
     }
 
     pub fn push(&mut self, row: &impl Row) {
@@ -171,6 +169,25 @@ pub fn values_csv(history: &History, as_of: Option<Moment>) -> Vec<u8> {
                 });
             }
         }
+    }
+    sheet.finish()
+}
+
+/// Writes the latest values with a column for each series, as a file that can be opened again.
+/// `date` and `entity` name those two columns.
+pub fn wide_csv(history: &History, date: &str, entity: Option<&str>) -> Vec<u8> {
+    let frame = &history.frame;
+    let names = [date]
+        .into_iter()
+        .chain(entity)
+        .chain(history.columns.iter().map(|column| column.name.as_str()))
+        .collect::<Vec<_>>();
+    let mut sheet = Sheet::new(&names);
+    for row in 0..frame.row_count() {
+        let date = frame.calendar.iso(frame.period(row));
+        let own = entity.map(|_| &frame.entities[frame.entity(row)] as &dyn Field);
+        let values = history.columns.iter().map(|column| &column.values[row] as &dyn Field);
+        sheet.push_fields([&date as &dyn Field].into_iter().chain(own).chain(values));
     }
     sheet.finish()
 }

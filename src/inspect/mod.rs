@@ -12,7 +12,7 @@ mod validations;
 mod vintages;
 
 pub use breakdown::{Breakdown, Path, breakdown, cost_of, paths};
-pub use fits::{Resample, resample, slopes};
+pub use fits::{Resample, drawn_periods, resample, slopes};
 pub use layout::{Layout, layout};
 pub use member_errors::{MemberErrors, member_errors, weights};
 pub use members::{Errors, Members, Unseen, Vote, members, votes, watch};

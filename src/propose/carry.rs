@@ -19,6 +19,11 @@ pub fn onto_start(
     }
     let mut new = start.clone();
     if current.data.generate.is_some() && start.data.generate.is_some() {
+        const PERIODS: &str = "/data/generate/periods";
+        let periods = |of: &Experiment| of.to_value().pointer(PERIODS).cloned().unwrap_or_default();
+        let kept = own_or(&periods(current), began.map(periods).as_ref(), &periods(start));
+        // A panel has no room for as many periods as one series has.
+        new = new.edited([(PERIODS, kept)]).unwrap_or(new);
         new.target = own_or(&current.target, began.map(|began| &began.target), &start.target);
         new.features =
             own_or(&current.features, began.map(|began| &began.features), &start.features);
@@ -29,6 +34,36 @@ pub fn onto_start(
     new.study.clone_from(&current.study);
     // This drops a study that the new data cannot have.
     new.changed(|_| ())
+}
+
+/// What an experiment was meant to be on some data, and what that data had room for.
+#[derive(Clone)]
+pub struct Concession {
+    pub wanted: Experiment,
+    pub got: Experiment,
+}
+
+impl Concession {
+    /// Gives back to `current` what was given up, wherever the user has not changed it since.
+    pub fn undone(&self, current: &Experiment) -> Experiment {
+        let Self { wanted, got } = self;
+        let mut new = current.clone();
+        if (&new.target, &new.features) == (&got.target, &got.features) {
+            new.target = wanted.target.clone();
+            new.features.clone_from(&wanted.features);
+        }
+        for run in &mut new.runs {
+            let mut pairs = wanted.runs.iter().zip(&got.runs);
+            let Some((wanted, got)) = pairs.find(|(own, _)| own.name == run.name) else { continue };
+            if run.split == got.split {
+                run.split = wanted.split.clone();
+            }
+            if run.model == got.model {
+                run.model = wanted.model.clone();
+            }
+        }
+        new.changed(|_| ()).unwrap_or_else(|_| current.clone())
+    }
 }
 
 /// Takes the columns of the `file`th file out of `experiment`. A later file's column that only had

@@ -123,11 +123,16 @@ pub fn proposed(
 pub fn next_feature(experiment: &Experiment, summary: &Summary) -> Option<Feature> {
     let Experiment { target, data, features, .. } = experiment;
     let outcome = summary.column(&target.column)?;
+    let own = (1..).map(|step| own_past(outcome, target, data, 5 * step, Transform::Mean));
+    let mut candidates = unused_features(experiment, summary).into_iter().chain(own);
+    candidates.find(|new| features.iter().all(|old| old.name() != new.name()))
+}
+
+/// A feature for each column that could inform a forecast and is not in use yet.
+pub fn unused_features(experiment: &Experiment, summary: &Summary) -> Vec<Feature> {
     let unused = summary
         .columns
         .iter()
         .filter(|column| !experiment.uses(&column.name) && can_inform(column));
-    let own = (1..).map(|step| own_past(outcome, target, data, 5 * step, Transform::Mean));
-    let mut candidates = unused.map(|column| feature(summary, column, data)).chain(own);
-    candidates.find(|new| features.iter().all(|old| old.name() != new.name()))
+    unused.map(|column| feature(summary, column, &experiment.data)).collect()
 }

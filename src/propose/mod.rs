@@ -9,7 +9,7 @@ pub mod question;
 mod target;
 
 pub use delays::{assumed, reassumed, with_data};
-pub use features::{can_inform, feature, least_lag, next_feature, proposed};
+pub use features::{can_inform, feature, least_lag, next_feature, proposed, unused_features};
 pub use formula::Formula;
 pub use proposal::{Proposal, draft, retargeted, vetted};
 pub use target::{likeliest, movement, target};

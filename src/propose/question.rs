@@ -2,7 +2,7 @@
 
 use crate::data::Placing;
 use crate::data::summary::{Profile, Summary};
-use crate::experiment::{Experiment, Family, Run};
+use crate::experiment::{Experiment, Family, ModelSpec, Run};
 use crate::format::lower_first;
 use crate::sample::{Feature, Form};
 use crate::time::Frequency;
@@ -71,7 +71,7 @@ pub fn parts(
         }));
         parts.extend(source);
     }
-    parts.extend([plain(", with "), (model(&run.model.family), Some(Topic::Model)), plain(".")]);
+    parts.extend([plain(", with "), (model(&run.model), Some(Topic::Model)), plain(".")]);
     parts
 }
 
@@ -123,10 +123,10 @@ fn wait(column: &Profile, lag: usize, experiment: &Experiment, frequency: Freque
     }
 }
 
-fn model(family: &Family) -> String {
-    let kind = family.kind();
-    let label = lower_first(kind.label.split(" (").next().unwrap_or_default());
-    match family {
+fn model(model: &ModelSpec) -> String {
+    let label = lower_first(model.label().split(" (").next().unwrap_or_default());
+    match model.family {
+        _ if model.is_forest() => format!("a {label}"),
         Family::Select(_) => "the best of several models at each date".into(),
         Family::Mean(_) | Family::Last(_) => format!("the {label}"),
         Family::Average(_) => "an average of models".into(),

@@ -1,6 +1,7 @@
 //! The `target` and `features` of an experiment.
 
 use crate::setting::{Setting, field, is_default};
+use crate::words::counted;
 use serde::{Deserialize, Serialize};
 
 const LONGEST: u32 = 1_000_000;
@@ -168,6 +169,36 @@ impl Feature {
     pub fn reads(&self, column: &str) -> bool {
         self.column == column
             || self.column.strip_suffix('*').is_some_and(|start| column.starts_with(start))
+    }
+
+    /// What it is in plain words, unless the user has named it. A period is called a `noun`.
+    pub fn spoken(&self, noun: &str) -> String {
+        if self.name() != self.description() {
+            return self.name().into();
+        }
+        let column = match self.column.as_str() {
+            "ret" => "Return".into(),
+            "*" => "Every column".into(),
+            name => name.strip_suffix('*').map_or(name.into(), |start| format!("Every {start}…")),
+        };
+        let past = if self.window == 1 {
+            format!("past {noun}")
+        } else {
+            format!("past {}", counted(self.window, noun))
+        };
+        let mut text = match self.transform {
+            Transform::Level => column,
+            Transform::Sum if self.column == "ret" => format!("{column}, {past}"),
+            other => format!("{column}: {}, {past}", other.label().to_lowercase()),
+        };
+        if self.lag > 0 {
+            text += &format!(", {} ago", counted(self.lag, noun));
+        }
+        text + match self.across {
+            Some(Across::Demean) => ", less the date's mean",
+            Some(Across::Rank) => ", ranked",
+            None => "",
+        }
     }
 
     pub fn description(&self) -> String {

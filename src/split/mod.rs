@@ -36,6 +36,20 @@ impl Splitter {
         self.kind().settings.iter().any(|setting| setting.key == "embargo")
     }
 
+    /// With the purge that was set on `other`, if both kinds have one.
+    #[must_use]
+    pub fn with_purge_of(mut self, other: &Self) -> Self {
+        match &mut self {
+            _ if matches!(other, Self::Shuffled(_)) => {}
+            Self::WalkForward(WalkForward { purge, .. })
+            | Self::Holdout(Holdout { purge, .. })
+            | Self::KFold(KFold { purge, .. })
+            | Self::Combinatorial(Combinatorial { purge, .. }) => *purge = other.purge(),
+            Self::Shuffled(_) => {}
+        }
+        self
+    }
+
     /// The purge that was set, if labels that `overlap` for so long would need more.
     pub fn short_purge(&self, overlap: usize) -> Option<usize> {
         self.purge().filter(|&purge| purge < overlap && !matches!(self, Self::Shuffled(_)))

@@ -12,6 +12,8 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 /// The reader's task for a input and a language. It gives back a zip.
 pub const WRITE_SCRIPT: &str = "WriteScript";
+/// The reader's task for a zip. It gives back the names and bytes of the JSON files inside.
+pub const UNZIP: &str = "Unzip";
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {

@@ -6,6 +6,7 @@ use super::protocol::{Reply, send};
 use crate::bulk::{Bytes, Numbers};
 use crate::classroom::homework::HandIn;
 use crate::classroom::marking::{self, Marks};
+use crate::classroom::own_data::{self, StudentsCopy};
 use crate::experiment::{BiasVariance, Leak};
 use crate::export::{self, ScriptInput, Table};
 use crate::inspect::{
@@ -92,6 +93,8 @@ tasks! {
         inspect::slopes(&session.backtest(run)?, &splits)?;
     DrawResample { run: usize, split: usize, member: usize } -> Option<Resample> =
         inspect::resample(&session.backtest(run)?, split, member)?;
+    DrawAll { run: usize, split: usize, members: usize } -> Vec<Vec<Range<usize>>> =
+        inspect::drawn_periods(&session.backtest(run)?, split, members)?;
     InspectMembers { run: usize, split: usize } -> Option<Members> =
         inspect::members(&session.backtest(run)?, split)?;
     WatchTraining { run: usize, split: usize, member: usize } -> bool =
@@ -124,7 +127,9 @@ tasks! {
         study::covered(session, study::bootstrap_study(session)?, scheme, truth, worlds)?;
     Deflate { forecasts: Arc<Forecasts>, tried: usize } -> Option<f64> =
         marking::deflated(session, &forecasts, tried);
-    MarkHomework { file: String } -> Marks = HandIn::expected(file.as_bytes())?.mark()?;
+    MarkHomework { file: String } -> Marks = HandIn::expected(file.as_bytes())?.mark(session)?;
+    WriteStudentsCopy { after: String, omit: Vec<String> } -> StudentsCopy =
+        own_data::students_copy(session, &after, &omit)?;
     PrepareScript { run: usize } -> ScriptInput = export::script_input(session, run)?;
     Write { table: Table, known: Vec<Tested> } -> Bytes =
         Bytes(export::table(session, table, &known)?);

@@ -91,7 +91,9 @@ test("charts save as pictures with their marks, and a report holds the settings"
     expect([String(png.subarray(1, 4)), png.length > 10_000]).toEqual(["PNG", true]);
   }
   await lab.menu("Printable report");
-  await expect(page.getByRole("article")).toContainText(/over 20 periods.*purge 3.*⚠ purge too short.*What luck gives/i);
+  await expect(page.getByRole("article")).toContainText(
+    /over 20 periods.*purge 3.*⚠ purge too short.*What luck gives/i,
+  );
   await lab.expectDrawn("Cumulative profit");
 });
 

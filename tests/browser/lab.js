@@ -123,13 +123,21 @@ export class Lab {
     return this.page.getByRole("spinbutton", { name, exact: true });
   }
 
+  /** Opens whatever `control` is folded away in. */
+  async unfold(control) {
+    for (const folded of await this.page.locator("details").filter({ has: control }).all())
+      if ((await folded.getAttribute("open")) === null) await folded.locator("> summary").click();
+  }
+
   async set(name, value) {
+    await this.unfold(this.page.getByRole("spinbutton", { name, exact: true, includeHidden: true }));
     await this.field(name).fill(String(value));
     await this.field(name).press("Enter");
     await this.idle();
   }
 
   async choose(name, label) {
+    await this.unfold(this.page.getByRole("combobox", { name, exact: true, includeHidden: true }));
     await this.page.getByRole("combobox", { name, exact: true }).selectOption({ label });
     await this.idle();
   }

@@ -147,8 +147,8 @@ for (let seed = 1; seed <= Number(process.env.RANDOM_CASES ?? 4); seed++) {
     const fresh = await lab.inAnotherTab();
     await page.bringToFront();
     await lab.open(walk(forward(300, 60)));
-// From here on the address is the page's own, with its defaults spelled out.
-await lab.set("Test", 70);
+    // From here on the address is the page's own, with its defaults spelled out.
+    await lab.set("Test", 70);
     for (const own of seed % 2 ? FILES.toReversed() : []) await lab.upload(own);
     const done = [];
     const standings = new Set();

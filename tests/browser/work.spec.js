@@ -146,3 +146,57 @@ test("a file that is dropped on another page opens in the lab", async ({ lab, pa
   await lab.drop(spy);
   await expect(lab.region("How the data was read")).toContainText("SPY.csv");
 });
+
+test("windows that a coarser frequency had no room for come back with the finer one", async ({ lab }) => {
+  const own = await workOn(lab, spy);
+  await lab.click("Data", "tab");
+  await lab.choose("Work at", "Quarterly");
+  await expect(lab.notice).toContainText("the horizon and the windows count quarters");
+  expect(lab.linked.runs).not.toEqual(own.runs);
+  await lab.choose("Work at", "Monthly");
+  expect(made(lab.linked)).toEqual(made(own));
+});
+
+test("another splitter keeps the purge, and the first comes back as it was left", async ({ lab }) => {
+  const split = { ...forward(500, 50), purge: 30, anchored: true };
+  await lab.open(walk(split, { kind: "ols" }));
+  await lab.choose("Splitter", "Hold-out");
+  expect(lab.linked.runs[0].split).toMatchObject({ kind: "holdout", purge: 30 });
+  await lab.choose("Splitter", "Walk-forward");
+  expect(lab.linked.runs[0].split).toEqual(split);
+});
+
+test("a file that shares only its name gets an experiment of its own", async ({ lab, page }) => {
+  const own = await workOn(lab, spy);
+  await lab.upload(file("SPY.csv", gold.buffer));
+  expect(lab.linked).toMatchObject({ target: { column: "gold" }, runs: [{ name: "A" }] });
+  await page.getByText("Recent work", { exact: true }).click();
+  await page.getByRole("link", { name: /SPY.csv: 2 runs/ }).click();
+  await lab.idle();
+  expect(lab.linked).toEqual(own);
+});
+
+test("Undo goes on from where Back left off, and the furthest state stays listed", async ({ lab, page }) => {
+  await lab.open(walk(forward(300, 70), { kind: "ols" }));
+  await lab.set("Train", 310);
+  await lab.set("Train", 320);
+  await lab.click("Pin run");
+  await page.goBack();
+  await lab.idle();
+  await lab.click("Undo");
+  expect(lab.linked.runs).toMatchObject([{ split: { train: 310 } }]);
+  await page.getByText("Recent work", { exact: true }).click();
+  await expect(page.getByRole("link", { name: /2 runs/ })).toBeVisible();
+});
+
+test("the browser's own undo in a number box changes the experiment too", async ({ lab, page }) => {
+  await lab.open(walk(forward(300, 70), { kind: "ols" }));
+  const box = page.getByRole("spinbutton", { name: "Train", exact: true });
+  await box.selectText();
+  await box.pressSequentially("400");
+  await box.press("Enter");
+  await lab.idle();
+  await box.press("Control+z");
+  await lab.idle();
+  await expect(box).toHaveValue(String(lab.linked.runs[0].split.train));
+});

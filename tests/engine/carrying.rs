@@ -86,3 +86,24 @@ fn comparing_ensembles_twice_adds_nothing_and_replaces_nothing() {
     }
     assert!(runs.iter().any(|run| run.name == "stack 2"));
 }
+
+#[test]
+fn what_other_data_had_no_room_for_comes_back_unless_the_user_has_changed_it() {
+    let wanted = pinned();
+    let got = wanted.edited([("/runs/0/split/train", json!(9)), ("/runs/1/split/train", json!(9))]);
+    let concession = carry::Concession { wanted, got: got.unwrap() };
+    assert_eq!(concession.undone(&concession.got), pinned());
+    let own = [("/runs/1/split/train", json!(12))];
+    assert_eq!(
+        concession.undone(&concession.got.edited(own.clone()).unwrap()),
+        pinned().edited(own).unwrap()
+    );
+}
+
+#[test]
+fn a_length_that_the_user_set_carries_to_another_world() {
+    let began = starts::opening();
+    let long = began.edited([("/data/generate/periods", json!(3000))]).unwrap();
+    let moved = carry::onto_start(&long, Some(&began), &starts::start("linear", 7).unwrap());
+    assert_eq!(moved.unwrap().to_value()["data"]["generate"]["periods"], 3000);
+}

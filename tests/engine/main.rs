@@ -17,6 +17,7 @@ mod lessons;
 mod look_ahead;
 mod luck;
 mod models;
+mod own_data;
 mod point_in_time;
 mod proposals;
 mod random;

@@ -38,8 +38,7 @@ fn a_link_opens_with_its_task_and_locks() {
 
 #[test]
 fn homework_is_marked_as_it_was_in_the_page() {
-    let marks =
-        HandIn::expected(&bytes("tests/fixtures/version-1/homework.json")).unwrap().mark().unwrap();
+    let marks = marks(&HandIn::expected(&bytes("tests/fixtures/version-1/homework.json")).unwrap());
     assert_eq!((marks.signal.as_deref(), marks.flags.len()), (Some("x8"), 0));
     assert_near(marks.claimed_sharpe.unwrap(), 1.05, 0.005);
     assert_near(marks.sealed_sharpe.unwrap(), 1.13, 0.005);

@@ -1,3 +1,5 @@
+use hindsight::classroom::homework::HandIn;
+use hindsight::classroom::marking::Marks;
 use hindsight::data::reading::Reading;
 use hindsight::data::source::Data;
 use hindsight::data::{History, import};
@@ -176,4 +178,9 @@ pub fn next_return(world: Value, runs: Value) -> Value {
 /// The experiment under each of the first `count` seeds.
 pub fn worlds(spec: &Value, count: u32) -> impl Iterator<Item = Session> {
     (1..=count).map(|seed| session(with(spec.clone(), "seed", seed), "").unwrap())
+}
+
+/// The marks of homework on a generated series or an example.
+pub fn marks(file: &HandIn) -> Marks {
+    file.mark(&open(file.to_mark(), b"").unwrap()).unwrap()
 }

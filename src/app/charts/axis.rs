@@ -90,14 +90,13 @@ impl Axis {
         }
     }
 
-    /// The one time axis: all of the data's periods.
+    /// Spans the dates that the chart has.
     pub fn dates(layout: &Arc<Layout>) -> Self {
-        Self::dates_in(layout, 0..layout.calendar.len())
+        Self { scale: Scale::Dates(layout.clone()), ..Self::numbers("") }
     }
 
     pub fn dates_in(layout: &Arc<Layout>, periods: Range<Period>) -> Self {
-        Self { scale: Scale::Dates(layout.clone()), ..Self::numbers("") }
-            .between(periods.start as f64 - 0.5, periods.end as f64 - 0.5)
+        Self::dates(layout).between(periods.start as f64 - 0.5, periods.end as f64 - 0.5)
     }
 
     pub fn names(label: &str, names: Vec<String>) -> Self {
@@ -122,8 +121,9 @@ impl Axis {
     }
 
     pub fn extent(&self, values: impl Iterator<Item = f64>) -> Extent {
+        let margin = if matches!(self.scale, Scale::Dates(_)) { 0.005 } else { 0.05 };
         self.fixed
-            .map_or_else(|| Extent::of(values, 0.05), |ends| Extent::of(ends.into_iter(), 0.0))
+            .map_or_else(|| Extent::of(values, margin), |ends| Extent::of(ends.into_iter(), 0.0))
     }
 
     pub fn spoken(&self, value: f64) -> String {

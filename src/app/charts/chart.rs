@@ -17,16 +17,14 @@ use plotters_canvas::CanvasBackend;
 use std::sync::Arc;
 use web_sys::{Element, HtmlCanvasElement, MouseEvent};
 
-/// As much as the style sheet enlarges a presentation.
-const PRESENTATION_ZOOM: f64 = 1.35;
 const REST_MS: u64 = 90;
 
-fn paint(canvas: &HtmlCanvasElement, plot: &Plot, width: f64, pixel_ratio: f64) -> Option<()> {
+fn paint(canvas: &HtmlCanvasElement, plot: &Plot, size: [f64; 2], pixel_ratio: f64) -> Option<()> {
     // Plotters rounds to whole pixels, so finer ones than the screen's keep lines smooth.
     let scale = if pixel_ratio < 1.5 { 2.0 * pixel_ratio } else { pixel_ratio };
-    canvas.set_width((width * scale) as u32);
-    canvas.set_height((plot.height * scale) as u32);
-    paint_on(CanvasBackend::with_canvas_object(canvas.clone())?, canvas, plot, width, scale)
+    canvas.set_width((size[0] * scale) as u32);
+    canvas.set_height((size[1] * scale) as u32);
+    paint_on(CanvasBackend::with_canvas_object(canvas.clone())?, canvas, plot, size, scale)
 }
 
 /// In the colours and font of `element`.
@@ -34,7 +32,7 @@ fn paint_on(
     backend: impl DrawingBackend,
     element: &Element,
     plot: &Plot,
-    width: f64,
+    size: [f64; 2],
     scale: f64,
 ) -> Option<()> {
     let read = |ink: Ink| {
@@ -58,24 +56,24 @@ fn paint_on(
     let lettering = Lettering::new(&style_of(element, "font-family"))?;
     Painter {
         area: backend.into_drawing_area(),
-        frame: Frame::of(plot, width),
+        frame: Frame::of(plot, size),
         scale,
         colour: &colour,
         lettering,
+        written: Default::default(),
     }
     .paint(plot)
     .ok()
 }
 
-fn drawing(element: &Element, plot: &Plot, width: f64) -> Option<Drawing> {
+fn drawing(element: &Element, plot: &Plot, size: [f64; 2]) -> Option<Drawing> {
     const SCALE: f64 = 4.0;
     let mut svg = String::new();
-    let size = [width, plot.height];
     paint_on(
         SVGBackend::with_string(&mut svg, size.map(|length| (length * SCALE) as u32).into()),
         element,
         plot,
-        width,
+        size,
         SCALE,
     )?;
     Some(Drawing { svg: format!(r#"<g transform="scale({})">{svg}</g>"#, 1.0 / SCALE), size })
@@ -88,9 +86,9 @@ struct Hovered {
     pick: Option<usize>,
 }
 
-fn nearest(plot: &Plot, width: f64, event: &MouseEvent) -> Option<Hovered> {
+fn nearest(plot: &Plot, size: [f64; 2], event: &MouseEvent) -> Option<Hovered> {
     const REACH: f64 = 40.0;
-    let frame = Frame::of(plot, width);
+    let frame = Frame::of(plot, size);
     let pointer = pointer_in(&event_target(event), event);
     let distance = |&(layer, index): &(&Layer, usize)| {
         let [x, y] = frame.place(layer.points[index]);
@@ -132,15 +130,19 @@ fn in_view(holder: NodeRef<Div>) -> impl Fn() -> bool {
 pub fn Chart(
     #[prop(into)] plot: Signal<Option<Plot>>,
     #[prop(into, optional)] on_pick: Option<Callback<usize>>,
+    /// Further buttons under it.
+    #[prop(optional)]
+    children: Option<Children>,
 ) -> impl IntoView {
     let plot = memo_unless(Box::new(move || plot.get().map(Arc::new)), |_, _| false);
     let holder = NodeRef::<Div>::new();
     let canvas = NodeRef::<Canvas>::new();
-    let size = use_element_size(holder);
+    let measured = use_element_size(holder);
     let pixel_ratio = use_device_pixel_ratio();
     let dark = use_media_query("(prefers-color-scheme: dark)");
     let presentation = Presentation::get();
-    let width = memo(move || size.width.get());
+    let size = memo(move || [measured.width.get(), measured.height.get()]);
+    let width = memo(move || size.get()[0]);
     let hovered = RwSignal::new(None::<Hovered>);
     let listing = RwSignal::new(false);
     let is_in_view = in_view(holder);
@@ -149,10 +151,9 @@ pub fn Chart(
         hovered.set(None);
         let plot = plot.get()?;
         let canvas = canvas.get()?;
-        let width = Some(width.get()).filter(|&width| width > 0.0)?;
-        let pixel_ratio =
-            pixel_ratio.get() * if presentation.on.get() { PRESENTATION_ZOOM } else { 1.0 };
-        let paint = move || paint(&canvas, &plot, width, pixel_ratio).unwrap_or(());
+        let size = Some(size.get()).filter(|size| size[0] > 0.0 && size[1] > 0.0)?;
+        let pixel_ratio = pixel_ratio.get() * presentation.scale.get();
+        let paint = move || paint(&canvas, &plot, size, pixel_ratio).unwrap_or(());
         if is_in_view() {
             paint();
             return None;
@@ -164,15 +165,19 @@ pub fn Chart(
         })
     });
     let under =
-        move |event: &MouseEvent| nearest(&*plot.get_untracked()?, width.get_untracked(), event);
+        move |event: &MouseEvent| nearest(&*plot.get_untracked()?, size.get_untracked(), event);
     let pick = move |pick: Option<usize>| {
         on_pick.zip(pick).into_iter().for_each(|(on_pick, pick)| on_pick.run(pick))
     };
     let text = move |part: fn(&Plot) -> &String| {
         move || plot.read().as_ref().map(|plot| part(plot).clone())
     };
+    let heights = move || {
+        plot.get().map(|plot| format!("--height:{}px;--least:{}px", plot.height, plot.least_height))
+    };
+    let hint = move || plot.get().map(|plot| plot.hint);
     let legend = move || {
-        let plot = plot.get()?;
+        let plot = plot.get().filter(|plot| plot.has_legend)?;
         let key = |layer: &Layer| {
             let name = layer.name.clone();
             view! { <Key ink=layer.ink look=look(layer) opacity=layer.opacity name /> }
@@ -239,15 +244,9 @@ pub fn Chart(
         <figure class="chart" hidden=move || plot.read().is_none()>
             <figcaption>
                 <h3>{text(|plot| &plot.title)}</h3>
-                <p class="note">{text(|plot| &plot.summary)}</p>
+                <p class="note">{text(|plot| &plot.summary)}" "<span class="hint">{hint}</span></p>
             </figcaption>
-            <div
-                class="plot"
-                node_ref=holder
-                style:height=move || {
-                    format!("{}px", plot.read().as_ref().map_or(0.0, |plot| plot.height))
-                }
-            >
+            <div class="plot" node_ref=holder style=heights>
                 <canvas
                     node_ref=canvas
                     role="img"
@@ -263,11 +262,13 @@ pub fn Chart(
                 {tip}
             </div>
             <div class="legend">
-                {legend} <span class="tools">
+                {legend}
+                <span class="tools">
+                    {children.map(|children| children())}
                     <SaveButtons draw=Callback::new(move |()| drawing(
                         &*canvas.get_untracked()?,
                         &*plot.get_untracked()?,
-                        width.get_untracked(),
+                        size.get_untracked(),
                     )) />
                     <button
                         class="link quiet"

@@ -9,6 +9,7 @@ use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::cell::RefCell;
 
 const ROW_SPACING: f64 = 34.0;
 
@@ -24,7 +25,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn of(plot: &Plot, width: f64) -> Self {
+    pub fn of(plot: &Plot, [width, height]: [f64; 2]) -> Self {
         let reach = |layer: &Layer, axis: usize| match layer.shape {
             Shape::Bars(width) => layer
                 .points
@@ -37,13 +38,18 @@ impl Frame {
                     }
                 })
                 .collect_vec(),
-            _ => layer.points.iter().map(|point| point[axis]).collect(),
+            _ => layer
+                .points
+                .iter()
+                .filter(|point| !point[1 - axis].is_nan())
+                .map(|point| point[axis])
+                .collect(),
         };
         let values = |axis| plot.layers.iter().flat_map(move |layer| reach(layer, axis));
         let y = plot.y.extent(values(1));
         let top = 8.0;
         let below = if plot.x.label.is_empty() { 22.0 } else { 38.0 };
-        let bottom = plot.height - if plot.x.is_hidden() { 4.0 } else { below };
+        let bottom = height - if plot.x.is_hidden() { 4.0 } else { below };
         let letters = plot
             .y
             .ticks(y, bottom - top, ROW_SPACING)
@@ -72,6 +78,8 @@ pub struct Painter<'a, B: DrawingBackend> {
     pub scale: f64,
     pub colour: &'a dyn Fn(Ink) -> RGBColor,
     pub lettering: Lettering,
+    /// The two ends and the height of each label so far.
+    pub written: RefCell<Vec<[f64; 3]>>,
 }
 
 type Painted<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
@@ -190,10 +198,31 @@ impl<B: DrawingBackend> Painter<'_, B> {
             }
             Shape::Boxes => pairs
                 .try_for_each(|corners| self.fill(place(&corners[0]), place(&corners[1]), layer)),
-            Shape::Text(anchor) => points.zip(&layer.notes).try_for_each(|(point, text)| {
-                self.text(text, place(point), layer.ink, anchor, false)
-            }),
+            Shape::Text(anchor) => points
+                .zip(&layer.notes)
+                .try_for_each(|(point, text)| self.label(text, place(point), layer, anchor)),
         }
+    }
+
+    /// Writes a layer's text, unless it is optional and its place is taken.
+    fn label(&self, text: &str, [x, y]: Point, layer: &Layer, anchor: Anchor) -> Painted<B> {
+        const LINE: f64 = 12.0;
+        let y = (y - layer.rise).max(LINE / 2.0);
+        let width = self.lettering.fit(text, self.frame.right + RIGHT).width;
+        let before = match anchor {
+            Anchor::Start => 0.0,
+            Anchor::Middle => width / 2.0,
+            Anchor::End => width,
+        };
+        let left = (x - before).min(self.frame.right + RIGHT - width).max(0.0);
+        let covers = |&[from, to, line]: &[f64; 3]| {
+            from < left + width && left < to && (line - y).abs() < LINE
+        };
+        if layer.is_optional && self.written.borrow().iter().any(covers) {
+            return Ok(());
+        }
+        self.written.borrow_mut().push([left, left + width, y]);
+        self.text(text, [left, y], layer.ink, Anchor::Start, false)
     }
 
     /// A purge is hatched and an embargo dotted, as everywhere.

@@ -3,6 +3,7 @@
 use super::Ink;
 use crate::app::host::{self, busy};
 use crate::app::result_view;
+use crate::words::escaped;
 use itertools::Itertools;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -57,8 +58,6 @@ impl Drawing {
     /// Under `title`, and over the keys that `figure` shows.
     fn framed(self, title: &str, figure: &Element) -> Self {
         const MARGIN: f64 = 16.0;
-        let escaped =
-            |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         let colour = |ink: Ink| style_of(figure, &ink.variable());
         let letters = |text: &str| text.chars().count() as f64;
         let width = self.size[0].max(8.0 * letters(title));

@@ -83,6 +83,10 @@ pub struct Layer {
     pub size: f64,
     pub opacity: f64,
     pub dashed: bool,
+    /// How many pixels above its points a text stands.
+    pub rise: f64,
+    /// Whether a text is left out where it would cover an earlier one.
+    pub is_optional: bool,
 }
 
 impl Layer {
@@ -97,6 +101,8 @@ impl Layer {
             size,
             opacity: 1.0,
             dashed: false,
+            rise: 0.0,
+            is_optional: false,
         }
     }
 
@@ -187,6 +193,14 @@ impl Layer {
         Self { opacity, ..self }
     }
 
+    pub fn raised(self, rise: f64) -> Self {
+        Self { rise, ..self }
+    }
+
+    pub fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
+    }
+
     pub fn dashed(self) -> Self {
         Self { dashed: true, ..self }
     }
@@ -206,8 +220,14 @@ pub struct Plot {
     pub x: Axis,
     pub y: Axis,
     pub layers: Vec<Layer>,
-    /// In pixels.
+    /// What the pointer can do here. It is left out on paper.
+    pub hint: &'static str,
+    /// In pixels, where it has no pane to fill.
     pub height: f64,
+    /// The least height at which it can be read.
+    pub least_height: f64,
+    /// `false` if its marks have labels of their own.
+    pub has_legend: bool,
 }
 
 impl Plot {
@@ -218,11 +238,25 @@ impl Plot {
         y: Axis,
         layers: Vec<Layer>,
     ) -> Self {
-        Self { title: title.into(), summary: summary.into(), x, y, layers, height: 190.0 }
+        Self {
+            title: title.into(),
+            summary: summary.into(),
+            x,
+            y,
+            layers,
+            hint: "",
+            height: 190.0,
+            least_height: 110.0,
+            has_legend: true,
+        }
     }
 
     pub fn tall(self, height: f64) -> Self {
         Self { height, ..self }
+    }
+
+    pub fn hinting(self, hint: &'static str) -> Self {
+        Self { hint, ..self }
     }
 
     /// Every readable point, as its layer and its place there.

@@ -59,6 +59,15 @@ impl Engine {
         })
     }
 
+    /// The same with every column of the files, whether or not the experiment uses it.
+    #[must_use]
+    pub fn with_all_columns(&self) -> Self {
+        let whole = |files: &Arc<Files>| {
+            Some((format!("{} all", files.id), files.loaded.outcome.as_ref().ok()?.1.clone()))
+        };
+        Self { history: self.files.as_ref().and_then(whole), workers: 1, ..self.clone() }
+    }
+
     fn send<T: Task>(
         &self,
         priority: Priority,

@@ -11,6 +11,7 @@ pub fn Chips(
     open: RwSignal<Option<usize>>,
     #[prop(into)] on_add: Callback<(usize,)>,
     #[prop(into)] on_remove: Callback<(usize,)>,
+    #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
     let chip = move |(index, name): (usize, String)| {
         let remove = move |_| {
@@ -44,6 +45,7 @@ pub fn Chips(
             <li class="chip">
                 <button on:click=append>{add}</button>
             </li>
+            {children.map(|children| children())}
         </ul>
     }
 }

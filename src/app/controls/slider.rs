@@ -1,6 +1,7 @@
 use crate::setting::{Scale, Setting};
 use leptos::prelude::*;
 use serde_json::Value;
+use wasm_bindgen::JsCast;
 
 /// A slider, a number field and a line of help. `on_change` gets whatever was typed, to accept or
 /// refuse.
@@ -40,10 +41,17 @@ pub fn Slider(
         entered.track();
         value.get().map(|value| value.to_string()).unwrap_or_default()
     };
-    let enter = move |event| {
+    let enter = move |event: web_sys::Event| {
         let text = event_target_value(&event);
         entered.notify();
         on_change.run((text.parse().map_or(Value::Null, |number| setting.json(number)),));
+    };
+    // The browser's own undo changes the number without entering it.
+    let follow_undo = move |event: web_sys::Event| {
+        let input = event.dyn_ref::<web_sys::InputEvent>();
+        if input.is_some_and(|input| input.input_type().starts_with("history")) {
+            enter(event);
+        }
     };
     view! {
         <div class=format!("slider {}", setting.key)>
@@ -75,8 +83,12 @@ pub fn Slider(
                 placeholder="auto"
                 prop:value=number
                 on:change=enter
+                on:input=follow_undo
             />
-            <p class="help">{setting.help} {children.map(|children| children())}</p>
+            <p class="help">
+                <span class="about">{setting.help}</span>
+                {children.map(|children| children())}
+            </p>
         </div>
     }
 }

@@ -3,5 +3,5 @@
 mod problem;
 mod setting;
 
-pub use problem::{FixButton, MarkCause, Problem, Problems};
+pub use problem::{FixButton, Locked, MarkCause, Problem, Problems};
 pub use setting::{NumberList, SettingSlider, column_choices};

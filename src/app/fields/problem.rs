@@ -49,13 +49,21 @@ impl Problems {
     }
 }
 
+/// Whether the step around a control is locked.
+#[derive(Clone, Copy)]
+pub struct Locked(pub bool);
+
 /// Shows the refusal of any setting at or under `at` that has no nearer slot.
 #[component]
 pub fn Problem(#[prop(into)] at: String) -> impl IntoView {
     let problems = Problems::get();
     *problems.counter.write_value() += 1;
     let id = problems.counter.get_value();
-    problems.slots.write().push((id, at));
+    // Its buttons would be disabled with the step, so the message goes to the top of the page.
+    if use_context::<Locked>().is_none_or(|locked| !locked.0) {
+        problems.slots.write().push((id, at));
+    }
+    let intake = Intake::get();
     on_cleanup(move || problems.slots.update(|slots| slots.retain(|(other, _)| *other != id)));
     let own = memo(move || {
         problems.current.get().filter(|refusal| problems.slot_for(refusal) == Some(id))
@@ -73,11 +81,19 @@ pub fn Problem(#[prop(into)] at: String) -> impl IntoView {
         Some(())
     });
     move || {
-        let Refusal { message, fixes, .. } = own.get()?;
+        let Refusal { message, fixes, path } = own.get()?;
+        let open = path.ends_with("/file").then(|| {
+            view! {
+                <button class="link" on:click=move |_| intake.choose_files(false)>
+                    "Open the file…"
+                </button>
+            }
+        });
         let fixes = fixes.into_iter().map(|fix| view! { <FixButton fix /> }).collect_view();
         Some(view! {
             <div class="problem" role="alert" node_ref=alert>
                 <span>{message}</span>
+                {open}
                 {fixes}
             </div>
         })
@@ -97,7 +113,7 @@ pub fn FixButton(fix: Fix) -> impl IntoView {
     };
     let is_current = result_view::is_current();
     view! {
-        <button class="link" disabled=move || !is_current.get() on:click=apply>
+        <button class="link fix" disabled=move || !is_current.get() on:click=apply>
             {label}
         </button>
     }

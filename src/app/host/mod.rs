@@ -13,9 +13,10 @@ pub use crate::worker::blob::of as blob;
 
 use crate::data::checksum::Checksum;
 use leptos::prelude::*;
+use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, HtmlAnchorElement, Response, Url};
+use web_sys::{Blob, HtmlAnchorElement, KeyboardEvent, Response, Url};
 
 pub fn now() -> f64 {
     window().performance().map_or(0.0, |performance| performance.now())
@@ -129,7 +130,7 @@ pub fn focus_control(label: &str) {
 /// Scrolls until the top of `element` is on the screen, unless it already is.
 pub fn bring_into_view(element: &web_sys::Element) {
     const ROOM: f64 = 160.0;
-    let height = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0);
+    let height = window_size()[1];
     if !(0.0..height - ROOM).contains(&element.get_bounding_client_rect().top()) {
         element.scroll_into_view();
     }
@@ -147,4 +148,35 @@ pub fn open_menu(select: &web_sys::Element) {
     {
         let _ = show.call0(select);
     }
+}
+
+pub fn window_size() -> [f64; 2] {
+    [window().inner_width(), window().inner_height()]
+        .map(|length| length.ok().and_then(|length| length.as_f64()).unwrap_or(0.0))
+}
+
+pub fn blur() {
+    if let Some(focused) = document()
+        .active_element()
+        .and_then(|element| element.dyn_into::<web_sys::HtmlElement>().ok())
+    {
+        let _ = focused.blur();
+    }
+}
+
+/// Hears each key before any control does, for as long as the calling component lives.
+pub fn capture_keys(listen: impl Fn(KeyboardEvent) + 'static) {
+    let listener = Closure::<dyn Fn(KeyboardEvent)>::new(listen).into_js_value();
+    let _ = window().add_event_listener_with_callback_and_bool(
+        "keydown",
+        listener.unchecked_ref(),
+        true,
+    );
+    on_cleanup(move || {
+        drop(window().remove_event_listener_with_callback_and_bool(
+            "keydown",
+            listener.unchecked_ref(),
+            true,
+        ))
+    });
 }

@@ -8,6 +8,7 @@ use crate::data::source::Data;
 use crate::data::summary::Summary;
 use crate::experiment::changes::Part;
 use crate::experiment::{Experiment, describe, starts};
+use crate::propose::carry::Concession;
 use crate::propose::{self, Proposal, carry};
 use crate::refusal::Result;
 use crate::worker::tasks::{FitRuns, Propose, Task};
@@ -33,6 +34,7 @@ fn left_out(old: &Data, new: &Data) -> Option<usize> {
 impl Intake {
     /// Opens `experiment` as a new piece of work.
     pub(super) fn switch_to(self, done: &str, asked: &[Part], experiment: Experiment) {
+        self.conceded.update_value(|last| drop(last.take_if(|last| last.got != experiment)));
         self.lab.focus.reset();
         self.lab.draft.open(done, asked, Ok(experiment));
     }
@@ -46,6 +48,14 @@ impl Intake {
             .or_else(|| starts::of(&current))
     }
 
+    /// The current experiment, with what its data last made it give up.
+    fn as_wanted(self) -> Experiment {
+        let current = self.lab.draft.peek();
+        let conceded =
+            self.conceded.get_value().filter(|own| own.got.data.files() == current.data.files());
+        conceded.map_or_else(|| Experiment::clone(&current), |own| own.undone(&current))
+    }
+
     /// Turns to the world or example of this `name`, with the runs and settings that the user made.
     pub fn start(self, name: String) {
         self.dismiss();
@@ -55,7 +65,7 @@ impl Intake {
                 let current = self.lab.draft.peek();
                 let began = self.began();
                 let start = starts::start(&name, current.seed)?;
-                let mut experiment = carry::onto_start(&current, began.as_ref(), &start)?;
+                let mut experiment = carry::onto_start(&self.as_wanted(), began.as_ref(), &start)?;
                 if experiment != start {
                     experiment = self.fitted(experiment, &start).await?;
                 }
@@ -134,6 +144,7 @@ impl Intake {
         {
             return self.vetted(fresh).await;
         }
+        current = self.as_wanted();
         if let Some((file, before)) = left_out(&current.data, &data).zip(before) {
             current = carry::without_file(&current, file, before, summary)?;
             data = current.data.clone();
@@ -155,7 +166,10 @@ impl Intake {
         let mut trying = wanted.clone();
         loop {
             match self.ask(&trying, &FitRuns {}).await? {
-                Ok(fitted) => return Ok(fitted.experiment),
+                Ok(Proposal { experiment, .. }) => {
+                    self.conceded.set_value(Some(Concession { wanted, got: experiment.clone() }));
+                    return Ok(experiment);
+                }
                 Err(refusal) => match carry::giving_way(&trying, fallback, &refusal) {
                     Some(less) => trying = less,
                     None => return Ok(wanted),

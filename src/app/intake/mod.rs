@@ -2,15 +2,18 @@
 //! been read, and keeps all that still fits.
 
 mod adopting;
+mod gradebook;
 mod opening;
+
+pub use gradebook::Gradebook;
 
 use crate::app::host::{busy, failure};
 use crate::app::state::Lab;
 use crate::app::uploads::{Files, Library, Upload};
-use crate::classroom::marking::Marked;
 use crate::data::source::{Data, FileChoices};
 use crate::experiment::{Experiment, settings};
 use crate::propose::Proposal;
+use crate::propose::carry::Concession;
 use crate::refusal::{Fix, Result};
 use crate::time::Frequency;
 use crate::words::{key_of, quoted};
@@ -20,6 +23,10 @@ use leptos::prelude::*;
 use serde_json::json;
 use std::rc::Rc;
 use std::sync::Arc;
+use wasm_bindgen::JsCast;
+
+/// The ID of the page's one file input.
+pub const FILE_INPUT: &str = "files";
 
 #[derive(Clone, Copy)]
 pub struct Intake {
@@ -31,10 +38,11 @@ pub struct Intake {
     pub reviewing: RwSignal<bool>,
     /// Whether the next files join the current ones.
     pub joining: StoredValue<bool>,
-    /// Homework that has been marked, and how many files there are in all.
-    pub marking: RwSignal<(Vec<Marked>, usize)>,
+    pub gradebook: Gradebook,
     /// The last proposal, with its notes.
     pub proposed: RwSignal<Option<Proposal>>,
+    /// What the last change of data cost, so that a change back restores it.
+    conceded: StoredValue<Option<Concession>>,
     running: StoredValue<Option<AbortHandle>>,
     /// The last attempt, if it failed, for "Try again".
     failed: StoredValue<Option<Attempt>, LocalStorage>,
@@ -66,8 +74,9 @@ impl Intake {
             refused: RwSignal::default(),
             reviewing: RwSignal::default(),
             joining: StoredValue::default(),
-            marking: RwSignal::default(),
+            gradebook: Gradebook::new(),
             proposed: RwSignal::default(),
+            conceded: StoredValue::default(),
             running: StoredValue::default(),
             failed: StoredValue::new_local(None),
         };
@@ -151,6 +160,14 @@ impl Intake {
         self.running.set_value(Some(handle));
     }
 
+    /// Opens the browser's file picker.
+    pub fn choose_files(self, to_join: bool) {
+        self.joining.set_value(to_join);
+        if let Some(input) = document().get_element_by_id(FILE_INPUT) {
+            input.unchecked_into::<web_sys::HtmlElement>().click();
+        }
+    }
+
     /// Opens a stored upload, or joins it to the current data.
     pub fn choose(self, upload: Upload, join: bool) {
         self.attempt(move || {
@@ -203,9 +220,12 @@ impl Intake {
     }
 
     pub fn work_at(self, frequency: Frequency) {
-        self.update_saying(format!("The data is now {}.", key_of(&frequency)), |data| {
-            data.frequency = Some(frequency)
-        });
+        let done = format!(
+            "The data is now {}, so the horizon and the windows count {}s.",
+            key_of(&frequency),
+            frequency.noun()
+        );
+        self.update_saying(done, |data| data.frequency = Some(frequency));
     }
 
     fn update_saying(self, done: String, change: impl FnOnce(&mut Data)) {

@@ -12,7 +12,6 @@ use crate::experiment::Experiment;
 use crate::experiment::changes::Part;
 use crate::refusal::{Refusal, Result};
 use crate::words::{listed, quoted};
-use futures::{StreamExt, stream};
 use itertools::Itertools;
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -33,6 +32,16 @@ fn stamp(data: &mut Data, opened: &[FileChoices]) {
     for wanted in data.files_mut().filter(|wanted| wanted.fingerprint.is_none()) {
         wanted.fingerprint = counterpart(wanted, opened).and_then(|new| new.fingerprint.clone());
     }
+}
+
+/// The JSON files of a zip, if there is homework among them. A very large one is taken to be data.
+async fn homework_in(name: &str, file: &Blob) -> Result<Option<Vec<(String, Vec<u8>)>>> {
+    const MOST_BYTES: f64 = 100e6;
+    if !name.to_lowercase().ends_with(".zip") || file.size() > MOST_BYTES {
+        return Ok(None);
+    }
+    let inside = marking::documents_in(file.clone()).await?;
+    Ok(inside.iter().any(|(_, bytes)| HandIn::from_bytes(bytes).is_some()).then_some(inside))
 }
 
 impl Intake {
@@ -57,14 +66,15 @@ impl Intake {
             if name.to_lowercase().ends_with(".json") {
                 let start = host::bytes(&blob, 0, Experiment::MOST_BYTES + 1).await;
                 documents.push((name.clone(), start.map_err(unreadable)?));
+            } else if let Some(inside) = homework_in(&name, &blob).await? {
+                documents.extend(inside);
             } else {
                 // A copy, since the file on disk may change or go.
                 tables.push((name.clone(), host::copy(&blob).await.map_err(unreadable)?));
             }
         }
         if documents.iter().any(|(_, bytes)| HandIn::from_bytes(bytes).is_some()) {
-            documents.extend(tables.into_iter().map(|(name, _)| (name, Vec::new())));
-            return self.mark(documents).await;
+            return self.mark(documents, tables).await;
         }
         let missing = self.missing().await;
         let mut opened = Vec::new();
@@ -119,7 +129,7 @@ impl Intake {
                 renewed.push(new);
             }
         }
-        if !left.is_empty() {
+        if !left.is_empty() || self.has_nothing_in_common(&data).await {
             return self.take_up(opened, false).await;
         }
         self.reviewing.set(true);
@@ -128,6 +138,15 @@ impl Intake {
             names(&renewed)
         );
         self.adopt(data, Aim::Keep(done)).await
+    }
+
+    /// Whether `data` can be read, and has none of the experiment's columns. Downloads of other
+    /// series often have the same name.
+    async fn has_nothing_in_common(self, data: &Data) -> bool {
+        let Ok(Some(files)) = self.library.read(data).await else { return false };
+        files.loaded.outcome.as_ref().is_ok_and(|(summary, _)| {
+            self.lab.draft.peek().columns().all(|name| summary.column(name).is_none())
+        })
     }
 
     pub(super) async fn join(self, files: Vec<FileChoices>) -> Result<()> {
@@ -174,18 +193,37 @@ impl Intake {
         Ok(())
     }
 
-    async fn mark(self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+    /// Other files that came with the homework are the teacher's data, or else get a row that says
+    /// they are no homework.
+    async fn mark(
+        self,
+        mut documents: Vec<(String, Vec<u8>)>,
+        others: Vec<(String, Blob)>,
+    ) -> Result<()> {
         if self.lab.draft.brief().homework {
             return Err(Refusal::new(
                 "This page is for doing the homework. Hand that file to your instructor.",
             ));
         }
-        self.marking.set((Vec::new(), files.len()));
-        let mut marked =
-            stream::iter(files).map(marking::mark_named).buffered(2 * host::pool::size());
-        while let Some(file) = marked.next().await {
-            self.marking.write().0.push(file);
+        let hand_ins =
+            documents.iter().filter_map(|(_, bytes)| HandIn::expected(bytes).ok()).collect_vec();
+        let wanted = hand_ins
+            .iter()
+            .filter_map(HandIn::withheld)
+            .flat_map(|withheld| withheld.data.files())
+            .collect_vec();
+        for (name, blob) in others {
+            let fingerprint = host::fingerprint(&blob).await.ok();
+            if wanted
+                .iter()
+                .any(|(_, own)| own.fingerprint == fingerprint || are_namesakes(&own.file, &name))
+            {
+                self.library.store.add(name, blob).await?;
+            } else {
+                documents.push((name, Vec::new()));
+            }
         }
+        self.gradebook.add(documents);
         Ok(())
     }
 }

@@ -1,23 +1,12 @@
 //! The three ways in for a file: chosen, dropped anywhere on the page, or pasted.
 
 use crate::app::host;
-use crate::app::intake::Intake;
+use crate::app::intake::{FILE_INPUT, Intake};
 use crate::app::state::route::{self, Place, Route};
 use crate::data::checksum;
 use leptos::ev;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::{Blob, DragEvent, FileList, HtmlElement, HtmlInputElement};
-
-const INPUT: &str = "files";
-
-/// Opens the browser's file picker.
-pub fn choose_files(intake: Intake, to_join: bool) {
-    intake.joining.set_value(to_join);
-    if let Some(input) = document().get_element_by_id(INPUT) {
-        input.unchecked_into::<HtmlElement>().click();
-    }
-}
+use web_sys::{Blob, DragEvent, FileList, HtmlInputElement};
 
 /// Each text gets a name of its own, so that a second paste is not taken for a new version of the
 /// first.
@@ -109,7 +98,7 @@ pub fn FileInput() -> impl IntoView {
     };
     view! {
         <input
-            id=INPUT
+            id=FILE_INPUT
             type="file"
             multiple
             hidden

@@ -1,7 +1,6 @@
 //! The ways to take an experiment away.
 
 use super::Sheet;
-use super::dropzone::choose_files;
 use crate::app::host::pool::{self, Order, Priority};
 use crate::app::host::{self, busy, download};
 use crate::app::intake::Intake;
@@ -117,9 +116,16 @@ pub fn ExportMenu(sheet: RwSignal<Option<Sheet>>) -> impl IntoView {
         )
     };
     // These tables hold the truth.
-    let is_offered = move |table: &Table| {
-        !(lab.draft.brief().homework && matches!(table, Table::Scores | Table::Trials))
-    };
+    let brief = lab.draft.brief();
+    let hides_truth = brief.homework && brief.withheld.is_none();
+    let is_offered =
+        move |table: &Table| !(hides_truth && matches!(table, Table::Scores | Table::Trials));
+    // A link or a file without the brief would open without its locks.
+    let is_free = !brief.restricts();
+    let book = intake.gradebook;
+    let has_marks = move || is_free && !book.pile.read().files.is_empty();
+    let shows =
+        move |label: &str, own: Sheet| item(label.into(), Box::new(move || sheet.set(Some(own))));
     let save = move || host::download_json("experiment.json", &lab.draft.peek().to_value());
     view! {
         <div class="menu" node_ref=menu on:keydown=move |event| on_key(event).unwrap_or(())>
@@ -133,14 +139,17 @@ pub fn ExportMenu(sheet: RwSignal<Option<Sheet>>) -> impl IntoView {
             </button>
             <Show when=move || open.get()>
                 <div role="menu" aria-label="Export">
-                    {item(
-                        "Link for a class…".into(),
-                        Box::new(move || sheet.set(Some(Sheet::Share))),
-                    )}
-                    {item(
-                        "Printable report".into(),
-                        Box::new(move || sheet.set(Some(Sheet::Report))),
-                    )}
+                    {is_free
+                        .then(|| [
+                            shows("Link for a class…", Sheet::Share),
+                            shows("Embed a view…", Sheet::Embed),
+                        ])}
+                    {shows("Printable report", Sheet::Report)}
+                    {has_marks()
+                        .then(|| item(
+                            "Marked homework".into(),
+                            Box::new(move || book.change(|pile| pile.is_open = true)),
+                        ))}
                     {[Language::Python, Language::R].map(script_item)}
                     {move || {
                         Table::offered(&lab.draft.get())
@@ -149,10 +158,10 @@ pub fn ExportMenu(sheet: RwSignal<Option<Sheet>>) -> impl IntoView {
                             .map(table_item)
                             .collect_view()
                     }}
-                    {item("Save experiment".into(), Box::new(save))}
+                    {(!hides_truth).then(|| item("Save experiment".into(), Box::new(save)))}
                     {item(
                         "Open experiment…".into(),
-                        Box::new(move || choose_files(intake, false)),
+                        Box::new(move || intake.choose_files(false)),
                     )}
                 </div>
             </Show>

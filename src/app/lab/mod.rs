@@ -3,15 +3,17 @@
 mod dropzone;
 mod export;
 mod report;
+mod slides;
 mod stage;
 mod steps;
 mod undo;
 mod views;
 
-pub use dropzone::{Dropped, Dropzone};
+pub use dropzone::{Dropped, Dropzone, FileInput};
 pub use stage::Stage;
+pub use views::Taught;
 
-use crate::app::classroom::{self, Homework, Marking, Share};
+use crate::app::classroom::{self, Assignment, EmbedLab, Homework, Marking, Share};
 use crate::app::controls::Later;
 use crate::app::fields::{Problem, Problems};
 use crate::app::header::{CopyLink, Header, PresentButton};
@@ -19,10 +21,9 @@ use crate::app::host::{busy, site};
 use crate::app::intake::Intake;
 use crate::app::memo::memo;
 use crate::app::presentation::Presentation;
-use crate::app::state::{Lab, Tab, address};
-use crate::classroom::Brief;
-use crate::course::View;
-use crate::experiment::{Experiment, starts};
+use crate::app::state::{Lab, Tab, address, route};
+use crate::classroom::{Brief, homework};
+use crate::experiment::Experiment;
 use crate::refusal::Refusal;
 use leptos::prelude::*;
 
@@ -40,50 +41,78 @@ pub fn provide(experiment: Experiment, brief: Brief) -> Lab {
 
 #[component]
 pub fn LabPage() -> impl IntoView {
-    let linked = address::current();
-    let brief = address::brief();
-    let refusal = linked.clone().err().or(brief.clone().err());
-    let experiment = linked.unwrap_or_else(|_| starts::opening());
-    let brief = brief.unwrap_or_default();
+    let (experiment, brief) =
+        match address::brief().and_then(|brief| Ok((address::current()?, brief))) {
+            Ok(linked) => linked,
+            Err(refusal) => return view! { <BrokenLink refusal /> }.into_any(),
+        };
     if !brief.homework {
-        return view! { <Workspace experiment brief refusal student=None /> }.into_any();
+        return view! { <Workspace experiment brief /> }.into_any();
     }
+    let start = classroom::first_opened(&brief, &experiment);
     let student = RwSignal::new(classroom::last_student());
-    let page = move || match student.get() {
-        None => view! { <classroom::SignIn brief=brief.clone() student /> }.into_any(),
-        Some(id) => {
-            let experiment = crate::classroom::homework::of(
-                address::current().as_ref().unwrap_or(&experiment),
-                &brief.title,
-                &id,
-            );
-            let brief = brief.clone();
-            let refusal = refusal.clone();
-            view! { <Workspace experiment brief refusal student=Some(student) /> }.into_any()
+    let start_link = address::restarted(&start);
+    // The next student starts from the assignment, and not from this one's work.
+    let leave = Callback::new(move |()| {
+        classroom::remember_student(None);
+        address::replace(&start_link);
+        student.set(None);
+    });
+    let page = move || {
+        let brief = brief.clone();
+        let Some(id) = student.get() else {
+            return view! { <classroom::SignIn brief student /> }.into_any();
+        };
+        let experiment = homework::of(address::current().as_ref().unwrap_or(&start), &brief, &id);
+        view! {
+            <Workspace experiment brief>
+                <Homework student=id on_leave=leave />
+            </Workspace>
         }
+        .into_any()
     };
     page.into_any()
+}
+
+/// Nothing of a broken link is opened, since what is missing may be its locks.
+#[component]
+fn BrokenLink(refusal: Refusal) -> impl IntoView {
+    // The whole link may be the same page, which would otherwise not be built again.
+    let retry = window_event_listener(leptos::ev::popstate, |_| drop(window().location().reload()));
+    on_cleanup(move || retry.remove());
+    view! {
+        <Header title="Broken link".into() />
+        <main class="page prose" aria-busy="false">
+            <h1>"This link cannot be opened"</h1>
+            <p class="problem" role="alert">
+                {refusal.message}
+            </p>
+            <p>
+                <a href=route::own_work()>"Open the lab without it"</a>
+            </p>
+        </main>
+    }
 }
 
 /// What opens over the results.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sheet {
     Share,
+    Embed,
     Report,
 }
 
+/// `children` are a student's homework, which stands under the task.
 #[component]
 fn Workspace(
     experiment: Experiment,
     brief: Brief,
-    refusal: Option<Refusal>,
-    student: Option<RwSignal<Option<String>>>,
+    #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
     let lab = provide(experiment, brief.clone());
-    let presentation = Presentation::get();
+    let presenting = Presentation::get().on;
     let sheet = RwSignal::new(None);
     let intake = Intake::get();
-    lab.draft.refusal.set(refusal);
     address::keep_in_step(lab);
     // A new study that is drawn in a tab opens that tab.
     let studied = memo(move || Tab::of_study(&lab.draft.get()));
@@ -92,41 +121,43 @@ fn Workspace(
         move |tab, _, _| tab.map(|tab| lab.focus.tab.set(tab)),
         false,
     );
-    let tour = memo(move || View::tour(&lab.draft.get(), &lab.draft.get().runs[lab.run()]));
-    let link = Signal::derive(move || site::link_to(&address::of(lab)));
+    let is_sharing = memo(move || sheet.get() == Some(Sheet::Share));
+    let is_reporting = memo(move || sheet.get() == Some(Sheet::Report));
+    let assignment = Assignment::new(lab, is_sharing);
+    let link = Signal::derive(move || {
+        let fragment =
+            if is_sharing.get() { assignment.fragment() } else { Some(address::of(lab)) };
+        fragment.map(|fragment| site::link_to(&fragment)).unwrap_or_default()
+    });
     let title = if brief.title.is_empty() { "Lab".into() } else { brief.title.clone() };
+    let marking = (!brief.homework).then(|| view! { <Marking /> });
     let task =
-        (student.is_some() || !(brief.title.is_empty() && brief.task.is_empty())).then(|| {
+        (children.is_some() || !(brief.title.is_empty() && brief.task.is_empty())).then(|| {
             view! {
                 <section class="card brief" aria-label="Task">
                     <h2>{title.clone()}</h2>
                     <p>{brief.task}</p>
-                    {student.map(|student| view! { <Homework student /> })}
+                    {children.map(|children| children())}
                 </section>
             }
         });
     let close = Callback::new(move |()| sheet.set(None));
-    let layout = memo(move || (presentation.on.get(), sheet.get() == Some(Sheet::Report)));
-    let results = move || match layout.get() {
-        (true, _) => view! {
-            <views::Question />
-            <views::Headline />
-            <Problem at="" />
-            <Stage views=tour />
+    let results = move || {
+        if is_reporting.get() {
+            return view! {
+                <Problem at="" />
+                <report::Report link close />
+            }
+            .into_any();
         }
-        .into_any(),
-        (_, true) => view! {
-            <Problem at="" />
-            <report::Report tour link close />
-        }
-        .into_any(),
-        _ => view! {
+        view! {
             <views::Question />
             <steps::RunMenu />
             <views::Headline>
                 <views::Versus />
             </views::Headline>
             <Problem at="" />
+            <views::FirstMoves />
             <Show when=move || intake.reviewing.get()>
                 <views::Review />
             </Show>
@@ -139,9 +170,8 @@ fn Workspace(
                 <views::Tabs />
             </Later>
         }
-        .into_any(),
+        .into_any()
     };
-    let is_wide = move || layout.get() != (false, false);
     view! {
         <Header title>
             <undo::UndoButton />
@@ -149,23 +179,40 @@ fn Workspace(
             <export::ExportMenu sheet />
             <CopyLink link />
         </Header>
-        <main class="lab" class:wide=is_wide aria-busy=busy::page_is_busy()>
-            <section class="results" aria-label="Results">
+        <main
+            class=move || {
+                if presenting.get() {
+                    "lesson"
+                } else if is_reporting.get() {
+                    "lab wide"
+                } else {
+                    "lab"
+                }
+            }
+            aria-busy=busy::page_is_busy()
+        >
+            <section class="results" aria-label="Results" hidden=presenting>
                 {task}
-                <Show when=move || sheet.get() == Some(Sheet::Share)>
-                    <Share close />
+                <Show when=move || is_sharing.get()>
+                    <Share assignment close />
                 </Show>
-                <Marking />
-                {results}
+                <Show when=move || sheet.get() == Some(Sheet::Embed)>
+                    <EmbedLab close />
+                </Show>
+                {marking}
+                {move || (!presenting.get()).then(results)}
             </section>
-            <Show when=move || !is_wide()>
+            <Show when=move || presenting.get()>
+                <slides::Slides />
+            </Show>
+            <Show when=move || !presenting.get() && !is_reporting.get()>
                 <section class="steps" id="settings" aria-label="Settings">
                     <Later>
                         <steps::Steps />
                     </Later>
                 </section>
             </Show>
-            <dropzone::FileInput />
+            <FileInput />
             <undo::ChangeNotice />
         </main>
     }

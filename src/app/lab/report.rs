@@ -1,8 +1,9 @@
 //! An experiment on paper: its settings, marks, charts and scores.
 
-use super::Stage;
+use super::stage::Views;
 use super::views::{Headline, Question, warnings};
 use crate::app::client::RunResult;
+use crate::app::memo::memo;
 use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::course::View;
@@ -34,7 +35,8 @@ fn settings(shown: &Shown, breakdowns: &[Breakdown]) -> Vec<Entry> {
         Entry {
             heading: format!("Run {}", experiment.runs[index].name),
             text: format!(
-                "{}. {} {score}{}{marks}", upper_first(&words),
+                "{}. {} {score}{}{marks}",
+                upper_first(&words),
                 metric.label(),
                 traded.unwrap_or_default()
             ),
@@ -52,8 +54,9 @@ fn settings(shown: &Shown, breakdowns: &[Breakdown]) -> Vec<Entry> {
 }
 
 #[component]
-pub fn Report(tour: Signal<Vec<View>>, link: Signal<String>, close: Callback<()>) -> impl IntoView {
+pub fn Report(link: Signal<String>, close: Callback<()>) -> impl IntoView {
     let lab = Lab::get();
+    let tour = memo(move || View::tour(&lab.draft.get(), &lab.draft.get().runs[lab.run()]));
     let listed = lab.results.follow(move || {
         let shown = lab.shown()?;
         let ask = |(run, result): (usize, &RunResult)| {
@@ -91,7 +94,7 @@ pub fn Report(tour: Signal<Vec<View>>, link: Signal<String>, close: Callback<()>
                     }}
                 </dl>
             </ResultView>
-            <Stage views=tour />
+            <Views views=tour />
             <a class="note" href=link>
                 "Open this experiment in Hindsight"
             </a>

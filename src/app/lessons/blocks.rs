@@ -5,7 +5,6 @@ use crate::app::client::Standing;
 use crate::app::controls::Slider;
 use crate::app::fields::Problem;
 use crate::app::memo::memo;
-use crate::app::presentation::Presentation;
 use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::course::{self, Block, Check, Figure, Guess, Options, Piece};
@@ -14,14 +13,26 @@ use crate::score::Metric;
 use crate::setting::Setting;
 use leptos::prelude::*;
 
-/// `on_answer` hears of a guess that is made, and of a check that is passed.
-pub fn block(block: &'static Block, on_answer: Callback<()>) -> AnyView {
+/// Which of a step's questions have had their answers shown.
+#[derive(Clone, Copy)]
+pub struct Answered {
+    pub guess: RwSignal<bool>,
+    pub check: RwSignal<bool>,
+}
+
+impl Answered {
+    pub fn nothing() -> Self {
+        Self { guess: RwSignal::new(false), check: RwSignal::new(false) }
+    }
+}
+
+pub fn block(block: &'static Block, answered: Answered) -> AnyView {
     match block {
         Block::Text(html) => text(html).into_any(),
-        Block::Guess(guess) => view! { <GuessBox guess on_answer /> }.into_any(),
-        Block::Slider(slider) => view! { <SliderBox slider /> }.into_any(),
+        Block::Guess(guess) => view! { <GuessBox guess made=answered.guess /> }.into_any(),
+        Block::Slider(slider) => view! { <SliderBox slider=slider.clone() /> }.into_any(),
         Block::Options(options) => view! { <OptionsBox options /> }.into_any(),
-        Block::Check(check) => view! { <CheckBox check on_answer /> }.into_any(),
+        Block::Check(check) => view! { <CheckBox check passed=answered.check /> }.into_any(),
         Block::Step(_) | Block::Assignment(_) => ().into_any(),
     }
 }
@@ -61,9 +72,8 @@ fn text(html: &'static str) -> impl IntoView {
 }
 
 #[component]
-fn GuessBox(guess: &'static Guess, on_answer: Callback<()>) -> impl IntoView {
+fn GuessBox(guess: &'static Guess, made: RwSignal<bool>) -> impl IntoView {
     let lab = Lab::get();
-    let made = RwSignal::new(false);
     let value = RwSignal::new(guess.from.midpoint(guess.to));
     let unit = match &guess.figure {
         Figure::Number(quantity) => {
@@ -72,15 +82,8 @@ fn GuessBox(guess: &'static Guess, on_answer: Callback<()>) -> impl IntoView {
         _ => Unit::Plain,
     };
     let step = if unit == Unit::Plain { 1.0 } else { (guess.to - guess.from) / 100.0 };
-    let presentation = Presentation::get();
     let answer = figures::live(lab, guess.figure.clone());
-    let reveal = move |_| {
-        made.set(true);
-        if matches!(&guess.figure, Figure::Number(quantity) if quantity.is_truth()) {
-            presentation.revealed.set(true);
-        }
-        on_answer.run(());
-    };
+    let reveal = move |_| made.set(true);
     view! {
         <div class="box" role="group" aria-label="Your guess">
             <p>
@@ -120,7 +123,7 @@ fn GuessBox(guess: &'static Guess, on_answer: Callback<()>) -> impl IntoView {
 }
 
 #[component]
-fn SliderBox(slider: &'static course::Slider) -> impl IntoView {
+pub fn SliderBox(slider: course::Slider) -> impl IntoView {
     let lab = Lab::get();
     let setting = settings::find(&lab.draft.peek().to_value(), &slider.setting).ok()?.setting;
     let setting = Setting {
@@ -128,15 +131,17 @@ fn SliderBox(slider: &'static course::Slider) -> impl IntoView {
         usual_most: slider.most.unwrap_or(setting.usual_most),
         ..setting
     };
-    let value = memo(move || figures::setting(lab, &slider.setting));
+    let at = slider.setting.clone();
+    let slider = StoredValue::new(slider);
+    let value = memo(move || figures::setting(lab, &slider.read_value().setting));
     Some(view! {
         <div class="box">
             <Slider
                 setting
                 value
-                on_change=move |value| lab.draft.set_settings(slider.changes(&value))
+                on_change=move |value| lab.draft.set_settings(slider.read_value().changes(&value))
             />
-            <Problem at=slider.setting.clone() />
+            <Problem at />
         </div>
     })
 }
@@ -170,15 +175,10 @@ fn OptionsBox(options: &'static Options) -> impl IntoView {
 }
 
 #[component]
-fn CheckBox(check: &'static Check, on_answer: Callback<()>) -> impl IntoView {
+fn CheckBox(check: &'static Check, passed: RwSignal<bool>) -> impl IntoView {
     let answer = move |answer: &'static course::Answer| {
-        let chosen = RwSignal::new(false);
-        let choose = move |_| {
-            chosen.set(true);
-            if answer.right {
-                on_answer.run(());
-            }
-        };
+        let chosen = if answer.right { passed } else { RwSignal::new(false) };
+        let choose = move |_| chosen.set(true);
         let why = move || {
             chosen.get().then(|| {
                 view! {

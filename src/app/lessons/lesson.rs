@@ -1,27 +1,30 @@
 //! A lesson, one step at a time: text on the left, and the lab's views on the right.
 
-use super::blocks::block;
+use super::beats::{self, Beat};
+use super::blocks::{Answered, block};
 use super::pages::Contents;
 use super::progress::Progress;
+use crate::app::classroom::Snippet;
 use crate::app::fields::Problem;
 use crate::app::header::{CopyLink, Header, PresentButton};
 use crate::app::host::{busy, site};
-use crate::app::lab::{self, Stage};
+use crate::app::lab::{self, Stage, Taught};
 use crate::app::memo::memo;
-use crate::app::presentation::Presentation;
+use crate::app::presentation::{Presentation, SlideBar, SlideText, Turn};
 use crate::app::state::route::{self, Route};
 use crate::app::state::{Lab, address};
 use crate::classroom::Brief;
-use crate::course::{Block, COURSE, Page, Step};
+use crate::course::{COURSE, Page, Step};
 use leptos::prelude::*;
 
 /// Starts a step's experiment.
-pub fn start(page: &Page, step: &Step) -> Lab {
+pub fn start(page: &Page, step: &'static Step) -> Lab {
     let (experiment, run) =
         step.setup().and_then(|setup| page.start(setup).ok()).expect("a test starts every step");
     let chosen = experiment.runs[run].name.clone();
     let lab = lab::provide(experiment, Brief::default());
     lab.choose_run(chosen);
+    provide_context(Taught(step.setup().map_or(&[], |setup| &setup.beside)));
     lab
 }
 
@@ -54,14 +57,16 @@ pub fn Lesson(slug: String) -> impl IntoView {
     let route = Route::get();
     let resumed = Progress::of(&slug);
     let index = memo(move || {
-        let named = route
-            .fragment
-            .read()
-            .split('/')
-            .nth(3)
-            .and_then(|step| step.parse::<usize>().ok()?.checked_sub(1));
+        let named = route.fragment.read().split('/').nth(3).and_then(|step| {
+            step.trim_end_matches(|letter: char| !letter.is_ascii_digit())
+                .parse::<usize>()
+                .ok()?
+                .checked_sub(1)
+        });
         named.unwrap_or(if resumed.finished { 0 } else { resumed.step }).min(page.steps.len() - 1)
     });
+    // Turning back enters a step at its last slide.
+    let came_back = StoredValue::new(false);
     view! {
         <Header title=page.title.clone()>
             <PresentButton />
@@ -69,13 +74,13 @@ pub fn Lesson(slug: String) -> impl IntoView {
                 &step_fragment(page, index.get()),
             )) />
         </Header>
-        <main class="lesson" aria-busy=busy::page_is_busy()>
+        <main class="lesson guided" aria-busy=busy::page_is_busy()>
             {move || {
                 let index = index.get();
                 (route.place.get_untracked() == route::Place::Lesson(page.slug.clone()))
                     .then(|| {
                         // Leaving the lesson changes the address before it ends this view.
-                        view! { <StepView page number index /> }
+                        view! { <StepView page number index came_back /> }
                     })
             }}
         </main>
@@ -83,84 +88,156 @@ pub fn Lesson(slug: String) -> impl IntoView {
     .into_any()
 }
 
+fn go_to(fragment: &str) {
+    let _ = window().location().set_hash(fragment);
+}
+
 #[component]
-fn StepView(page: &'static Page, number: usize, index: usize) -> impl IntoView {
+fn StepView(
+    page: &'static Page,
+    number: usize,
+    index: usize,
+    came_back: StoredValue<bool>,
+) -> impl IntoView {
     let step = &page.steps[index];
     start(page, step);
     Progress::change(&page.slug, |progress| progress.step = index);
-    Presentation::get().revealed.set(false);
+    let presentation = Presentation::get();
+    presentation.holds_back.set(false);
     window().scroll_to_with_x_and_y(0.0, 0.0);
-    let guessing = RwSignal::new(step.guess().is_some());
-    let on_answer = move |own: &Block| match own {
-        Block::Check(_) => Callback::new(move |()| {
-            Progress::change(&page.slug, |progress| progress.finished = true)
-        }),
-        _ => Callback::new(move |()| guessing.set(false)),
+    let answered = Answered::nothing();
+    Effect::new(move || {
+        if answered.check.get() {
+            Progress::change(&page.slug, |progress| progress.finished = true);
+        }
+    });
+    let beats = StoredValue::new(beats::of(step));
+    let last = beats.read_value().len() - 1;
+    let beat = RwSignal::new(0);
+    let show = move |place: usize| {
+        let Beat { is_guessed, is_checked, .. } = beats.read_value()[place];
+        answered.guess.set(is_guessed);
+        answered.check.set(is_checked);
+        beat.set(place);
     };
-    let blocks = move |blocks: &'static [Block]| {
-        blocks.iter().map(|own| block(own, on_answer(own))).collect_view()
+    show(if std::mem::take(&mut *came_back.write_value()) { last } else { 0 });
+    // An answer that is given with the pointer turns the slide too.
+    let next_is_answered = move || {
+        let next = beats.read_value().get(beat.get() + 1).cloned();
+        let own = &beats.read_value()[beat.get()];
+        next.is_some_and(|next| {
+            (!own.is_guessed && answered.guess.get()) || (next.is_checked && answered.check.get())
+        })
     };
-    let (before, after) =
-        step.blocks.split_at(step.guess().map_or(step.blocks.len(), |(place, _)| place + 1));
-    let views = Signal::derive(move || match step.guess().filter(|_| guessing.get()) {
+    Effect::new(move |_| next_is_answered().then(|| *beat.write() += 1));
+    let is_shown = move |place: usize| {
+        if presentation.on.get() {
+            beats.read_value()[beat.get()].blocks.contains(&place)
+        } else {
+            answered.guess.get() || step.guess().is_none_or(|(guess, _)| place <= guess)
+        }
+    };
+    let blocks = step.blocks.iter().enumerate().map(|(place, own)| {
+        let is_shown = memo(move || is_shown(place));
+        move || is_shown.get().then(|| block(own, answered))
+    });
+    let blocks = blocks.collect_view();
+    let views = memo(move || match step.guess().filter(|_| !answered.guess.get()) {
         Some((_, guess)) => guess.meanwhile.clone(),
         None => step.setup().map(|setup| setup.views.clone()).unwrap_or_default(),
     });
-    let back = index.checked_sub(1).map(|index| step_fragment(page, index));
+    let is_last_step = index + 1 == page.steps.len();
+    let asks = move || {
+        beats
+            .read_value()
+            .get(beat.get() + 1)
+            .is_some_and(|next| !answered.guess.get() || next.is_checked)
+    };
+    let has_truth = Lab::get().draft.peek().data.generate.is_some();
+    let turn = move |turn: Turn| match turn {
+        Turn::Reveal if asks() => show(beat.get() + 1),
+        Turn::Reveal => presentation.holds_back.update(|hidden| *hidden = !*hidden),
+        Turn::Forward if beat.get() < last => show(beat.get() + 1),
+        Turn::Forward if !is_last_step => go_to(&step_fragment(page, index + 1)),
+        Turn::Back if beat.get() > 0 => show(beat.get() - 1),
+        Turn::Back if index > 0 => {
+            came_back.set_value(true);
+            go_to(&step_fragment(page, index - 1));
+        }
+        Turn::Forward | Turn::Back => {}
+    };
+    let reveal = move || match presentation.holds_back.get() {
+        _ if asks() => Some("Show the answer"),
+        true => has_truth.then_some("Reveal the truth"),
+        false => has_truth.then_some("Hide the truth"),
+    };
+    let place = format!(
+        "Lesson {} of {} · step {} of {}",
+        number + 1,
+        COURSE.lessons.len(),
+        index + 1,
+        page.steps.len()
+    );
+    let place = Signal::stored(place);
     let (next, next_label) = match COURSE.lessons.get(number + 1) {
-        _ if index + 1 < page.steps.len() => (step_fragment(page, index + 1), "Next ›"),
+        _ if !is_last_step => (step_fragment(page, index + 1), "Next ›"),
         Some(lesson) => (step_fragment(lesson, 0), "Next lesson ›"),
         None => ("#/lessons".into(), "All lessons"),
     };
-    let earlier = back.clone();
-    let later = Some(next.clone());
-    let leave = move |forwards: bool| {
-        if let Some(fragment) = if forwards { &later } else { &earlier } {
-            let _ = window().location().set_hash(fragment);
-        }
-    };
+    let next = Signal::stored(next);
+    let back = index.checked_sub(1).map(|index| step_fragment(page, index));
     let heading = NodeRef::<leptos::html::H2>::new();
     Effect::new(move |_| heading.get().map(|heading| heading.focus()));
     view! {
-        <section class="prose" aria-label="Lesson">
-            <p class="note">
-                {format!(
-                    "Lesson {} of {} · step {} of {}",
-                    number + 1,
-                    COURSE.lessons.len(),
-                    index + 1,
-                    page.steps.len(),
-                )}
-            </p>
-            <h1>{page.title.as_str()}</h1>
-            <h2 tabindex="-1" node_ref=heading>
-                {step.title.as_str()}
-            </h2>
-            {blocks(before)}
-            {move || (!guessing.get()).then(|| blocks(after))}
-            <nav class="actions" aria-label="Steps">
-                {back
-                    .map(|back| {
-                        view! {
-                            <a class="button" href=back>
-                                "‹ Back"
-                            </a>
-                        }
-                    })}
-                <a class="button" class:primary=move || !guessing.get() href=next>
-                    {next_label}
-                </a>
+        <section class="text" aria-label="Lesson">
+            <SlideText>
+                <p class="note place">{place}</p>
+                <h1>{page.title.as_str()}</h1>
+                <h2 tabindex="-1" node_ref=heading>
+                    {step.title.as_str()}
+                </h2>
+                {blocks}
+                <nav class="actions" aria-label="Steps">
+                    {back
+                        .map(|back| {
+                            view! {
+                                <a class="button" href=back>
+                                    "‹ Back"
+                                </a>
+                            }
+                        })}
+                    <a class="button" class:primary=answered.guess href=next>
+                        {next_label}
+                    </a>
+                    <span class="actions onward">
+                        <Onward />
+                    </span>
+                </nav>
+                <details class="embed">
+                    <summary>"Embed this step"</summary>
+                    <Snippet
+                        fragment=format!("#/embed?lesson={}&step={}", page.slug, index + 1)
+                        title=step.title.clone()
+                    />
+                </details>
+            </SlideText>
+        </section>
+        <Stage views>
+            <Problem at="" />
+        </Stage>
+        <Show when=move || presentation.on.get()>
+            <SlideBar
+                place
+                reveal=Signal::derive(reveal)
+                on_turn=Callback::new(move |way| untrack(|| turn(way)))
+            >
                 <span class="actions onward">
                     <Onward />
                 </span>
-            </nav>
-        </section>
-        <section class="results guided" aria-label="Results" tabindex="0">
-            <Problem at="" />
-            <Stage views on_leave=Callback::new(leave) />
-            <p class="card note" hidden=move || !guessing.get()>
-                "Make your guess, and the result appears here."
-            </p>
-        </section>
+                <a hidden=move || !is_last_step || beat.get() < last href=next>
+                    {next_label}
+                </a>
+            </SlideBar>
+        </Show>
     }
 }

@@ -1,6 +1,6 @@
 //! The front page, the list of lessons and the teaching guide.
 
-use super::blocks::block;
+use super::blocks::{Answered, block};
 use super::lesson::{Onward, start};
 use super::progress::Progress;
 use crate::app::classroom::{Handout, SiteAddress};
@@ -29,29 +29,30 @@ pub fn FrontPage() -> impl IntoView {
     });
     view! {
         <Header title=page.title.clone() />
-        <main class="lesson front" aria-busy=busy::page_is_busy()>
-            <section class="prose" aria-label="Introduction">
-                <h1>{page.title.as_str()}</h1>
-                <div inner_html=page.summary.as_str()></div>
-                <div class="actions">
-                    <a class="button primary" href="#/lessons">
-                        "Start the lessons"
-                    </a>
-                    <a class="button" href=Route::get().lab>
-                        "Open the lab"
-                    </a>
+        <main class="lesson front guided" aria-busy=busy::page_is_busy()>
+            <section class="text" aria-label="Introduction">
+                <div class="prose">
+                    <h1>{page.title.as_str()}</h1>
+                    <div inner_html=page.summary.as_str()></div>
+                    <div class="actions">
+                        <a class="button primary" href="#/lessons">
+                            "Start the lessons"
+                        </a>
+                        <a class="button" href=Route::get().lab>
+                            "Open the lab"
+                        </a>
+                    </div>
+                    <h2>{step.title.as_str()}</h2>
+                    {step.blocks.iter().map(|own| block(own, Answered::nothing())).collect_view()}
+                    <span class="actions onward">
+                        <Onward />
+                    </span>
+                    <div class="later">{recent}</div>
                 </div>
-                <h2>{step.title.as_str()}</h2>
-                {step.blocks.iter().map(|own| block(own, Callback::new(|()| ()))).collect_view()}
-                <span class="actions onward">
-                    <Onward />
-                </span>
-                {recent}
             </section>
-            <section class="results guided" aria-label="Results" tabindex="0">
+            <Stage views=step.setup().map(|setup| setup.views.clone()).unwrap_or_default()>
                 <Problem at="" />
-                <Stage views=step.setup().map(|setup| setup.views.clone()).unwrap_or_default() />
-            </section>
+            </Stage>
         </main>
     }
 }
@@ -93,7 +94,12 @@ pub fn Contents(#[prop(optional)] missing: Option<String>) -> impl IntoView {
 
 fn assignment(assignment: &'static Assignment) -> impl IntoView {
     let brief = &assignment.brief;
-    let fragment = address::fragment(&COURSE.guide.assigned(assignment).ok()?, brief);
+    let experiment = COURSE.guide.assigned(assignment).ok()?;
+    let fragment = if brief.homework {
+        address::homework(&experiment, brief.clone())
+    } else {
+        address::fragment(&experiment, brief)
+    };
     Some(view! {
         <section class="card assignment" aria-label=brief.title.as_str()>
             <div>

@@ -7,17 +7,37 @@ use super::{Lab, Tab, recent};
 use crate::app::client::work::Job;
 use crate::app::host;
 use crate::classroom::Brief;
-use crate::experiment::changes::Part;
 use crate::experiment::{Experiment, link, starts};
-use crate::refusal::Result;
+use crate::refusal::{Refusal, Result};
 use crate::words::{from_key, key_of};
 use leptos::prelude::*;
 use web_sys::History;
 
+/// The brief comes first, so that a link that is cut short cannot lose only its locks.
+fn joined(brief: Option<String>, experiment: &Experiment) -> String {
+    let brief = brief.map(|code| format!("b={code}&")).unwrap_or_default();
+    format!("#/lab?{brief}e={}", link::encode(experiment))
+}
+
 pub fn fragment(experiment: &Experiment, brief: &Brief) -> String {
-    let brief =
-        if *brief == Brief::default() { String::new() } else { format!("&b={}", brief.encode()) };
-    format!("#/lab?e={}{brief}", link::encode(experiment))
+    joined((*brief != Brief::default()).then(|| brief.encode()), experiment)
+}
+
+/// This page's own link, with another experiment.
+pub fn restarted(experiment: &Experiment) -> String {
+    joined(route::code(&route::fragment(), "b"), experiment)
+}
+
+/// Changes the address without a step back, and as the start of other work.
+pub fn replace(fragment: &str) {
+    let _ = window().history().map(|history| {
+        history.replace_state_with_url(&wasm_bindgen::JsValue::NULL, "", Some(fragment))
+    });
+}
+
+/// The link that sets `experiment` as homework.
+pub fn homework(experiment: &Experiment, brief: Brief) -> String {
+    fragment(experiment, &brief.sealed(experiment))
 }
 
 /// The chosen run and tab, to follow a fragment. What a link opens on anyway is left out.
@@ -39,8 +59,13 @@ pub fn of(lab: Lab) -> String {
 
 /// The experiment that `fragment` names, or else the opening one.
 pub fn experiment(fragment: &str) -> Result<Experiment> {
-    route::parameter(fragment, "e")
-        .map_or_else(|| Ok(starts::opening()), |code| link::decode(&code))
+    let code = route::code(fragment, "e");
+    if fragment.ends_with('&') || (code.is_none() && route::code(fragment, "b").is_some()) {
+        return Err(Refusal::new(
+            "This link is broken: it has been cut short. Copy all of it again.",
+        ));
+    }
+    code.map_or_else(|| Ok(starts::opening()), |code| link::decode(&code))
 }
 
 pub fn current() -> Result<Experiment> {
@@ -48,7 +73,7 @@ pub fn current() -> Result<Experiment> {
 }
 
 pub fn brief() -> Result<Brief> {
-    route::parameter(&route::fragment(), "b")
+    route::code(&route::fragment(), "b")
         .map_or_else(|| Ok(Brief::default()), |code| Brief::decode(&code))
 }
 
@@ -59,9 +84,12 @@ pub fn follow_focus(lab: Lab, fragment: &str) {
     if let Some(name) =
         route::parameter(fragment, "run").and_then(|name| js_sys::decode_uri_component(&name).ok())
     {
-        lab.choose_run(name.into());
+        let name = String::from(name);
+        // The punctuation of a sentence is forgiven, unless it is a part of the name.
+        lab.choose_run(name.trim_end_matches(['.', ',', ';', ':', '!', ')', '>']).into());
+        lab.choose_run(name);
     }
-    let tab = route::parameter(fragment, "tab").and_then(|tab| from_key(&tab));
+    let tab = route::code(fragment, "tab").and_then(|tab| from_key(&tab));
     lab.focus.tab.set(tab.or(Tab::of_study(&experiment)).unwrap_or_default());
 }
 
@@ -77,9 +105,7 @@ impl Entry {
     fn of(lab: Lab) -> Self {
         let experiment = lab.draft.get();
         // As it came, since the same brief can be packed in more than one way.
-        let brief = route::parameter(&route::fragment(), "b").map(|code| format!("&b={code}"));
-        let fragment =
-            fragment(&experiment, &Brief::default()) + &brief.unwrap_or_default() + &focus(lab);
+        let fragment = restarted(&experiment) + &focus(lab);
         Self { fragment, place: lab.draft.place(), experiment }
     }
 
@@ -113,11 +139,18 @@ fn arrive(lab: Lab, route: Route) -> Entry {
         .and_then(|history| history.state())
         .ok()
         .and_then(|state| state.as_f64());
-    let listed =
-        || recent::all().into_iter().find(|work| work.fragment == fragment).map(|work| work.id);
-    lab.draft.resume(left_here.map(|work| work as u64).or_else(listed).unwrap_or_else(new_work));
+    let all = recent::all();
+    let listed = all.iter().find(|work| work.fragment == fragment).map(|work| work.id);
+    // Work that has gone on since this step keeps its entry. A change from here starts another.
+    let is_overtaken = listed.is_none() && all.iter().any(|work| Some(work.id as f64) == left_here);
+    let own = left_here.filter(|_| !is_overtaken).map(|work| work as u64);
+    lab.draft.resume(listed.or(own).unwrap_or_else(new_work));
     let entry = untrack(|| Entry::of(lab));
-    entry.remember(lab, route);
+    if is_overtaken {
+        route.lab.set(entry.fragment.clone());
+    } else {
+        entry.remember(lab, route);
+    }
     entry
 }
 
@@ -170,7 +203,7 @@ pub fn keep_in_step(lab: Lab) {
             }
             linked
         });
-        lab.draft.act("", Part::ALL, linked);
+        lab.draft.revisit(linked);
         if lab.draft.refusal.read_untracked().is_none() {
             written.set_value(arrive(lab, route));
         }

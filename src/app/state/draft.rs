@@ -50,6 +50,8 @@ enum Past {
     Version {
         version: Version,
         chosen: String,
+        /// Whether the next version began other work.
+        opened: bool,
     },
     /// Takes back something outside the experiment.
     Action(Box<dyn Fn() + Send + Sync>),
@@ -158,7 +160,14 @@ impl Draft {
     /// The same for one on other data, or from elsewhere. The old one stays in the recent work.
     pub fn open(self, done: &str, asked: &[Part], experiment: Result<Experiment>) {
         if self.take(experiment, None, done, asked) {
-            self.resume(new_work());
+            self.begin_work();
+        }
+    }
+
+    fn begin_work(self) {
+        self.resume(new_work());
+        if let Some(Past::Version { opened, .. }) = self.past.write_untracked().last_mut() {
+            *opened = true;
         }
     }
 
@@ -180,8 +189,10 @@ impl Draft {
     pub fn undo(self) {
         let past = self.past.write().pop();
         match past {
-            Some(Past::Version { version, chosen }) => {
-                let place = Place { step: self.place().step + 1, ..version.place };
+            Some(Past::Version { version, chosen, opened }) => {
+                let Place { step, work } = self.place();
+                let place =
+                    Place { step: step + 1, work: if opened { version.place.work } else { work } };
                 self.current.set(Version { place, gesture: None, ..version });
                 self.chosen.set(chosen);
             }
@@ -190,6 +201,19 @@ impl Draft {
         }
         self.refusal.set(None);
         self.notice.set(None);
+    }
+
+    /// Follows the browser's Back or Forward to `experiment`. A step back is one less to undo.
+    pub fn revisit(self, experiment: Result<Experiment>) {
+        let is_step_back = matches!(
+            (self.past.read_untracked().last(), &experiment),
+            (Some(Past::Version { version, .. }), Ok(new)) if *version.experiment == *new
+        );
+        if is_step_back {
+            self.undo();
+        } else {
+            self.open("", Part::ALL, experiment);
+        }
     }
 
     /// Says whether anything changed.
@@ -218,7 +242,11 @@ impl Draft {
         {
             place.step += 1;
             let mut past = self.past.write();
-            past.push(Past::Version { version: old, chosen: self.chosen.get_untracked() });
+            past.push(Past::Version {
+                version: old,
+                chosen: self.chosen.get_untracked(),
+                opened: false,
+            });
             if past.len() > MOST_STEPS {
                 past.remove(0);
             }

@@ -10,6 +10,8 @@ pub enum Place {
     Lessons,
     Lesson(String),
     Teaching,
+    /// One view, for a frame in another page. It holds the whole fragment.
+    Embed(String),
     /// Another brief is another page, since it sets what may be changed.
     Lab {
         brief: Option<String>,
@@ -29,18 +31,29 @@ pub fn fragment() -> String {
     window().location().hash().unwrap_or_default()
 }
 
+/// The value of `name` in `fragment`, as it stands there.
 pub fn parameter(fragment: &str, name: &str) -> Option<String> {
-    fragment
-        .split(['?', '&'])
-        .skip(1)
-        .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
-        .map(String::from)
+    let pairs =
+        fragment.split(['?', '&']).skip(1).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    pairs.into_iter().find(|(own, _)| *own == name).map(|(_, value)| value.into())
+}
+
+/// The same for a packed value or a key. A sentence may have put its punctuation after the link.
+pub fn code(fragment: &str, name: &str) -> Option<String> {
+    let is_code = |letter: &char| letter.is_ascii_alphanumeric() || ['-', '_'].contains(letter);
+    Some(parameter(fragment, name)?.chars().take_while(is_code).collect())
 }
 
 impl Place {
     pub fn of(fragment: &str) -> Self {
-        match fragment.split(['/', '?']).skip(1).collect::<Vec<_>>()[..] {
-            ["lab", ..] => Self::Lab { brief: parameter(fragment, "b") },
+        match fragment
+            .trim_end_matches(['.', ',', ';', ':', '!', ')'])
+            .split(['/', '?'])
+            .skip(1)
+            .collect::<Vec<_>>()[..]
+        {
+            ["embed", ..] => Self::Embed(fragment.into()),
+            ["lab", ..] => Self::Lab { brief: code(fragment, "b") },
             ["lessons"] | ["lessons", ""] => Self::Lessons,
             ["lessons", slug, ..] => Self::Lesson(slug.into()),
             ["teaching", ..] => Self::Teaching,
@@ -94,6 +107,8 @@ mod tests {
         assert!(Place::of("#/lessons/") == Place::Lessons);
         assert!(Place::of("#/lessons/purging/3") == Place::Lesson("purging".into()));
         assert!(Place::of("#/lab?e=x&b=y") == Place::Lab { brief: Some("y".into()) });
+        assert!(Place::of("#/lab?e=x&b=y_-).") == Place::Lab { brief: Some("y_-".into()) });
+        assert!(Place::of("#/lab?e=x&b") == Place::Lab { brief: Some(String::new()) });
         assert_eq!(parameter("#/lab?be=1&e=2", "e").as_deref(), Some("2"));
     }
 }

@@ -116,3 +116,23 @@ fn choose(
     }
     Ok(chosen)
 }
+
+/// Unpacks the JSON files in a zip, each up to so many bytes. Anything else has none.
+pub fn documents_in(bytes: &[u8], most_bytes: usize) -> Vec<(String, Vec<u8>)> {
+    const MOST_FILES: usize = 2000;
+    const MOST_IN_ALL: usize = 50_000_000;
+    let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { return Vec::new() };
+    let names = members(&mut archive).unwrap_or_default().into_iter().map(|(name, _)| name);
+    let mut documents = Vec::new();
+    let mut room = MOST_IN_ALL;
+    for name in names.filter(|name| name.to_lowercase().ends_with(".json")).take(MOST_FILES) {
+        let mut contents = Vec::new();
+        // One that is damaged is listed with what could be read, and so gets a row that says so.
+        if let Ok(member) = archive.by_name(&name) {
+            let _ = member.take(most_bytes.min(room) as u64).read_to_end(&mut contents);
+        }
+        room -= contents.len();
+        documents.push((name, contents));
+    }
+    documents
+}

@@ -34,6 +34,8 @@ mod text;
 mod timing;
 mod workbook;
 
+pub use container::documents_in;
+
 use super::History;
 use super::reading::Reading;
 use super::source::{Data, FileChoices};

@@ -5,7 +5,7 @@ use crate::app::controls::{Segmented, Select};
 use crate::app::fields::Problem;
 use crate::app::host;
 use crate::app::intake::Intake;
-use crate::app::lab::dropzone::{choose_files, open_text};
+use crate::app::lab::dropzone::open_text;
 use crate::app::memo::memo;
 use crate::app::state::route::Route;
 use crate::app::state::{Lab, recent};
@@ -60,12 +60,11 @@ pub fn DataStep() -> impl IntoView {
             </p>
         </Show>
         <Problem at="/data" />
-        <RecentWork />
     }
 }
 
 #[component]
-fn RecentWork() -> impl IntoView {
+pub fn RecentWork() -> impl IntoView {
     let draft = Lab::get().draft;
     let intake = Intake::get();
     let route = Route::get();
@@ -79,8 +78,10 @@ fn RecentWork() -> impl IntoView {
         view! { <WorkList all /> }
     };
     view! {
-        <details on:toggle=toggle>
-            <summary>"Recent work"</summary>
+        <details class="step" hidden=draft.brief().homework on:toggle=toggle>
+            <summary>
+                <h2>"Recent work"</h2>
+            </summary>
             <Show when=move || {
                 is_open.get()
             }>
@@ -126,18 +127,25 @@ fn Generate() -> impl IntoView {
     let kind = memo(move || lab.draft.get().data.generate.as_ref().map(World::kind));
     let settings = move |kind| {
         view! {
-            <p class="note">
-                {move || {
-                    lab.draft
-                        .get()
-                        .data
-                        .generate
-                        .as_ref()
-                        .map(|world| format!("{} {}", world.kind().help, world.predictable()))
-                }}
-            </p>
-            <KindSettings path="/data/generate".into() kind />
-            <SeedField />
+            <details>
+                <summary>"About this world, and its settings"</summary>
+                <div class="stacked">
+                    <p class="note">
+                        {move || {
+                            lab.draft
+                                .get()
+                                .data
+                                .generate
+                                .as_ref()
+                                .map(|world| {
+                                    format!("{} {}", world.kind().help, world.predictable())
+                                })
+                        }}
+                    </p>
+                    <KindSettings path="/data/generate".into() kind />
+                    <SeedField />
+                </div>
+            </details>
         }
     };
     view! {
@@ -269,13 +277,13 @@ fn Uploads() -> impl IntoView {
     };
     view! {
         <div class="row">
-            <button class="wide" on:click=move |_| choose_files(intake, false)>
+            <button class="wide" on:click=move |_| intake.choose_files(false)>
                 "Open files…"
             </button>
             <button
                 class="wide"
                 hidden=move || !has_files.get()
-                on:click=move |_| choose_files(intake, true)
+                on:click=move |_| intake.choose_files(true)
             >
                 "Join another…"
             </button>

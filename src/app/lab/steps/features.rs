@@ -7,7 +7,7 @@ use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::propose;
 use crate::sample::{Feature, Transform};
-use crate::words::counted;
+use crate::words::{counted, quoted};
 use leptos::prelude::*;
 
 #[component]
@@ -16,8 +16,16 @@ pub fn Features() -> impl IntoView {
     let open = RwSignal::new(None::<usize>);
     let draft = lab.draft;
     let names = memo(move || {
-        draft.get().features.iter().map(|feature| feature.name().to_owned()).collect::<Vec<_>>()
+        let noun =
+            lab.results.layout.get().map_or("day", |layout| layout.calendar.frequency().noun());
+        draft.get().features.iter().map(|feature| feature.spoken(noun)).collect::<Vec<_>>()
     });
+    let unused = memo(move || {
+        let summary = lab.results.summary.get();
+        summary.map(|summary| propose::unused_features(&draft.get(), &summary)).unwrap_or_default()
+    });
+    let add_all =
+        move |_| draft.update(|experiment| experiment.features.extend(unused.get_untracked()));
     let editing = memo(move || open.get().filter(|&index| index < names.read().len()));
     let add = move |_: usize| {
         let next = lab
@@ -37,7 +45,11 @@ pub fn Features() -> impl IntoView {
             on_remove=move |index: usize| {
                 draft.update(|experiment| drop(experiment.features.remove(index)))
             }
-        />
+        >
+            <li class="chip" hidden=move || unused.read().is_empty()>
+                <button on:click=add_all>"Add all"</button>
+            </li>
+        </Chips>
         {move || editing.get().map(|index| view! { <FeatureEditor index /> })}
         <Problem at="/features" />
     }
@@ -127,6 +139,10 @@ fn FeatureEditor(index: usize) -> impl IntoView {
                 value=Signal::derive(move || feature.get()?.across)
                 on_change=move |across| update(&|feature| feature.across = across)
             />
+            <p class="help">
+                "In tables and formulas it is called "
+                {move || feature.get().map(|feature| quoted(feature.name()))}"."
+            </p>
             <Problem at=pointer() />
         </div>
     }

@@ -12,10 +12,12 @@ mod validation;
 
 pub use runs::RunMenu;
 
+use crate::app::fields::Locked;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::classroom::{Access, STEPS};
 use crate::experiment::{ModelPath, SplitPath};
+use leptos::context::Provider;
 use leptos::prelude::*;
 
 #[component]
@@ -45,6 +47,7 @@ pub fn Steps() -> impl IntoView {
                     .then(|| view! { <leaks::Leaks run /> })}
             }
         }}
+        <data::RecentWork />
     }
 }
 
@@ -61,7 +64,7 @@ fn Step(index: usize, children: Children) -> impl IntoView {
                         .then(|| view! { <span class="badge">"Locked"</span> })}
                 </h2>
                 <fieldset class="stacked" disabled=access == Access::Locked>
-                    {children()}
+                    <Provider value=Locked(access == Access::Locked)>{children()}</Provider>
                 </fieldset>
             </section>
         }

@@ -9,8 +9,9 @@ use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::ensemble::Slot;
 use crate::ensemble::select::{self, Rule};
-use crate::experiment::{Family, ModelPath, ModelSpec, SplitPath};
-use crate::model::Ridge;
+use crate::experiment::settings::{self, Placed};
+use crate::experiment::{FOREST, Family, ModelPath, ModelSpec, SplitPath, compose};
+use crate::model::{Ridge, Tree};
 use crate::resample::{BLOCK, Bootstrap, Scheme};
 use crate::score::Metric;
 use crate::setting::Kind;
@@ -23,17 +24,73 @@ pub fn ModelControls(path: ModelPath) -> AnyView {
     let own = path.clone();
     let choices = kind_choices(Family::ENSEMBLES.iter().map(|ensemble| ensemble.kind));
     view! {
-        <Layers path />
-        <Select
-            label="Wrap it in an ensemble"
-            acts=true
-            bare=true
-            choices
-            value="+ Wrap it in an ensemble…".to_owned()
-            on_change=move |kind: String| lab.wrap(&own, &kind)
-        />
+        <Layers path=path.clone() />
+        <div class="row">
+            <Select
+                label="Wrap it in an ensemble"
+                acts=true
+                bare=true
+                choices
+                value="+ Ensemble…".to_owned()
+                on_change=move |kind: String| lab.wrap(&own, &kind)
+            />
+            <Tune path />
+        </div>
     }
     .into_any()
+}
+
+/// Turns the model into a choice, at each date, among several values of one of its settings.
+#[component]
+fn Tune(path: ModelPath) -> impl IntoView {
+    let lab = Lab::get();
+    let pointer = path.pointer();
+    let path = StoredValue::new(path);
+    let tunable = memo(move || {
+        let experiment = lab.draft.get();
+        let chooses =
+            experiment.model(&path.read_value()).is_none_or(|model| model.select().is_some());
+        let mut all = settings::numeric(&experiment.to_value()).unwrap_or_default();
+        all.retain(|placed| {
+            !chooses
+                && placed.path.starts_with(&format!("{pointer}/"))
+                && !placed.path.contains("/split/")
+        });
+        all
+    });
+    let label =
+        |placed: &Placed| format!("{}: {}", placed.owner, placed.setting.label.to_lowercase());
+    let choices = Signal::derive(move || {
+        tunable.read().iter().map(|placed| (placed.path.clone(), label(placed))).collect_vec()
+    });
+    let tune = move |chosen: String| {
+        let path = path.get_value();
+        let placed = tunable.get_untracked().into_iter().find(|placed| placed.path == chosen);
+        let Some((placed, model)) = placed.zip(lab.draft.peek().model(&path).cloned()) else {
+            return;
+        };
+        match compose::tuned(
+            &model,
+            &chosen[path.pointer().len()..],
+            &placed.setting,
+            untrack(|| lab.training_room()),
+        ) {
+            Ok(tuned) => lab.draft.update_model(&path, |model| *model = tuned),
+            Err(refusal) => lab.draft.refusal.set(Some(refusal)),
+        }
+    };
+    view! {
+        <Show when=move || !tunable.read().is_empty()>
+            <Select
+                label="Tune a setting"
+                acts=true
+                bare=true
+                choices
+                value="Tune a setting…".to_owned()
+                on_change=tune
+            />
+        </Show>
+    }
 }
 
 /// Its controls are made again only when the kind changes, so a slider survives its own drag.
@@ -69,24 +126,34 @@ fn own_controls(path: &ModelPath) -> Option<AnyView> {
 #[component]
 fn Single(path: ModelPath, kind: &'static Kind) -> impl IntoView {
     let draft = Lab::get().draft;
-    let own = path.clone();
-    let change = move |name: String| {
-        if let Some(family) = Family::usual(&name) {
-            draft.update_model(&own, |model| model.family = family);
-        }
+    let own = StoredValue::new(path.clone());
+    // A forest is chosen, and given up, together with the bagging around its tree.
+    let bag = move || {
+        own.read_value().parent().filter(|parent| {
+            draft.model(parent).is_some_and(|model| matches!(model.family, Family::Bagging(_)))
+        })
     };
+    let is_forest =
+        memo(move || bag().and_then(|bag| draft.model(&bag)).is_some_and(|bag| bag.is_forest()));
+    let change = move |name: String| {
+        let (family, whole) = match Family::usual(&name) {
+            Some(family) => (family, is_forest.get_untracked()),
+            None => (compose::forest(), true),
+        };
+        let path = untrack(bag).filter(|_| whole).unwrap_or(own.get_value());
+        draft.update_model(&path, |model| model.family = family);
+    };
+    let mut choices = kind_choices(standalone_kinds());
+    let after_tree =
+        choices.iter().position(|(name, _)| name == Tree::KIND.name).map_or(0, |tree| tree + 1);
+    choices.insert(after_tree, (FOREST.into(), FOREST.into()));
+    let value = Signal::derive(move || if is_forest.get() { FOREST } else { kind.name }.to_owned());
     let pointer = path.pointer();
     view! {
-        <Select
-            label="Model"
-            bare=true
-            choices=kind_choices(standalone_kinds())
-            value=kind.name.to_owned()
-            on_change=change
-        />
-        <p class="note">{kind.help}</p>
+        <Select label="Model" bare=true choices value on_change=change />
         {own_controls(&path)}
         <KindSettings path=pointer kind>
+            <p class="note">{kind.help}</p>
             <FeatureSubset path />
         </KindSettings>
     }

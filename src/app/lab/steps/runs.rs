@@ -33,6 +33,7 @@ pub fn RunMenu() -> impl IntoView {
         <div class="run-menu" hidden=move || runs.read().len() < 2>
             <Select
                 label="Run shown"
+                bare=true
                 choices
                 value=lab.draft.chosen
                 on_change=move |name| lab.choose_run(name)

@@ -41,6 +41,19 @@ pub fn TargetControls() -> impl IntoView {
     };
     let rows = move || lab.results.layout.get();
     let has_vintages = memo(move || rows().is_some_and(|layout| layout.has_vintages));
+    // A generated world comes with the form that suits it.
+    let is_generated = memo(move || draft.get().data.generate.is_some());
+    let form = move || {
+        view! {
+            <EnumSelect
+                label="Target form"
+                bare=true
+                choices=choices_of(Form::ALL, Form::label)
+                value=Signal::derive(move || target.get().form)
+                on_change=reform
+            />
+        }
+    };
     let actual_label =
         |actual| if actual == Actual::First { "First release" } else { "Latest figure" };
     view! {
@@ -50,17 +63,12 @@ pub fn TargetControls() -> impl IntoView {
             value=Signal::derive(move || target.get().column)
             on_change=retarget
         />
-        <EnumSelect
-            label="Target form"
-            bare=true
-            choices=choices_of(Form::ALL, Form::label)
-            value=Signal::derive(move || target.get().form)
-            on_change=reform
-        />
+        <Show when=move || !is_generated.get()>{form}</Show>
         <Problem at="/target" />
         <SettingSlider of="/target" setting=Target::HORIZON automatic=Signal::stored(Some(1.0)) />
         <details>
             <summary>"More"</summary>
+            <Show when=move || is_generated.get()>{form}</Show>
             <SettingSlider
                 of="/target"
                 setting=Target::DELAY

@@ -8,7 +8,7 @@ use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
 use crate::experiment::SplitPath;
 use crate::setting::{Kind, Setting};
-use crate::split::suggest::{self, Room};
+use crate::split::suggest::{self};
 use crate::split::{PURGE, Splitter};
 use leptos::prelude::*;
 
@@ -28,12 +28,20 @@ pub fn SplitControls(path: SplitPath) -> impl IntoView {
             experiment.splitter_mut(&path.get_value()).into_iter().for_each(change)
         });
     };
+    // A kind that is chosen again comes back as it was left.
+    let left = StoredValue::new(Vec::<Splitter>::new());
     let change = move |name: String| {
-        let Room { periods, overlap, .. } = room.get_untracked();
+        let room = room.get_untracked();
+        let Some(old) = splitter.get_untracked() else { return };
         lab.focus.split.set(None);
-        if let Some(new) =
-            suggest::splitters(periods, overlap).iter().find(|new| new.kind().name == name)
-        {
+        let mut known = left
+            .get_value()
+            .into_iter()
+            .rev()
+            .chain(suggest::splitters(room.periods, room.overlap));
+        if let Some(new) = known.find(|new| new.kind().name == name) {
+            let new = room.fitting(&new.with_purge_of(&old));
+            left.write_value().push(old);
             update(&|splitter| *splitter = new.clone());
         }
     };
@@ -74,9 +82,14 @@ pub fn SplitControls(path: SplitPath) -> impl IntoView {
             }
         });
         view! {
-            <p class="note">{kind.help}</p>
-            {window}
             {kind.settings.iter().map(slider).collect_view()}
+            <details>
+                <summary>"More"</summary>
+                <div class="stacked">
+                    <p class="note">{kind.help}</p>
+                    {window}
+                </div>
+            </details>
         }
     };
     let label = if is_inner { "Inner splitter" } else { "Splitter" };

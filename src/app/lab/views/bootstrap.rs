@@ -1,6 +1,7 @@
 //! The bootstrap on its own: one resample, then thousands, under each of the four schemes.
 
-use super::resamples::end_to_end;
+use super::blocks::{BlockFlight, Drawn};
+use super::panel::Panel;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, Stamp};
 use crate::app::client::resampling::{Resampling, SchemeResult};
 use crate::app::controls::{DataTable, EnumSelect, Select, TableRows, choices_of};
@@ -8,6 +9,7 @@ use crate::app::fields::{Problem, SettingSlider, column_choices};
 use crate::app::memo::memo;
 use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
+use crate::course::View;
 use crate::experiment::{BootstrapStudy, Study};
 use crate::format::{self, number};
 use crate::resample::statistic::Statistic;
@@ -17,6 +19,7 @@ use crate::words::counted;
 use crate::worker::tasks::DrawOne;
 use leptos::context::Provider;
 use leptos::prelude::*;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub fn start(lab: Lab) {
@@ -180,20 +183,13 @@ pub fn BootstrapLab() -> impl IntoView {
         let one = outcome.engine.detail(&DrawOne {});
         Some(async move { Ok((study, one.await?)) })
     });
-    let one = Signal::derive(move || {
+    let one = memo(move || {
         let (study, one) = &*last.get()?;
-        let plot = end_to_end(&one.series, &one.blocks, &study.column, |position| {
-            format!("position {}", position + 1)
-        });
-        Some(Plot {
-            title: format!(
-                "Resample {}: its {} is {}",
-                study.resamples,
-                format::lower_first(study.statistic.label()),
-                number(one.statistic)
-            ),
-            ..plot
-        })
+        let statistic = format::lower_first(study.statistic.label());
+        let title =
+            format!("Resample {}: its {statistic} is {}", study.resamples, number(one.statistic));
+        let origin = |position| format!("position {}", position + 1);
+        Some(Arc::new(Drawn::new(title, one.series.clone(), one.blocks.clone(), origin)))
     });
     let is_generated = move || draft.get().data.generate.is_some();
     let draws = Signal::derive(move || {
@@ -209,61 +205,79 @@ pub fn BootstrapLab() -> impl IntoView {
         BootstrapStudy::WORLDS
     );
     view! {
-        <div class="actions">
-            <EnumSelect
-                label="Statistic"
-                choices=choices_of(Statistic::ALL, Statistic::label)
-                value=Signal::derive(move || {
-                    edited.get().map(|study| study.statistic).unwrap_or_default()
-                })
-                on_change=move |statistic| update(&|study| study.statistic = statistic)
-            />
-            <Select
-                label="Of column"
-                choices=column_choices()
-                value=Signal::derive(move || {
-                    edited.get().map(|study| study.column).unwrap_or_default()
-                })
-                on_change=move |column: String| update(&|study| study.column.clone_from(&column))
-            />
-            <EnumSelect
-                label="Scheme"
-                choices=choices_of(Scheme::ALL, |scheme| scheme.kind().label)
-                value=Signal::derive(move || {
-                    edited.get().map(|study| study.scheme).unwrap_or_default()
-                })
-                on_change=move |scheme| update(&|study| study.scheme = scheme)
-            />
-            <button on:click=move |_| draw(1)>"Draw one"</button>
-            <button class="primary" on:click=move |_| draw(2000)>
-                "Draw 2,000"
-            </button>
-            <button
-                hidden=move || resamples() == 1
-                on:click=move |_| update(&|study| study.resamples = 1)
-            >
-                "Start again"
-            </button>
-        </div>
-        <div class="narrow">
-            <SettingSlider of="/study" setting=BLOCK reset="Estimate it" />
-        </div>
+        <Panel of=&[View::Blocks]>
+            <div class="actions">
+                <Panel>
+                    <EnumSelect
+                        label="Statistic"
+                        choices=choices_of(Statistic::ALL, Statistic::label)
+                        value=Signal::derive(move || {
+                            edited.get().map(|study| study.statistic).unwrap_or_default()
+                        })
+                        on_change=move |statistic| update(&|study| study.statistic = statistic)
+                    />
+                    <Select
+                        label="Of column"
+                        choices=column_choices()
+                        value=Signal::derive(move || {
+                            edited.get().map(|study| study.column).unwrap_or_default()
+                        })
+                        on_change=move |column: String| update(
+                            &|study| study.column.clone_from(&column),
+                        )
+                    />
+                    <EnumSelect
+                        label="Scheme"
+                        choices=choices_of(Scheme::ALL, |scheme| scheme.kind().label)
+                        value=Signal::derive(move || {
+                            edited.get().map(|study| study.scheme).unwrap_or_default()
+                        })
+                        on_change=move |scheme| update(&|study| study.scheme = scheme)
+                    />
+                </Panel>
+                <button on:click=move |_| draw(1)>"Draw one"</button>
+                <button class="primary" on:click=move |_| draw(2000)>
+                    "Draw 2,000"
+                </button>
+                <button
+                    hidden=move || resamples() == 1
+                    on:click=move |_| update(&|study| study.resamples = 1)
+                >
+                    "Start again"
+                </button>
+            </div>
+        </Panel>
+        <Panel>
+            <div class="narrow">
+                <SettingSlider of="/study" setting=BLOCK reset="Estimate it" />
+            </div>
+        </Panel>
         <Problem at="/study/resamples" />
         // A column has no leaks, so its pictures carry no run's marks.
         <Provider value=Stamp(Signal::stored(String::new()))>
-            <ResultView of=last.standing>
-                <Chart plot=one />
-            </ResultView>
+            <Panel of=&[View::Blocks]>
+                <ResultView of=last.standing>
+                    <BlockFlight drawn=one />
+                </ResultView>
+            </Panel>
             <ResultView of=standing>
                 <div class="pair">
-                    <Chart plot=draws />
-                    <Chart plot=Signal::derive(move || memory(&*results.read())) />
+                    <Panel of=&[View::Histogram]>
+                        <Chart plot=draws />
+                    </Panel>
+                    <Panel of=&[View::Autocorrelation]>
+                        <Chart plot=Signal::derive(move || memory(&*results.read())) />
+                    </Panel>
                 </div>
-                <DataTable label="The four schemes" rows=table />
+                <Panel of=&[View::Schemes]>
+                    <DataTable label="The four schemes" rows=table />
+                </Panel>
             </ResultView>
         </Provider>
-        <p class="note" hidden=move || !is_generated()>
-            {coverage}
-        </p>
+        <Panel of=&[View::Schemes]>
+            <p class="note" hidden=move || !is_generated()>
+                {coverage}
+            </p>
+        </Panel>
     }
 }

@@ -3,6 +3,7 @@
 use super::{ask_about, entity_heading, split_axis};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Segmented, Select, TableRows};
+use crate::app::lab::views::panel::Panel;
 use crate::app::memo::memo;
 use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
@@ -231,11 +232,18 @@ pub fn Coefficients() -> impl IntoView {
     };
     view! {
         <ResultView of=Signal::derive(move || report.standing.get().and(estimates.standing.get()))>
-            <Show when=move || has_terms.get()>
-                <div class="actions">
-                    <Select label="Show" choices value=only on_change=move |name| only.set(name) />
-                </div>
-            </Show>
+            <Panel>
+                <Show when=move || has_terms.get()>
+                    <div class="actions">
+                        <Select
+                            label="Show"
+                            choices
+                            value=only
+                            on_change=move |name| only.set(name)
+                        />
+                    </div>
+                </Show>
+            </Panel>
             <Chart
                 plot=Signal::derive(move || {
                     estimates
@@ -249,12 +257,17 @@ pub fn Coefficients() -> impl IntoView {
                 })
                 on_pick=Callback::new(move |split| lab.focus.choose_split(split))
             />
-            <h3>{title}</h3>
-            <FitTables fit=Signal::derive(move || {
-                report
-                    .get()
-                    .and_then(|found| Some((found.shown.layout().clone(), found.value.clone()?)))
-            }) />
+            <Panel>
+                <h3>{title}</h3>
+                <FitTables fit=Signal::derive(move || {
+                    report
+                        .get()
+                        .and_then(|found| Some((
+                            found.shown.layout().clone(),
+                            found.value.clone()?,
+                        )))
+                }) />
+            </Panel>
         </ResultView>
     }
 }

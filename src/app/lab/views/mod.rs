@@ -1,13 +1,16 @@
 //! Views of the result. They compute nothing but what goes where.
 
+mod blocks;
 mod bootstrap;
 mod claims;
 mod coefficients;
 mod data;
 mod ensemble;
+mod first_moves;
 mod forecasts;
 mod headline;
 mod inspector;
+mod panel;
 mod point_in_time;
 mod question;
 mod resamples;
@@ -19,8 +22,10 @@ mod versus;
 
 pub use claims::Claims;
 pub use data::Review;
+pub use first_moves::FirstMoves;
 pub use headline::Headline;
 pub use inspector::Inspector;
+pub use panel::Taught;
 pub use question::Question;
 pub use tabs::Tabs;
 pub use timeline::Timeline;
@@ -37,15 +42,16 @@ use crate::inspect::Layout;
 use crate::run::Mark;
 use crate::time::Periods;
 use crate::worker::tasks::Task;
+use leptos::context::Provider;
 use leptos::prelude::*;
 
 /// A view on its own.
 pub fn named(name: View) -> AnyView {
-    let inner: fn() -> AnyView = match name {
+    let inner: fn() -> AnyView = match name.whole() {
         View::Headline => return view! { <Headline /> }.into_any(),
         View::Timeline => return Timeline().into_any(),
         View::Inspector => return Inspector().into_any(),
-        View::Claims => return view! { <Claims roomy=true /> }.into_any(),
+        View::Claims => return Claims().into_any(),
         View::Forecasts => || forecasts::OverTime().into_any(),
         View::Profit => || trade::Profit().into_any(),
         View::Hits => || trade::Hits().into_any(),
@@ -64,13 +70,16 @@ pub fn named(name: View) -> AnyView {
         View::Method => || point_in_time::Method().into_any(),
         View::Hindsight => || point_in_time::Hindsight().into_any(),
         View::Nested => || point_in_time::NestedTable().into_any(),
+        part => unreachable!("{part:?} is a part of another view"),
     };
     let standing = Lab::get().results.standing;
     // The bootstrap of a column is about no run.
-    let run = (name != View::Bootstrap).then(|| view! { <RunInFocus /> });
+    let run = (name.whole() != View::Bootstrap).then(|| view! { <RunInFocus /> });
     view! {
         <div class="card">
-            <ResultView of=standing>{run}{inner()}</ResultView>
+            <ResultView of=standing>
+                {run}<Provider value=panel::Asked(name)>{inner()}</Provider>
+            </ResultView>
         </div>
     }
     .into_any()

@@ -1,21 +1,26 @@
 //! What a bootstrap draws: for the members of a bagged model, or for a statistic on its own.
 
+use super::blocks::{BlockFlight, Drawn};
 use super::bootstrap::{self, BootstrapLab};
+use super::panel::Panel;
 use super::{ask_about, edges};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Segmented, Stepper};
 use crate::app::memo::memo;
 use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
+use crate::course::View;
 use crate::experiment::Study;
 use crate::format;
 use crate::inspect::Resample;
-use crate::resample::{Block, counts, positions};
+use crate::resample::counts;
 use crate::time::Periods;
 use crate::words::counted;
-use crate::worker::tasks::DrawResample;
+use crate::worker::tasks::{DrawAll, DrawResample};
 use itertools::Itertools;
 use leptos::prelude::*;
+use std::ops::Range;
+use std::sync::Arc;
 
 /// The training periods with how often each was drawn.
 fn drawn(shown: &Shown, resample: &Resample, split: usize) -> Option<Plot> {
@@ -57,67 +62,61 @@ fn drawn(shown: &Shown, resample: &Resample, split: usize) -> Option<Plot> {
     )
 }
 
-/// A resample as a series. `origin` says where a position came from.
-pub fn end_to_end(
-    series: &[f64],
-    blocks: &[Block],
-    name: &str,
-    origin: impl Fn(usize) -> String,
-) -> Plot {
-    const MOST_MARKED: usize = 300;
-    let resampled =
-        positions(blocks.iter().copied(), series.len()).map(|position| series[position]);
-    let starts = blocks
-        .iter()
-        .scan(0, |end, block| Some(std::mem::replace(end, *end + block.length) as f64))
-        .collect_vec();
-    let mut layers = Vec::new();
-    if blocks.len() <= MOST_MARKED && blocks.len() < series.len() {
-        let every_other = starts
-            .iter()
-            .zip(blocks)
-            .step_by(2)
-            .map(|(start, block)| [start + 0.5, start + block.length as f64 + 0.5]);
-        layers.push(Layer::columns(Ink::Train, every_other).named("Every other block"));
-        let notes = blocks.iter().map(|block| {
-            format!("{} from {}", counted(block.length, "period"), origin(block.start))
-        });
-        layers.push(
-            Layer::dots(
-                Ink::Train,
-                starts.iter().zip(blocks).map(|(start, block)| [start + 1.0, series[block.start]]),
-            )
-            .sized(2.5)
-            .noted(notes),
-        );
-    }
-    layers.insert(
-        0,
-        Layer::line(
-            Ink::Muted,
-            series.iter().zip(1..).map(|(&value, place)| [f64::from(place), value]),
-        )
-        .sized(1.0)
-        .faded(0.45)
-        .named("In its true order"),
-    );
-    layers.push(
-        Layer::line(Ink::Train, resampled.zip(1..).map(|(value, place)| [f64::from(place), value]))
-            .named("Resampled"),
-    );
-    let summary = if blocks.len() < series.len() {
-        "Order survives inside a block and breaks at each seam."
-    } else {
-        "Drawn one period at a time, nothing of the order survives."
+/// A row for each member, with the training periods that it drew. The gaps are out of its bag.
+fn all_draws(
+    shown: &Shown,
+    split: usize,
+    draws: &[Vec<Range<usize>>],
+    members: usize,
+    chosen: usize,
+) -> Option<Plot> {
+    // More periods than this could not be told apart.
+    const MOST_PERIODS: usize = 1500;
+    let whole = shown.splits()?.get(split).train;
+    let train = whole.at(&(0..whole.len().min(MOST_PERIODS)).into());
+    let sets = draws.iter().map(|own| own.iter().cloned().collect::<Periods>()).collect_vec();
+    let bars = |member: usize, periods: Periods| {
+        let y = -(member as f64);
+        edges(&periods).map(|[from, to]| [[from, y - 0.4], [to, y + 0.4]]).collect_vec()
     };
-    let title = format!("Its {}, laid end to end", counted(blocks.len(), "block"));
-    Plot::new(
-        title,
+    let drawn = |member: usize| bars(member, train.shared_with(&sets[member]));
+    let left_out = |member: usize| whole.without(&sets[member]).len() as f64 / whole.len() as f64;
+    let note =
+        |member| format!("Member {} left out {}", member + 1, format::percent(left_out(member), 0));
+    let middle = train.hull().start.midpoint(train.hull().end) as f64;
+    let chosen = chosen.min(sets.len().checked_sub(1)?);
+    let layers = vec![
+        Layer::boxes(Ink::Train, (0..sets.len()).flat_map(drawn)).faded(0.4).named("Drawn"),
+        Layer::boxes(
+            Ink::Test,
+            (0..sets.len()).flat_map(|member| bars(member, train.without(&sets[member]))),
+        )
+        .named("Out of bag"),
+        Layer::boxes(Ink::Series(0), drawn(chosen)).named(format!("Member {}", chosen + 1)),
+        Layer::dots(Ink::Text, (0..sets.len()).map(|member| [middle, -(member as f64)]))
+            .faded(0.0)
+            .noted((0..sets.len()).map(note))
+            .picking(0..sets.len()),
+    ];
+    let typical = crate::stats::mean(&(0..sets.len()).map(left_out).collect_vec())?;
+    let some = if sets.len() < members {
+        format!(" The first {} of {members} are drawn.", sets.len())
+    } else {
+        String::new()
+    };
+    let summary = format!(
+        "On average a member leaves out {} of the training periods.{some}",
+        format::percent(typical, 0)
+    );
+    let y = Axis::names("Member", (1..=sets.len()).map(|member| member.to_string()).collect());
+    let plot = Plot::new(
+        "Every member's draw",
         summary,
-        Axis::counts("Position").between(0.5, series.len() as f64 + 0.5),
-        Axis::numbers(name),
+        Axis::dates_in(shown.layout(), train.hull()),
+        y,
         layers,
-    )
+    );
+    Some(plot.tall((50.0 + 7.0 * sets.len() as f64).clamp(150.0, 450.0)))
 }
 
 #[component]
@@ -152,6 +151,7 @@ pub fn Resamples() -> impl IntoView {
 
 #[component]
 pub fn Members() -> impl IntoView {
+    const MOST_ROWS: usize = 200;
     const SHOWN_WITHOUT_BAGGING: usize = 25;
     let lab = Lab::get();
     let count =
@@ -161,27 +161,32 @@ pub fn Members() -> impl IntoView {
     let resample = ask_about(lab, move |shown| {
         Some(DrawResample { run: shown.index, split: lab.split(shown), member: member.get() })
     });
-    let plot = move |draw: fn(&Shown, &Resample) -> Option<Plot>| {
-        Signal::derive(move || {
-            resample.get().and_then(|found| draw(&found.shown, found.value.as_ref()?))
+    let members = memo(move || count.get().unwrap_or(SHOWN_WITHOUT_BAGGING));
+    let times = Signal::derive(move || {
+        let found = resample.get()?;
+        drawn(&found.shown, found.value.as_ref()?, found.value.as_ref()?.split)
+    });
+    let laid_out = memo(move || {
+        let found = resample.get()?;
+        let Resample { split, blocks, labels, .. } = found.value.clone()?;
+        let train = found.shown.splits()?.get(split).train.iter().collect_vec();
+        let title = format!("Its {}, laid end to end", counted(blocks.len(), "block"));
+        Some(Arc::new(Drawn::new(title, labels, blocks, |position| {
+            found.shown.layout().calendar.spoken(train[position])
+        })))
+    });
+    let draws = ask_about(lab, move |shown| {
+        Some(DrawAll {
+            run: shown.index,
+            split: lab.split(shown),
+            members: members.get().min(MOST_ROWS),
         })
-    };
-    let laid_out = |shown: &Shown, resample: &Resample| {
-        let train = shown.splits()?.get(resample.split).train;
-        let origin = |position| {
-            train
-                .at(&(position..position + 1).into())
-                .iter()
-                .map(|period| shown.layout().calendar.spoken(period))
-                .collect()
-        };
-        Some(end_to_end(
-            &resample.labels,
-            &resample.blocks,
-            if shown.layout().entities.len() > 1 { "Mean label" } else { "Label" },
-            origin,
-        ))
-    };
+    });
+    let rows = Signal::derive(move || {
+        let found = draws.get()?;
+        all_draws(&found.shown, lab.split(&found.shown), &found.value, members.get(), member.get())
+    });
+    let choose = move |member| lab.focus.member.set(member);
     let about = move || {
         let Some(Resample { bootstrap, block, .. }) = resample.get()?.value.clone() else {
             return Some("This split was skipped, so nothing was drawn.".to_owned());
@@ -215,16 +220,15 @@ pub fn Members() -> impl IntoView {
     };
     let bag = move |_| lab.wrap(&lab.model_path(), "bagging");
     view! {
-        <ResultView of=resample.standing>
-            <div class="actions spread">
-                <p class="note">{about}</p>
-                <Stepper
-                    noun="member"
-                    index=member
-                    count=Signal::derive(move || count.get().unwrap_or(SHOWN_WITHOUT_BAGGING))
-                    on_change=move |index| lab.focus.member.set(index)
-                />
-            </div>
+        <ResultView of=Signal::derive(move || resample.standing.get().and(draws.standing.get()))>
+            <Panel of=&[View::MemberBlocks]>
+                <div class="actions spread">
+                    <Panel>
+                        <p class="note">{about}</p>
+                    </Panel>
+                    <Stepper noun="member" index=member count=members on_change=choose />
+                </div>
+            </Panel>
             {nested}
             <p class="note" hidden=move || count.read().is_some()>
                 "This model is not bagged. Here is what bagging would draw. "
@@ -232,8 +236,15 @@ pub fn Members() -> impl IntoView {
                     "Bag it"
                 </button>
             </p>
-            <Chart plot=plot(|shown, resample| drawn(shown, resample, resample.split)) />
-            <Chart plot=plot(laid_out) />
+            <Panel of=&[View::MemberBlocks]>
+                <BlockFlight drawn=laid_out />
+            </Panel>
+            <Panel>
+                <Chart plot=times />
+            </Panel>
+            <Panel of=&[View::MemberDraws]>
+                <Chart plot=rows on_pick=Callback::new(choose) />
+            </Panel>
         </ResultView>
     }
 }

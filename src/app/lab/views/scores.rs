@@ -6,6 +6,7 @@ use super::versus::Differences;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::client::Evidence;
 use crate::app::controls::{DataTable, TableRows};
+use crate::app::lab::views::panel::Panel;
 use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
 use crate::format;
@@ -145,7 +146,9 @@ pub fn ScoresView() -> impl IntoView {
         Some(BreakDown { run: shown.index, forecasts: shown.result().scored.forecasts.clone() })
     });
     view! {
-        <Differences />
+        <Panel>
+            <Differences />
+        </Panel>
         <ResultView of=lab.results.evidence.standing>
             <DataTable
                 label="All scores"
@@ -157,18 +160,24 @@ pub fn ScoresView() -> impl IntoView {
                 {move || lab.with_evidence().map(|(shown, evidence)| method(&shown, &evidence))}
             </p>
         </ResultView>
-        <ResultView of=breakdown.standing>
-            <Chart
-                plot=Signal::derive(move || {
-                    breakdown
-                        .get()
-                        .map(|found| by_split(&found.shown, &found.value, lab.split(&found.shown)))
-                })
-                on_pick=Callback::new(move |number: usize| lab.focus.choose_split(number - 1))
-            />
-            <Chart plot=Signal::derive(move || {
-                breakdown.get().and_then(|found| by_path(&found.shown, &found.value))
-            }) />
-        </ResultView>
+        <Panel>
+            <ResultView of=breakdown.standing>
+                <Chart
+                    plot=Signal::derive(move || {
+                        breakdown
+                            .get()
+                            .map(|found| by_split(
+                                &found.shown,
+                                &found.value,
+                                lab.split(&found.shown),
+                            ))
+                    })
+                    on_pick=Callback::new(move |number: usize| lab.focus.choose_split(number - 1))
+                />
+                <Chart plot=Signal::derive(move || {
+                    breakdown.get().and_then(|found| by_path(&found.shown, &found.value))
+                }) />
+            </ResultView>
+        </Panel>
     }
 }

@@ -104,7 +104,7 @@ pub fn Profit() -> impl IntoView {
                 on_pick=Callback::new(move |period| lab.choose_period(period))
             />
         </ResultView>
-        <details hidden=move || !trades.get()>
+        <details class="rebuilds" hidden=move || !trades.get()>
             <summary>"Positions and costs"</summary>
             <div class="narrow stacked">
                 <Segmented

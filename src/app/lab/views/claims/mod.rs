@@ -3,7 +3,8 @@
 mod rows;
 mod sweep;
 
-use crate::app::charts::{Chart, Plot};
+use super::Taught;
+use crate::app::charts::Chart;
 use crate::app::client::Standing;
 use crate::app::client::trials::Trials;
 use crate::app::controls::{Select, choices_of};
@@ -11,17 +12,14 @@ use crate::app::fields::Problem;
 use crate::app::memo::memo;
 use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
+use crate::course::Comparison;
 use crate::experiment::{Study, Worlds};
 use crate::score::Metric;
 use crate::words::{counted, from_key, key_of};
 use leptos::prelude::*;
 
 #[component]
-pub fn Claims(
-    /// For where it has the stage to itself, or nearly.
-    #[prop(optional)]
-    roomy: bool,
-) -> impl IntoView {
+pub fn Claims() -> impl IntoView {
     let lab = Lab::get();
     let draft = lab.draft;
     let trials = lab.trials;
@@ -32,26 +30,22 @@ pub fn Claims(
             .clone()
             .filter(|study| matches!(study, Study::Worlds(_) | Study::Sweep(_)))
     });
+    const ALL: &[Comparison] =
+        &[Comparison::Truth, Comparison::Luck, Comparison::Interval, Comparison::Baselines];
+    let beside = use_context::<Taught>().map_or(ALL, |taught| taught.0);
     let plot = Signal::derive(move || {
         let shown = lab.shown()?;
-        let plot = match &shown.outcome.experiment().study {
-            Some(Study::Worlds(_)) => rows::worlds(&shown, &trials.tried.read()),
-            Some(Study::Sweep(sweep)) => sweep::plot(&shown, sweep, &trials.tried.read()),
-            _ => lab.with_evidence().map_or_else(
-                || rows::runs(&shown, &[]),
-                |(judged, _)| {
-                    rows::runs(
-                        &judged,
-                        &lab.results.evidence.get().map(|all| all.runs.clone()).unwrap_or_default(),
-                    )
-                },
-            ),
-        };
-        Some(if roomy {
-            Plot { height: (1.5 * plot.height).min(plot.height + 140.0), ..plot }
-        } else {
-            plot
-        })
+        Some(
+            match (
+                &shown.outcome.experiment().study,
+                lab.with_evidence().zip(lab.results.evidence.get()),
+            ) {
+                (Some(Study::Worlds(_)), _) => rows::worlds(&shown, &trials.tried.read(), beside),
+                (Some(Study::Sweep(sweep)), _) => sweep::plot(&shown, sweep, &trials.tried.read()),
+                (_, Some(((judged, _), evidence))) => rows::runs(&judged, &evidence.runs, beside),
+                (_, None) => rows::runs(&shown, &[], beside),
+            },
+        )
     });
     let standing = memo(move || {
         if study.read().is_some() {

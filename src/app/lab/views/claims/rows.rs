@@ -6,9 +6,11 @@ use crate::app::charts::{Anchor, Axis, Ink, Layer, Plot};
 use crate::app::client::Evidence;
 use crate::app::client::trials::Tried;
 use crate::app::state::Shown;
+use crate::course::Comparison;
 use crate::ensemble::select::Choice;
 use crate::format::{self, lower_first, upper_first};
 use crate::run::Mark;
+use crate::score::{Metric, Scores};
 use crate::stats::{Interval, median, quantiles};
 use crate::study::Claim;
 use itertools::Itertools;
@@ -21,8 +23,8 @@ pub fn claim_name(ink: Ink) -> &'static str {
     if ink == Ink::Leak { "Claim that leaks" } else { "Claim" }
 }
 
-/// The run's name, and the band of luck behind its row.
-fn backdrop(shown: &Shown, run: usize, luck: Option<Interval>) -> [Layer; 2] {
+/// The run's name, and the band of luck behind its row. The last row's band has its label under it.
+fn backdrop(shown: &Shown, run: usize, luck: Option<Interval>) -> Vec<Layer> {
     let y = -(run as f64);
     let result = &shown.outcome.runs[run];
     let own = &shown.outcome.experiment().runs[run].name;
@@ -36,37 +38,77 @@ fn backdrop(shown: &Shown, run: usize, luck: Option<Interval>) -> [Layer; 2] {
         (_, true) => own.clone(),
         _ => format!("{own}: {description}"),
     };
-    let leaks = ink(&result.plan.marks) == Ink::Leak;
-    [
-        Layer::boxes(Ink::Muted, luck.map(|band| [[band.lower, y - 0.46], [band.upper, y + 0.26]]))
-            .faded(0.14)
-            .named("What luck gives"),
+    let ink = if ink(&result.plan.marks) == Ink::Leak { Ink::Leak } else { Ink::Text };
+    let mut layers = vec![
+        Layer::boxes(Ink::Muted, luck.map(|band| [[band.lower, y - 0.48], [band.upper, y + 0.3]]))
+            .faded(0.14),
         Layer::text(
-            if leaks { Ink::Leak } else { Ink::Text },
+            ink,
             Anchor::Start,
-            [f64::NEG_INFINITY, y + 0.39],
+            [f64::NEG_INFINITY, y + 0.3],
             name + &warnings(&result.plan.marks),
-        ),
-    ]
+        )
+        .raised(8.0),
+    ];
+    if let Some(band) = luck.filter(|_| run + 1 == shown.outcome.runs.len()) {
+        let middle = band.lower.midpoint(band.upper);
+        layers.push(
+            Layer::text(Ink::Muted, Anchor::Middle, [middle, y - 0.48], "what luck gives")
+                .raised(-8.0),
+        );
+    }
+    layers
+}
+
+/// A label for marks that reach from `left` to `right`.
+struct Caption {
+    text: String,
+    left: f64,
+    right: f64,
+    y: f64,
+}
+
+impl Caption {
+    fn of(name: &str, metric: Metric, score: f64, y: f64) -> Self {
+        Self {
+            text: format!("{name} {}", format::score(metric, score)),
+            left: score,
+            right: score,
+            y,
+        }
+    }
 }
 
 /// Where the winners of a `select` validated, if they were chosen by the score on show.
-fn validation(shown: &Shown, run: usize, score: Option<f64>) -> Layer {
-    let select = shown.outcome.experiment().runs[run].model.select();
-    let score = score.filter(|_| select.is_some_and(|select| select.metric == shown.metric()));
-    Layer::dots(Ink::Series(0), score.map(|score| [score, -(run as f64) - 0.04]))
-        .sized(6.0)
-        .named("Winners' validation")
-        .noted([format!("The winners validated at {}", format::score(shown.metric(), score))])
+fn validated(shown: &Shown, run: usize, score: Option<f64>) -> Option<f64> {
+    let select = shown.outcome.experiment().runs[run].model.select()?;
+    score.filter(|_| select.metric == shown.metric())
 }
 
-fn plot(shown: &Shown, summary: String, layers: Vec<Layer>) -> Plot {
+/// Puts each caption on the side of its marks that has more room. A row needs so many `pixels`.
+fn plot(
+    shown: &Shown,
+    summary: String,
+    mut layers: Vec<Layer>,
+    captions: Vec<Caption>,
+    pixels: f64,
+) -> Plot {
+    let all = Extent::of(layers.iter().flat_map(|layer| &layer.points).map(|point| point[0]), 0.0);
+    for Caption { text, left, right, y } in captions {
+        layers.push(if all.share(left) > 1.0 - all.share(right) {
+            Layer::text(Ink::Text, Anchor::End, [left, y], text + "   ")
+        } else {
+            Layer::text(Ink::Text, Anchor::Start, [right, y], format!("   {text}"))
+        });
+    }
     let metric = shown.metric();
     let count = shown.outcome.runs.len() as f64;
     let rival = if shown.tells_truth() { "the truth" } else { "luck" };
     let title = format!("Claimed {}, beside {rival}", lower_first(metric.label()));
-    Plot::new(title, summary, Axis::score(metric), Axis::hidden().between(0.5 - count, 0.5), layers)
-        .tall((46.0 + 74.0 * count).max(170.0))
+    let y = Axis::hidden().between(0.5 - count - 16.0 / pixels, 0.5);
+    let least_height = 62.0 + pixels * count;
+    let plot = Plot::new(title, summary, Axis::score(metric), y, layers);
+    Plot { has_legend: false, least_height, ..plot.tall(least_height.max(180.0)) }
 }
 
 /// Which truth is meant.
@@ -85,68 +127,81 @@ pub fn truth_note(shown: &Shown) -> &'static str {
     }
 }
 
-pub fn runs(shown: &Shown, all: &[Evidence]) -> Plot {
+/// Each run's claim, with those of the other marks that are wanted `beside` it.
+pub fn runs(shown: &Shown, all: &[Evidence], beside: &[Comparison]) -> Plot {
     let metric = shown.metric();
+    let wants = |comparison| beside.contains(&comparison);
     let mut layers = Vec::new();
+    let mut captions = Vec::new();
+    let lines_of = |run: usize| {
+        let scored = &shown.outcome.runs[run].scored;
+        let baseline =
+            |scores: &Scores| scores.get(metric).filter(|_| wants(Comparison::Baselines));
+        let truth = all.get(run).and_then(|evidence| shown.truth(&evidence.truth));
+        let lines = [
+            ("truth", Ink::Text, truth.filter(|_| wants(Comparison::Truth))),
+            (
+                "winners validated at",
+                Ink::Series(0),
+                validated(shown, run, Choice::validated(&scored.choices)),
+            ),
+            ("always long", Ink::Test, baseline(&scored.card.always_long)),
+            ("training mean", Ink::Validate, baseline(&scored.card.training_mean)),
+        ];
+        lines.into_iter().filter_map(|(name, ink, score)| Some((name, ink, score?))).collect_vec()
+    };
+    // A row has its name, the claim's label and the claim, and under those a line for each other
+    // mark.
+    let lines =
+        (0..shown.outcome.runs.len()).map(|run| lines_of(run).len()).max().unwrap_or(0).max(1);
+    let pixels = 56.0 + 15.0 * lines as f64;
     for (run, result) in shown.outcome.runs.iter().enumerate() {
-        let y = -(run as f64);
-        let card = &result.scored.card;
-        let evidence = all.get(run);
+        let bottom = -(run as f64) - 0.48;
+        let level = |line: usize| bottom + (9.0 + 15.0 * (lines - line) as f64) / pixels;
+        let uncertainty = all.get(run).map(|evidence| &evidence.uncertainty);
+        let luck =
+            uncertainty.and_then(|all| all.luck.get(metric)).filter(|_| wants(Comparison::Luck));
+        let interval = uncertainty
+            .and_then(|all| all.interval.get(metric))
+            .filter(|_| wants(Comparison::Interval));
+        let note = |what: &str, score: f64| {
+            let name = &shown.outcome.experiment().runs[run].name;
+            [format!("{} of run {name}: {}", upper_first(what), format::score(metric, score))]
+        };
         let ink = ink(&result.plan.marks);
-        let claim = card.model.get(metric);
-        let truth = evidence.and_then(|evidence| shown.truth(&evidence.truth));
-        let interval = evidence.and_then(|evidence| evidence.uncertainty.interval.get(metric));
-        let note = |what: &str, value: Option<f64>| {
-            [format!(
-                "{what} of run {}: {}",
-                shown.outcome.experiment().runs[run].name,
-                format::score(metric, value)
-            )]
-        };
-        let at = |value: Option<f64>, y: f64| value.map(|value| [value, y]);
-        let tick = |ink, value: Option<f64>, foot: f64| {
-            Layer::segments(ink, value.map(|value| [[value, y + foot], [value, y + foot + 0.09]]))
-                .sized(4.0)
-        };
-        layers.extend(backdrop(
-            shown,
-            run,
-            evidence.and_then(|evidence| evidence.uncertainty.luck.get(metric)),
-        ));
-        layers.extend([
-            tick(Ink::Test, card.always_long.get(metric), -0.41).named("Always long"),
-            tick(Ink::Validate, card.training_mean.get(metric), -0.51).named("Training mean"),
+        layers.extend(backdrop(shown, run, luck));
+        layers.push(
             Layer::segments(
                 ink,
-                interval.map(|ends| [[ends.lower, y - 0.04], [ends.upper, y - 0.04]]),
+                interval.map(|ends| [[ends.lower, level(0)], [ends.upper, level(0)]]),
             )
             .sized(2.5)
-            .faded(0.6)
-            .named("95% interval"),
-            validation(shown, run, Choice::validated(&result.scored.choices)),
-            Layer::dots(ink, at(claim, y - 0.04))
-                .sized(6.0)
-                .named(claim_name(ink))
-                .noted(note("Claim", claim)),
-            Layer::rings(Ink::Text, at(truth, y - 0.24))
-                .sized(5.5)
-                .named("Truth")
-                .noted(note("Truth", truth)),
-        ]);
-        layers
-            .extend(at(claim, y + 0.15).map(|at| {
-                Layer::text(Ink::Text, Anchor::Middle, at, format::score(metric, claim))
-            }));
-        layers.extend(at(truth, y - 0.24).map(|at| {
-            Layer::text(
-                Ink::Text,
-                Anchor::Start,
-                at,
-                format!("   {}", format::score(metric, truth)),
-            )
-        }));
+            .faded(0.6),
+        );
+        if let Some(claim) = result.scored.card.model.get(metric) {
+            layers
+                .push(Layer::dots(ink, [[claim, level(0)]]).sized(6.0).noted(note("claim", claim)));
+            let text = format!("claims {}", format::score(metric, claim));
+            layers
+                .push(Layer::text(Ink::Text, Anchor::Middle, [claim, level(0)], text).raised(14.0));
+        }
+        for (line, (name, ink, score)) in (1..).zip(lines_of(run)) {
+            let at = [[score, level(line)]];
+            let mark = if ink == Ink::Text {
+                Layer::rings(ink, at).sized(5.5)
+            } else {
+                Layer::dots(ink, at).sized(4.0)
+            };
+            layers.push(mark.noted(note(name, score)));
+            captions.push(Caption::of(name, metric, score, level(line)));
+        }
     }
-    plot(shown, truth_note(shown).into(), layers)
+    let line = if wants(Comparison::Interval) {
+        " The line through a claim is its 95% interval."
+    } else {
+        ""
+    };
+    plot(shown, format!("{}{line}", truth_note(shown)), layers, captions, pixels)
 }
 
 /// One run's result in one world.
@@ -158,7 +213,7 @@ struct World<'a> {
     claim: &'a Claim,
 }
 
-pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
+pub fn worlds(shown: &Shown, tried: &Tried, beside: &[Comparison]) -> Plot {
     let metric = shown.metric();
     let seed = shown.outcome.experiment().seed;
     let mut layers = Vec::new();
@@ -180,12 +235,12 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
             .collect_vec();
         // Spread evenly, and by the seed, so that a dot stays put while others arrive.
         let scatter = |seed: u32| (f64::from(seed) * 0.618_033_988_75).fract() - 0.5;
-        let dot = |world: &World| [world.score, y - 0.07 + 0.24 * scatter(world.seed)];
+        let dot = |world: &World| [world.score, y - 0.02 + 0.18 * scatter(world.seed)];
         let claims = worlds.iter().map(|world| world.score).collect_vec();
         let truths = worlds
             .iter()
             .filter_map(|&World { seed, claim, .. }| {
-                Some([shown.truth(&claim.truth)?, y - 0.34 + 0.1 * scatter(seed)])
+                Some([shown.truth(&claim.truth)?, y - 0.38 + 0.1 * scatter(seed)])
             })
             .collect_vec();
         let bands = worlds
@@ -200,7 +255,8 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
             run,
             typical(|band| band.lower)
                 .zip(typical(|band| band.upper))
-                .map(|(lower, upper)| Interval { lower, upper }),
+                .map(|(lower, upper)| Interval { lower, upper })
+                .filter(|_| beside.contains(&Comparison::Luck)),
         ));
         let told = |truth: Option<f64>| {
             if shown.truth_hidden { "hidden".into() } else { format::score(metric, truth) }
@@ -236,19 +292,23 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
         ]);
         let Some([low, middle, high]) = quantiles(&claims, [0.1, 0.5, 0.9]) else { continue };
         let ends = truth_dots.into_iter().minmax().into_option();
-        captions.extend(truth.zip(ends).map(|(truth, ends)| {
-            (format!("truth {}", format::score(metric, truth)), ends, y - 0.34)
-        }));
-        let validated =
+        if let Some((truth, (left, right))) = truth.zip(ends) {
+            captions.push(Caption { left, right, ..Caption::of("truth", metric, truth, y - 0.38) });
+        }
+        let typical =
             median(&worlds.iter().filter_map(|world| world.claim.validated).collect_vec());
-        layers.push(validation(shown, run, validated));
-        layers.push(Layer::segments(ink, [[[middle, y - 0.22], [middle, y + 0.08]]]).sized(3.0));
-        layers.push(Layer::text(
-            Ink::Text,
-            Anchor::Middle,
-            [middle, y + 0.18],
-            format::score(metric, middle),
-        ));
+        if let Some(score) = validated(shown, run, typical) {
+            let caption = Caption::of("winners validated at", metric, score, y - 0.21);
+            layers.push(
+                Layer::dots(Ink::Series(0), [[score, caption.y]])
+                    .sized(5.0)
+                    .noted([upper_first(&caption.text)]),
+            );
+            captions.push(caption);
+        }
+        layers.push(Layer::segments(ink, [[[middle, y - 0.13], [middle, y + 0.09]]]).sized(3.0));
+        let text = format!("typically claims {}", format::score(metric, middle));
+        layers.push(Layer::text(Ink::Text, Anchor::Middle, [middle, y + 0.09], text).raised(8.0));
         if run == shown.index {
             let [low, middle, high] = [low, middle, high].map(|value| format::score(metric, value));
             let truth = told(truth);
@@ -262,20 +322,12 @@ pub fn worlds(shown: &Shown, tried: &Tried) -> Plot {
             };
             summary = format!(
                 "Over {} worlds, run {} typically claims {middle} (four in five: {low} to \
-                 {high}), and the truth is {truth}. {judged}. Choose a dot to open its world.",
+                 {high}), and the truth is {truth}. {judged}.",
                 worlds.len(),
                 shown.run().name
             );
         }
     }
-    // Each goes on the side of its dots that has more room.
-    let all = Extent::of(layers.iter().flat_map(|layer| &layer.points).map(|point| point[0]), 0.0);
-    layers.extend(captions.into_iter().map(|(text, (left, right), y)| {
-        if all.share(left) > 1.0 - all.share(right) {
-            Layer::text(Ink::Muted, Anchor::End, [left, y], text + "  ")
-        } else {
-            Layer::text(Ink::Muted, Anchor::Start, [right, y], format!("  {text}"))
-        }
-    }));
-    plot(shown, summary, layers)
+    plot(shown, summary, layers, captions, 84.0)
+        .hinting("The ringed dot is this world. Choose another to open it.")
 }

@@ -209,12 +209,7 @@ pub fn plot(shown: &Shown, sweep: &Sweep, tried: &Tried) -> Plot {
         whose.unwrap_or_default(),
         label.to_lowercase()
     );
-    Plot::new(
-        title,
-        format!("{}{moves} Choose a dot to take its value.", truth_note(shown)),
-        axis,
-        Axis::score(metric),
-        layers,
-    )
-    .tall(210.0)
+    Plot::new(title, format!("{}{moves}", truth_note(shown)), axis, Axis::score(metric), layers)
+        .tall(210.0)
+        .hinting("Choose a dot to take its value.")
 }

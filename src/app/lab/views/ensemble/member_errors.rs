@@ -3,8 +3,10 @@
 
 use crate::app::charts::{Anchor, Axis, Chart, Ink, Layer, Plot, heat};
 use crate::app::controls::{DataTable, TableRows};
+use crate::app::lab::views::panel::Panel;
 use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
+use crate::course::View;
 use crate::experiment::compose;
 use crate::format::{self, number};
 use crate::inspect;
@@ -134,21 +136,25 @@ pub fn MemberErrors() -> impl IntoView {
     };
     view! {
         <ResultView of=found.standing>
-            <Chart
-                plot=with(weights)
-                on_pick=Callback::new(move |split| lab.focus.choose_split(split))
-            />
-            <div class="pair">
-                <Chart plot=with(|found| Some(correlations(found))) />
-                <div>
-                    <h3>"What they gain together"</h3>
-                    <p class="note">{move || gain(found.get()?.as_ref().as_ref()?)}</p>
-                    <DataTable
-                        label="Errors of the members"
-                        rows=Signal::derive(move || found.get()?.as_ref().as_ref().map(errors))
-                    />
+            <Panel of=&[View::Weights]>
+                <Chart
+                    plot=with(weights)
+                    on_pick=Callback::new(move |split| lab.focus.choose_split(split))
+                />
+            </Panel>
+            <Panel of=&[View::Gain]>
+                <div class="pair">
+                    <Chart plot=with(|found| Some(correlations(found))) />
+                    <div>
+                        <h3>"What they gain together"</h3>
+                        <p class="note">{move || gain(found.get()?.as_ref().as_ref()?)}</p>
+                        <DataTable
+                            label="Errors of the members"
+                            rows=Signal::derive(move || found.get()?.as_ref().as_ref().map(errors))
+                        />
+                    </div>
                 </div>
-            </div>
+            </Panel>
         </ResultView>
     }
 }

@@ -1,11 +1,13 @@
 //! The members of a committee, a bag or a fold ensemble.
 
+use super::super::panel::Panel;
 use super::super::{EntitySelect, ask_about, edges};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, Stepper, TableRows};
 use crate::app::memo::memo;
 use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
+use crate::course::View;
 use crate::format::{self, number};
 use crate::inspect;
 use crate::inspect::Unseen;
@@ -154,11 +156,12 @@ fn seen(
         } else {
             "What each member trained on".into()
         },
-        format!("{who} {date}. Choose any spot for another member and row."),
+        format!("{who} {date}."),
         x,
         Axis::names("Member", names),
         layers,
     )
+    .hinting("Choose any spot for another member and row.")
     .tall(60.0 + 8.0 * sets.len().max(14) as f64)
 }
 
@@ -275,53 +278,53 @@ pub fn Members() -> impl IntoView {
         lab.focus.member.set(spot % inspect::MOST_DRAWN);
         row.set(Some(spot / inspect::MOST_DRAWN));
     };
+    let choose = move |member| lab.focus.member.set(member);
+    let about = move || {
+        found
+            .get()
+            .map(|found| found.value.as_ref().map_or("This split was skipped.".into(), about))
+    };
+    let table = Signal::derive(move || {
+        let found = found.get()?;
+        Some(votes(&found.shown, found.value.as_ref()?.unseen.as_ref()?))
+    });
+    let fan = Signal::derive(move || {
+        plot(&|shown, members, _| Some(fan(shown, members, chosen.get(), lab.focus.entity.get())))
+    });
+    let by_count = Signal::derive(move || {
+        plot(&|shown, members, _| (!shown.truth_hidden).then(|| by_count(shown, members)))
+    });
+    let voters = Signal::derive(move || {
+        plot(&|shown, members, train| Some(voters(shown, members.unseen.as_ref()?, train)))
+    });
     view! {
         <ResultView of=found.standing>
-            <div class="actions spread">
-                <span class="note">
-                    {move || {
-                        found
-                            .get()
-                            .map(|found| {
-                                found.value.as_ref().map_or("This split was skipped.".into(), about)
-                            })
-                    }}
-                </span>
-                <Stepper
-                    noun="member"
-                    index=chosen
-                    count
-                    on_change=move |member| lab.focus.member.set(member)
-                />
-            </div>
-            <DataTable
-                label="Scores on the training rows"
-                rows=Signal::derive(move || {
-                    found
-                        .get()
-                        .and_then(|found| Some(
-                            votes(&found.shown, found.value.as_ref()?.unseen.as_ref()?),
-                        ))
-                })
-            />
-            <Chart plot=seen_plot on_pick=Callback::new(pick_spot) />
-            <EntitySelect />
+            <Panel>
+                <div class="actions spread">
+                    <span class="note">{about}</span>
+                    <Stepper noun="member" index=chosen count on_change=choose />
+                </div>
+            </Panel>
+            <Panel of=&[View::Votes]>
+                <DataTable label="Scores on the training rows" rows=table />
+            </Panel>
+            <Panel of=&[View::Seen]>
+                <Chart plot=seen_plot on_pick=Callback::new(pick_spot) />
+            </Panel>
+            <Panel of=&[View::Fan]>
+                <EntitySelect />
+            </Panel>
             <div class="pair">
-                <Chart
-                    plot=Signal::derive(move || plot(
-                        &|shown, members, _| Some(
-                            fan(shown, members, chosen.get(), lab.focus.entity.get()),
-                        ),
-                    ))
-                    on_pick=Callback::new(move |member| lab.focus.member.set(member))
-                />
-                <Chart plot=Signal::derive(move || plot(
-                    &|shown, members, _| (!shown.truth_hidden).then(|| by_count(shown, members)),
-                )) />
+                <Panel of=&[View::Fan]>
+                    <Chart plot=fan on_pick=Callback::new(choose) />
+                </Panel>
+                <Panel of=&[View::MemberCount]>
+                    <Chart plot=by_count />
+                </Panel>
             </div>
-            <Chart plot=Signal::derive(move || plot(
-                &|shown, members, train| Some(voters(shown, members.unseen.as_ref()?, train)),
-            )) />
+            <Panel>
+                <Chart plot=voters />
+            </Panel>
         </ResultView>
     }
 }

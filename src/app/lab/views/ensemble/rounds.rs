@@ -3,9 +3,11 @@
 use super::super::ask_about;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{Select, Stepper};
+use crate::app::lab::views::panel::Panel;
 use crate::app::memo::memo;
 use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
+use crate::course::View;
 use crate::format::number;
 use crate::inspect;
 use crate::worker::tasks::InspectRounds;
@@ -130,38 +132,44 @@ pub fn Rounds() -> impl IntoView {
     });
     view! {
         <ResultView of=found.standing>
-            <div class="actions spread">
-                <Select
-                    label="Against"
-                    choices
-                    value=against
-                    on_change=move |name| against.set(name)
-                />
-                <Stepper
-                    noun="round"
-                    index=round
-                    count
-                    on_change=move |round| lab.focus.member.set(round)
-                />
-            </div>
+            <Panel of=&[View::Residuals]>
+                <div class="actions spread">
+                    <Select
+                        label="Against"
+                        choices
+                        value=against
+                        on_change=move |name| against.set(name)
+                    />
+                    <Stepper
+                        noun="round"
+                        index=round
+                        count
+                        on_change=move |round| lab.focus.member.set(round)
+                    />
+                </div>
+            </Panel>
             <div class="pair">
-                <Chart plot=Signal::derive(move || leftover(
-                    found.get()?.value.as_ref()?,
-                    round.get(),
-                    &against.read(),
-                )) />
-                <Chart
-                    plot=Signal::derive(move || {
-                        found
-                            .get()
-                            .and_then(|found| Some(
-                                errors(&found.shown, found.value.as_ref()?, round.get()),
-                            ))
-                    })
-                    on_pick=Callback::new(move |number: usize| {
-                        lab.focus.member.set(number.saturating_sub(1))
-                    })
-                />
+                <Panel of=&[View::Residuals]>
+                    <Chart plot=Signal::derive(move || leftover(
+                        found.get()?.value.as_ref()?,
+                        round.get(),
+                        &against.read(),
+                    )) />
+                </Panel>
+                <Panel of=&[View::RoundErrors]>
+                    <Chart
+                        plot=Signal::derive(move || {
+                            found
+                                .get()
+                                .and_then(|found| Some(
+                                    errors(&found.shown, found.value.as_ref()?, round.get()),
+                                ))
+                        })
+                        on_pick=Callback::new(move |number: usize| {
+                            lab.focus.member.set(number.saturating_sub(1))
+                        })
+                    />
+                </Panel>
             </div>
         </ResultView>
     }

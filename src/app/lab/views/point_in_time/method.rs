@@ -1,11 +1,14 @@
 //! The model chosen at each date, and the method beside each fixed candidate.
 
+use super::super::panel::Panel;
 use super::super::{Answer, split_axis};
 use super::{as_of, candidate_names};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, TableRows};
+use crate::app::presentation::Fitted;
 use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
+use crate::course::View;
 use crate::format::{self, lower_first};
 use crate::inspect::Track;
 use crate::score::deflated::Search;
@@ -133,25 +136,33 @@ pub fn Choices() -> impl IntoView {
     let at_date = move || lab.shown().map(|shown| (lab.split(&shown), shown));
     let choose = Callback::new(move |split| lab.focus.choose_split(split));
     view! {
-        <p hidden=move || {
-            at_date().is_none_or(|(split, shown)| shown.choice(split).is_none())
-        }>{move || at_date().and_then(|(split, shown)| verdict(&shown, split))}</p>
-        <Chart
-            plot=Signal::derive(move || at_date().and_then(|(split, shown)| winners(&shown, split)))
-            on_pick=choose
-        />
-        <Chart
-            plot=Signal::derive(move || {
-                at_date().and_then(|(split, shown)| validation_scores(&shown, split))
-            })
-            on_pick=choose
-        />
-        <DataTable
-            label="Candidates on this date"
-            rows=Signal::derive(move || {
-                at_date().and_then(|(split, shown)| standings(&shown, split))
-            })
-        />
+        <Panel of=&[View::Winners]>
+            <p hidden=move || {
+                at_date().is_none_or(|(split, shown)| shown.choice(split).is_none())
+            }>{move || at_date().and_then(|(split, shown)| verdict(&shown, split))}</p>
+            <Chart
+                plot=Signal::derive(move || {
+                    at_date().and_then(|(split, shown)| winners(&shown, split))
+                })
+                on_pick=choose
+            />
+        </Panel>
+        <Panel of=&[View::ValidationScores]>
+            <Chart
+                plot=Signal::derive(move || {
+                    at_date().and_then(|(split, shown)| validation_scores(&shown, split))
+                })
+                on_pick=choose
+            />
+        </Panel>
+        <Panel>
+            <DataTable
+                label="Candidates on this date"
+                rows=Signal::derive(move || {
+                    at_date().and_then(|(split, shown)| standings(&shown, split))
+                })
+            />
+        </Panel>
     }
 }
 
@@ -223,6 +234,7 @@ pub fn Method() -> impl IntoView {
                 <h3>"The method beside each fixed candidate"</h3>
                 <DataTable
                     label="Method and candidates"
+                    page_size=if Fitted::here() { 7 } else { 20 }
                     rows=Signal::derive(move || {
                         found.get().and_then(|found| beside(&found.shown, &found.value))
                     })

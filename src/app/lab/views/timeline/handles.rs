@@ -1,6 +1,5 @@
 //! The edges of the chosen split, which move by pointer, touch and keyboard.
 
-use super::picture::SERIES_HEIGHT;
 use super::{Ruler, Scene};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
@@ -146,7 +145,11 @@ pub fn Handles(
                 aria-valuemax=number(|edge| edge.most.max(edge.value))
                 hidden=move || x().is_none()
                 style=move || {
-                    format!("left:{}px;top:{}px", x().unwrap_or(0.0), height * SERIES_HEIGHT)
+                    format!(
+                        "left:{}px;top:{}px",
+                        x().unwrap_or(0.0),
+                        height * ruler.get().map_or(0.0, |ruler| ruler.series),
+                    )
                 }
                 on:pointerdown=grab
                 on:pointermove=move |event| drag(event).unwrap_or(())

@@ -33,6 +33,8 @@ struct Scene {
 struct Ruler {
     extent: Extent,
     width: f64,
+    /// The height of the series above the splits.
+    series: f64,
 }
 
 impl Ruler {
@@ -97,9 +99,13 @@ pub fn Timeline() -> impl IntoView {
         memo_unless(Box::new(move || scene.get().map(|scene| scene.layout.clone())), |old, new| {
             old.as_ref().map(Arc::as_ptr) == new.as_ref().map(Arc::as_ptr)
         });
+    let usual =
+        memo(move || scene.get().map(|scene| picture::SplitRows::of(&scene)).unwrap_or_default());
+    let rows = memo(move || usual.get().filling(size.height.get()));
     let ruler = memo(move || {
         Some(Ruler {
-            extent: Axis::dates(&layout.get()?).extent(std::iter::empty()),
+            extent: whole_axis(&layout.get()?).extent(std::iter::empty()),
+            series: rows.read().series,
             width: Some(size.width.get()).filter(|&width| width > 0.0)?,
         })
     });
@@ -108,8 +114,6 @@ pub fn Timeline() -> impl IntoView {
     let split =
         memo(move || scene.get().map(|scene| scene.splits.get(chosen.get())).unwrap_or_default());
     let hovered = RwSignal::new(None::<usize>);
-    let rows =
-        memo(move || scene.get().map(|scene| picture::SplitRows::of(&scene)).unwrap_or_default());
 
     let pointer = move |event: &web_sys::MouseEvent| {
         let [x, y] = pointer_in(&*holder.get_untracked()?, event);
@@ -212,7 +216,17 @@ pub fn Timeline() -> impl IntoView {
                 />
             </header>
             <ResultView of=standing>
-                <div class="stage" node_ref=holder>
+                <div
+                    class="stage"
+                    node_ref=holder
+                    style=move || {
+                        format!(
+                            "--height:{}px;--least:{}px",
+                            usual.read().height(),
+                            usual.read().least_height(),
+                        )
+                    }
+                >
                     <svg
                         role="img"
                         aria-label=move || {
@@ -226,7 +240,6 @@ pub fn Timeline() -> impl IntoView {
                                     )
                                 })
                         }
-                        height=move || rows.read().bottom() + 22.0
                         on:click=move |event| choose(event).unwrap_or(())
                         on:pointermove=move |event| {
                             hovered.set(pointer(&event).map(|(period, _)| period))
@@ -244,7 +257,7 @@ pub fn Timeline() -> impl IntoView {
                     </svg>
                     <handles::Handles scene ruler split chosen holder />
                 </div>
-                <div class="actions spread">
+                <div class="actions spread caption">
                     <p class="note">{caption}</p>
                     <div class="legend">
                         <p class="help rebuilds">{reuse}</p>
@@ -256,4 +269,8 @@ pub fn Timeline() -> impl IntoView {
             </ResultView>
         </section>
     }
+}
+
+fn whole_axis(layout: &Arc<Layout>) -> Axis {
+    Axis::dates_in(layout, 0..layout.calendar.len())
 }

@@ -1,7 +1,7 @@
 //! The timeline's SVG.
 
 use super::super::edges;
-use super::{Ruler, Scene};
+use super::{Ruler, Scene, whole_axis};
 use crate::app::charts::axis::Extent;
 use crate::app::charts::thin::thinned;
 use crate::app::charts::{Axis, Ink, LEFT};
@@ -13,8 +13,7 @@ use leptos::prelude::*;
 use std::fmt::Write;
 use std::sync::Arc;
 
-pub const SERIES_HEIGHT: f64 = 118.0;
-const ROWS_TOP: f64 = SERIES_HEIGHT + 12.0;
+const AXIS_HEIGHT: f64 = 22.0;
 const PATH_HEIGHT: f64 = 17.0;
 const INNER_HEIGHT: f64 = 8.0;
 const MOST_INNER: usize = 9;
@@ -89,7 +88,7 @@ fn label(text: String, x: f64, y: f64, class: &'static str) -> AnyView {
 }
 
 pub fn shading(split: &Split, ruler: Ruler) -> AnyView {
-    roles([(split, 0.0, SERIES_HEIGHT)].into_iter(), ruler, "wash")
+    roles([(split, 0.0, ruler.series)].into_iter(), ruler, "wash")
 }
 
 pub fn series(layout: &Arc<Layout>, ruler: Ruler) -> AnyView {
@@ -102,7 +101,7 @@ pub fn series(layout: &Arc<Layout>, ruler: Ruler) -> AnyView {
     };
     let paths = layout.paths().map(points).collect_vec();
     let extent = Extent::of(paths.iter().flatten().map(|point| point[1]), 0.08);
-    let y = |value: f64| SERIES_HEIGHT * (1.0 - extent.share(value));
+    let y = |value: f64| ruler.series * (1.0 - extent.share(value));
     let line = |(index, path): (usize, &Vec<[f64; 2]>)| {
         let mut outline = String::new();
         for run in path.split(|point| !point[1].is_finite()).filter(|run| !run.is_empty()) {
@@ -129,7 +128,7 @@ pub fn series(layout: &Arc<Layout>, ruler: Ruler) -> AnyView {
         String::new()
     };
     view! {
-        {Axis::numbers("").ticks(extent, SERIES_HEIGHT, 34.0).into_iter().map(tick).collect_view()}
+        {Axis::numbers("").ticks(extent, ruler.series, 34.0).into_iter().map(tick).collect_view()}
         {paths.iter().enumerate().map(line).collect_view()}
         {label(format!("{}{shown}", layout.path_name), LEFT + 4.0, 9.0, "title")}
     }
@@ -142,8 +141,8 @@ pub fn breaks(scene: &Scene, ruler: Ruler) -> AnyView {
         let x = ruler.x(period as f64);
         let words = if index == 0 { "the rule changes" } else { "it changes back" };
         view! {
-            <path class="break" d=format!("M{x:.1} 0V{SERIES_HEIGHT}") />
-            {label(words.into(), x - 4.0, SERIES_HEIGHT - 9.0 - 14.0 * index as f64, "title end")}
+            <path class="break" d=format!("M{x:.1} 0V{}", ruler.series) />
+            {label(words.into(), x - 4.0, ruler.series - 9.0 - 14.0 * index as f64, "title end")}
         }
     };
     scene
@@ -165,7 +164,7 @@ pub fn axis(layout: &Arc<Layout>, ruler: Ruler, top: f64) -> AnyView {
             {label(text, ruler.x(period).min(ruler.width - 28.0), top + 14.0, "middle")}
         }
     };
-    Axis::dates(layout)
+    whole_axis(layout)
         .ticks(ruler.extent, ruler.length(), 70.0)
         .into_iter()
         .map(tick)
@@ -176,6 +175,8 @@ pub fn axis(layout: &Arc<Layout>, ruler: Ruler, top: f64) -> AnyView {
 /// The rows under the series. Of very many splits, evenly spaced ones stand for the rest.
 #[derive(Clone, Default, PartialEq)]
 pub struct SplitRows {
+    /// The height of the series above them.
+    pub series: f64,
     splits: usize,
     drawn: usize,
     pitch: f64,
@@ -201,6 +202,7 @@ impl SplitRows {
             .map_or(0, |splitter| (splitter.rough_count(span) as usize).clamp(2, MOST_INNER));
         let drawn = splits.min(MOST_DRAWN);
         Self {
+            series: 118.0,
             splits,
             drawn,
             pitch: (ROOM / drawn as f64).min(18.0).max(if drawn <= 15 { 13.0 } else { 0.0 }),
@@ -209,12 +211,40 @@ impl SplitRows {
         }
     }
 
+    pub fn height(&self) -> f64 {
+        self.bottom() + AXIS_HEIGHT
+    }
+
+    /// The part of the height that can stretch: the series and the splits.
+    fn flexible(&self) -> f64 {
+        self.series + self.pitch * self.drawn as f64
+    }
+
+    pub fn least_height(&self) -> f64 {
+        self.height() - self.flexible() + 90.0
+    }
+
+    /// Stretches or squeezes it to this `height`.
+    pub fn filling(self, height: f64) -> Self {
+        const THICKEST: f64 = 40.0;
+        let room = height - (self.height() - self.flexible());
+        if room <= 0.0 || self.drawn == 0 {
+            return self;
+        }
+        let pitch = (self.pitch * room / self.flexible()).min(THICKEST);
+        Self { pitch, series: room - pitch * self.drawn as f64, ..self }
+    }
+
+    fn top(&self) -> f64 {
+        self.series + 12.0
+    }
+
     pub fn has_inner(&self) -> bool {
         self.inner > 0
     }
 
     fn inner_top(&self) -> f64 {
-        ROWS_TOP + self.pitch * self.drawn as f64 + if self.has_inner() { 22.0 } else { 0.0 }
+        self.top() + self.pitch * self.drawn as f64 + if self.has_inner() { 22.0 } else { 0.0 }
     }
 
     fn paths_top(&self) -> f64 {
@@ -230,13 +260,13 @@ impl SplitRows {
     }
 
     pub fn split_at(&self, y: f64) -> Option<usize> {
-        Some(((y - ROWS_TOP) / self.pitch).floor())
+        Some(((y - self.top()) / self.pitch).floor())
             .filter(|row| (0.0..self.drawn as f64).contains(row))
             .map(|row| self.split_in(row as usize))
     }
 
     pub fn draw(&self, scene: &Scene, chosen: usize, ruler: Ruler) -> AnyView {
-        let top = |row: f64| ROWS_TOP + row * self.pitch;
+        let top = |row: f64| self.top() + row * self.pitch;
         let height = self.pitch * 0.76;
         let last = scene.splits.count() - 1;
         let splits = (0..self.drawn)
@@ -248,7 +278,9 @@ impl SplitRows {
             if split < 999 { format!("Split {}", split + 1) } else { (split + 1).to_string() }
         };
         let is_clear = |&row: &usize| {
-            let fits = self.pitch >= 13.0 || row == 0 || row + 1 == self.drawn;
+            let fits = self.pitch >= 12.99
+                || row == 0
+                || (row + 1 == self.drawn && self.pitch * row as f64 >= 13.0);
             fits && (top(row as f64) + height / 2.0 - middle).abs() > 12.0
         };
         let names = (0..self.drawn).filter(is_clear).map(|row| {
