@@ -1,6 +1,5 @@
 //! Homework on the teacher's own data: the students' copy ends at a cut-off date.
 
-use crate::words::quoted;
 use crate::data::checksum::fingerprint;
 use crate::data::source::{Data, Decimal, FileChoices, Role, Separator};
 use crate::data::{Column, Frame, History};
@@ -9,6 +8,7 @@ use crate::refusal::{Refusal, Result};
 use crate::run::Session;
 use crate::sample::Form;
 use crate::time::{Calendar, Frequency, Period};
+use crate::words::quoted;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -80,7 +80,11 @@ pub fn until(session: &Session, after: &str) -> History {
 pub fn students_copy(session: &Session, after: &str, omit: &[String]) -> Result<StudentsCopy> {
     let sealed = sealed_periods(session, after)?;
     if let Some(name) = omit.iter().find(|name| session.experiment.uses(name)) {
-        return Err(Refusal::new(format!("{} holds values from after the cut-off, so the students cannot have it. Take it out of the experiment.", quoted(name))));
+        return Err(Refusal::new(format!(
+            "{} holds values from after the cut-off, so the students cannot have it. Take it out \
+             of the experiment.",
+            quoted(name)
+        )));
     }
     let mut history = until(session, after);
     history.columns.retain(|column| {

@@ -85,7 +85,7 @@ pub fn layout(session: &Session) -> Result<Layout> {
         path_name: format!(
             "{}{}",
             recipe.target.column,
-            if cumulative { ", added up" } else { "" }
+            if cumulative { " (running total)" } else { "" }
         ),
         summary: session.experiment.data.generate.is_some().then(|| Summary::of(history)),
     })

@@ -107,7 +107,7 @@ test("homework on the teacher's own data goes from the link to the class chart",
     const student = new Lab(await browser.newPage());
     await visit(student, link);
     await signIn(student, id);
-    const [chooser] = await Promise.all([student.page.waitForEvent("filechooser"), student.click(/^Open files/)]);
+    const [chooser] = await Promise.all([student.page.waitForEvent("filechooser"), student.click("Open the file…")]);
     await chooser.setFiles(copy);
     await student.idle();
     await student.choose("Model", model);

@@ -25,7 +25,13 @@ test("a random forest, tuning and all features are offered by name", async ({ la
   await lab.choose("Model", "Random forest");
   expect(lab.linked.runs[0].model).toMatchObject({ kind: "bagging", model: { kind: "tree", feature_share: 0.5 } });
   await lab.expectReplays(["scores"]);
-  await lab.open({ version: 1, data: { generate: { kind: "linear" } }, target: { column: "ret", form: "sum" }, features: [{ column: "x1" }], runs: [{ name: "A", split: { kind: "holdout", test: 100 }, model: { kind: "ols" } }] });
+  await lab.open({
+    version: 1,
+    data: { generate: { kind: "linear" } },
+    target: { column: "ret", form: "sum" },
+    features: [{ column: "x1" }],
+    runs: [{ name: "A", split: { kind: "holdout", test: 100 }, model: { kind: "ols" } }],
+  });
   await lab.click("Add all");
   expect(lab.linked.features.map(({ column }) => column)).toEqual(expect.arrayContaining(["x1", "x2", "x3"]));
 });

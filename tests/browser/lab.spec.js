@@ -127,8 +127,8 @@ test("a model is built from the inside out, and features are added and changed",
   await lab.choose("Model", "Ridge regression");
   await lab.choose("Wrap it in an ensemble", "Bagging");
   await lab.choose("Bootstrap", "Circular blocks");
-  await lab.click("Remove ret sum 250");
-  await lab.click("ret sum 20");
+  await lab.click("Remove Return, past 250 days");
+  await lab.click("Return, past 20 days");
   await lab.choose("Transform", "Z-score");
   await lab.set("Lag", 2);
   const saved = JSON.parse(await lab.export("Save experiment"));
@@ -151,8 +151,8 @@ test("bad input gets a message beside its cause, and the last result stays", asy
   await lab.choose("Target form", "Its log change from now");
   await expect(lab.region("Target and features").getByRole("alert")).toContainText(/“ret” is -\d/);
   await lab.choose("Target form", "Sum of its next values");
-  await lab.set("Members", 0);
-  await expect(lab.region("Model").getByRole("alert")).toContainText("from 1 to 2000");
+  await lab.set("Neighbours", 0);
+  await expect(lab.region("Model").getByRole("alert")).toContainText(/from 1 to \d/);
   await page.goto("#/lab?e=broken");
   await expect(lab.alert).toContainText("link is broken");
   await expect(lab.headline).toHaveText(headline);

@@ -70,7 +70,7 @@ test("many worlds arrive as dots, and a dot opens its world", async ({ lab, page
   await page.mouse.move(box.x + 0.93 * box.width, box.y + 0.45 * box.height);
   const [, seed, claim] = (await chart.locator(".tip").textContent()).match(/Seed (\d+) claims ([\d.]+)%/);
   await page.mouse.click(box.x + 0.93 * box.width, box.y + 0.45 * box.height);
-  await expect(lab.field("Seed")).toHaveValue(seed);
+  await expect.poll(() => lab.linked.seed).toBe(Number(seed));
   await expect(lab.headline).toContainText(`calls ${Math.round(claim)}%`);
   await lab.click("Run 40 more");
   await expect(chart).toContainText("Over 80 worlds");

@@ -106,6 +106,7 @@ test("an analyst sets a committee against a regression on the currencies, and ta
   await lab.choose("Model", "Neural network");
   await lab.set("Epochs", 5);
   await lab.choose("Wrap it in an ensemble", "Committee");
+  await lab.region("Validation").getByText("More", { exact: true }).click();
   await lab.click("Anchored");
   await lab.click("Use this for all");
   await lab.set("Seed", 8);

@@ -28,12 +28,19 @@ async function expectFits(page, name) {
 }
 
 for (const { slug, steps, guesses, checks } of lessons) {
-  test(`the lesson ${slug} is presented by keys alone, with every answer and nothing out of sight`, async ({ lab, page }) => {
+  test(`the lesson ${slug} is presented by keys alone, with every answer and nothing out of sight`, async ({
+    lab,
+    page,
+  }) => {
     test.slow();
     await page.goto(`#/lessons/${slug}`);
     await page.getByRole("button", { name: "Present" }).press("Enter");
     const [text, bar] = [lab.region("Lesson"), page.getByRole("group", { name: "Slides" })];
-    const slide = () => text.evaluate((pane) => [...pane.querySelectorAll("h2, .box, li.right, .answer b")].length + pane.innerText.replace(/[−+\d.%…]/g, ""));
+    const slide = () =>
+      text.evaluate(
+        (pane) =>
+          [...pane.querySelectorAll("h2, .box, li.right, .answer b")].length + pane.innerText.replace(/[−+\d.%…]/g, ""),
+      );
     const turn = async (key) => {
       const before = await slide();
       await page.keyboard.press(key);
@@ -123,7 +130,8 @@ test("a lesson's step and a view of the lab work inside another page", async ({ 
     await expect(frame.getByRole("banner")).toHaveCount(0);
   }
   const frame = page.locator("iframe").nth(1).contentFrame();
-  const before = await frame.getByRole("region", { name: "Results" }).textContent();
+  const picture = () => frame.locator("canvas").evaluate((canvas) => canvas.toDataURL());
+  const before = await picture();
   await frame.getByRole("slider", { name: /Horizon/ }).press("Home");
-  await expect(frame.getByRole("region", { name: "Results" })).not.toHaveText(before);
+  await expect.poll(picture).not.toBe(before);
 });

@@ -144,6 +144,6 @@ test("the other pages fit every screen", async ({ lab, page }) => {
   }
   await lab.click("Present");
   await inspect(lab, "page talk");
-  await lab.click("Next view");
+  await lab.click("Next slide");
   await inspect(lab, "page talk, with a chart");
 });

@@ -46,9 +46,9 @@ test("one control delays a whole file, and a figure that comes too early is susp
   await lab.upload(...files);
   const features = page.getByRole("list", { name: "Features" });
   await lab.choose("When the columns of news.csv are known", "3 months later");
-  await expect(features).toContainText(/Jobs change lag 3.*Orders lag 3/);
+  await expect(features).toContainText(/Jobs change, 3 months ago.*Orders, 3 months ago/);
   await lab.choose("When the columns of news.csv are known", "At the end of its month");
-  await expect(features).not.toContainText("lag");
+  await expect(features).not.toContainText("ago");
   await expect(lab.headline).toContainText(/too good to be true: “Jobs change”.*1 month later, the score is [45]\d%/);
   await lab.click("It is known by then");
   await page.reload();

@@ -49,7 +49,7 @@ fn unknown_names_newer_versions_and_excess_are_refused_by_name() {
         ("/data/sheets", json!(1), "`sheets`"),
         ("/data/generate/phi", json!(0.5), "`phi`"),
         ("/runs/0/split/folds", json!(3), "`folds`"),
-        ("/runs/0/model/alpha", json!(1), "`alpha`"),
+        ("/runs/0/model/model/alpha", json!(1), "`alpha`"),
         ("/runs/0/model/kind", json!("magic"), "\"magic\""),
         ("/runs/0/split/train", Value::Null, "“train” needs a number"),
         ("/runs/0/model/kind", Value::Null, "A model of run 1 needs a “kind”"),
@@ -66,8 +66,10 @@ fn unknown_names_newer_versions_and_excess_are_refused_by_name() {
             "not a numeric setting",
         ),
     ];
+    let bagging = json!({ "kind": "bagging", "model": { "kind": "tree" } });
+    let start = starts::opening().edited([("/runs/0/model", bagging)]).unwrap();
     for (path, value, words) in cases {
-        assert_mentions(&starts::opening().edited([(path, value)]).unwrap_err().message, &[words]);
+        assert_mentions(&start.edited([(path, value)]).unwrap_err().message, &[words]);
     }
     assert_mentions(
         &Experiment::from_bytes(b"{\"version\": 1,\n}").unwrap_err().message,

@@ -1,12 +1,12 @@
 //! The link for a class that is being written. It outlasts its card and a reload.
 
-use crate::sample;
 use crate::app::client::Followed;
 use crate::app::host::storage;
 use crate::app::memo::memo;
 use crate::app::state::{Lab, Shown, address};
 use crate::classroom::own_data::StudentsCopy;
 use crate::classroom::{Brief, Withheld, homework};
+use crate::sample;
 use crate::time::Frequency;
 use crate::worker::tasks::WriteStudentsCopy;
 use leptos::prelude::*;
@@ -65,8 +65,12 @@ impl Assignment {
             let experiment = shown.outcome.experiment();
             let target = &experiment.target;
             // A label that is the target is cut short instead.
-            let is_label = |name: &String| target.form == sample::Form::AsIs && *name == target.column;
-            let later = summary.columns.iter().filter(|column| column.is_outcome() && !is_label(&column.name));
+            let is_label =
+                |name: &String| target.form == sample::Form::AsIs && *name == target.column;
+            let later = summary
+                .columns
+                .iter()
+                .filter(|column| column.is_outcome() && !is_label(&column.name));
             let omitted: Vec<_> = later.map(|column| column.name.clone()).collect();
             let after = cut_off.unwrap_or_else(|| usual_cut_off(&shown));
             let file = shown

@@ -24,7 +24,7 @@ pub fn first_opened(brief: &Brief, experiment: &Experiment) -> Experiment {
     let key = format!("assignment {}", homework::identity(brief, experiment));
     storage::recall(&key).unwrap_or_else(|| {
         if !brief.is_broken_by(experiment) {
-        storage::remember(&key, experiment);
+            storage::remember(&key, experiment);
         }
         experiment.clone()
     })

@@ -2,8 +2,13 @@
 
 use super::Lab;
 use crate::experiment::changes::Part;
-use crate::experiment::{Family, ModelPath, Run, Study, compose};
+use crate::experiment::{Experiment, Family, ModelPath, Run, Study, compose};
+use crate::refusal::Result;
 use leptos::prelude::*;
+
+fn without_run(experiment: &Experiment, name: &str) -> Result<Experiment> {
+    experiment.changed(|new| new.runs.retain(|run| run.name != name))
+}
 
 impl Lab {
     /// Adds `run` under a free letter, and turns the controls to it.
@@ -21,8 +26,14 @@ impl Lab {
         }
     }
 
+    /// Whether the link's locks let the run of that name go.
+    pub fn may_remove_run(self, name: &str) -> bool {
+        let all = self.draft.get();
+        without_run(&all, name).is_ok_and(|fewer| self.draft.brief().allows(&all, &fewer).is_ok())
+    }
+
     pub fn remove_run(self, name: &str) {
-        let fewer = self.draft.peek().changed(|new| new.runs.retain(|run| run.name != name));
+        let fewer = without_run(&self.draft.peek(), name);
         self.draft.act(&format!("Removed run {name}."), &[Part::Runs], fewer);
     }
 

@@ -63,6 +63,7 @@ pub fn Runs() -> impl IntoView {
                 <button
                     class="remove"
                     aria-label=format!("Remove run {}", name.get_value())
+                    disabled=move || !lab.may_remove_run(&name.read_value())
                     on:click=move |_| lab.remove_run(&name.get_value())
                 >
                     "×"

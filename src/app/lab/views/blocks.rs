@@ -105,9 +105,9 @@ fn plot(drawn: &Drawn, flown: f64) -> Plot {
                 .sized(1.0),
         );
     }
-    for (text, y) in [("The original", LIFT + 1.0), ("The resample", 1.0)] {
+    for (text, y, rise) in [("The original", LIFT + 1.0, 8.0), ("The resample", 0.0, -8.0)] {
         layers
-            .push(Layer::text(Ink::Text, Anchor::Start, [f64::NEG_INFINITY, y], text).raised(8.0));
+            .push(Layer::text(Ink::Text, Anchor::Start, [f64::NEG_INFINITY, y], text).raised(rise));
     }
     let mut summary = String::from(if drawn.blocks.len() < count {
         "Order survives inside a block, and breaks at each seam."
@@ -121,7 +121,7 @@ fn plot(drawn: &Drawn, flown: f64) -> Plot {
     Plot {
         has_legend: false,
         least_height: 130.0,
-        ..Plot::new(&drawn.title, summary, x, Axis::hidden().between(0.0, LIFT + 1.15), layers)
+        ..Plot::new(&drawn.title, summary, x, Axis::hidden().between(-0.25, LIFT + 1.15), layers)
             .tall(250.0)
     }
 }

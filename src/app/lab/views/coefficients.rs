@@ -38,8 +38,15 @@ fn over_time(
     };
     let mut layers = vec![
         Layer::horizontal(Ink::Muted, 0.0),
-        Layer::vertical(Ink::Test, x(chosen)).sized(2.0).faded(0.6),
+        Layer::vertical(Ink::Test, x(chosen)).sized(2.0).faded(0.6).named("Chosen split"),
     ];
+    let world = shown.outcome.experiment().data.generate.as_ref();
+    let breaks =
+        world.filter(|_| !shown.run().split.trains_on_later_periods()).map(|world| world.breaks());
+    for (index, period) in breaks.into_iter().flatten().enumerate() {
+        let line = Layer::vertical(Ink::Text, period as f64).dashed();
+        layers.push(if index == 0 { line.named("The rule changes") } else { line });
+    }
     for (index, name) in names.iter().enumerate() {
         let estimate = |terms: &[Term]| {
             terms

@@ -170,7 +170,8 @@ pub fn Members() -> impl IntoView {
         let found = resample.get()?;
         let Resample { split, blocks, labels, .. } = found.value.clone()?;
         let train = found.shown.splits()?.get(split).train.iter().collect_vec();
-        let title = format!("Its {}, laid end to end", counted(blocks.len(), "block"));
+        let noun = if blocks.len() < labels.len() { "block" } else { "single draw" };
+        let title = format!("Its {}, laid end to end", counted(blocks.len(), noun));
         Some(Arc::new(Drawn::new(title, labels, blocks, |position| {
             found.shown.layout().calendar.spoken(train[position])
         })))

@@ -30,6 +30,7 @@ fn backdrop(shown: &Shown, run: usize, luck: Option<Interval>) -> Vec<Layer> {
     let own = &shown.outcome.experiment().runs[run].name;
     let is_new = |words: &&str| {
         !own.eq_ignore_ascii_case(words)
+            && !own.eq_ignore_ascii_case(&words.replace('-', ""))
             && result.plan.marks.iter().all(|mark| !mark.label.eq_ignore_ascii_case(words))
     };
     let description = result.description.split(", ").filter(is_new).join(", ");
@@ -60,22 +61,16 @@ fn backdrop(shown: &Shown, run: usize, luck: Option<Interval>) -> Vec<Layer> {
     layers
 }
 
-/// A label for marks that reach from `left` to `right`.
+/// A label beside the mark of a `score`.
 struct Caption {
     text: String,
-    left: f64,
-    right: f64,
+    score: f64,
     y: f64,
 }
 
 impl Caption {
     fn of(name: &str, metric: Metric, score: f64, y: f64) -> Self {
-        Self {
-            text: format!("{name} {}", format::score(metric, score)),
-            left: score,
-            right: score,
-            y,
-        }
+        Self { text: format!("{name} {}", format::score(metric, score)), score, y }
     }
 }
 
@@ -94,14 +89,17 @@ fn plot(
     pixels: f64,
 ) -> Plot {
     let all = Extent::of(layers.iter().flat_map(|layer| &layer.points).map(|point| point[0]), 0.0);
-    for Caption { text, left, right, y } in captions {
-        layers.push(if all.share(left) > 1.0 - all.share(right) {
-            Layer::text(Ink::Text, Anchor::End, [left, y], text + "   ")
+    for Caption { text, score, y } in captions {
+        layers.push(if all.share(score) > 0.5 {
+            Layer::text(Ink::Text, Anchor::End, [score, y], text + "   ")
         } else {
-            Layer::text(Ink::Text, Anchor::Start, [right, y], format!("   {text}"))
+            Layer::text(Ink::Text, Anchor::Start, [score, y], format!("   {text}"))
         });
     }
     let metric = shown.metric();
+    if matches!(metric, Metric::R2 | Metric::R2NoChange) {
+        layers.insert(0, Layer::vertical(Ink::Muted, 0.0).sized(1.0).faded(0.5));
+    }
     let count = shown.outcome.runs.len() as f64;
     let rival = if shown.tells_truth() { "the truth" } else { "luck" };
     let title = format!("Claimed {}, beside {rival}", lower_first(metric.label()));
@@ -291,14 +289,17 @@ pub fn worlds(shown: &Shown, tried: &Tried, beside: &[Comparison]) -> Plot {
                 .noted(worlds.iter().filter(|world| world.seed == seed).map(note)),
         ]);
         let Some([low, middle, high]) = quantiles(&claims, [0.1, 0.5, 0.9]) else { continue };
-        let ends = truth_dots.into_iter().minmax().into_option();
-        if let Some((truth, (left, right))) = truth.zip(ends) {
-            captions.push(Caption { left, right, ..Caption::of("truth", metric, truth, y - 0.38) });
+        if let Some(truth) = truth {
+            let text = format!("typical truth {}", format::score(metric, truth));
+            layers.extend([
+                Layer::segments(Ink::Text, [[[truth, y - 0.46], [truth, y - 0.31]]]).sized(2.5),
+                Layer::text(Ink::Text, Anchor::Middle, [truth, y - 0.31], text).raised(7.0),
+            ]);
         }
         let typical =
             median(&worlds.iter().filter_map(|world| world.claim.validated).collect_vec());
         if let Some(score) = validated(shown, run, typical) {
-            let caption = Caption::of("winners validated at", metric, score, y - 0.21);
+            let caption = Caption::of("winners validated at", metric, score, y - 0.17);
             layers.push(
                 Layer::dots(Ink::Series(0), [[score, caption.y]])
                     .sized(5.0)
@@ -317,7 +318,8 @@ pub fn worlds(shown: &Shown, tried: &Tried, beside: &[Comparison]) -> Plot {
             let judged = match ink {
                 Ink::Leak => "It leaks, so none of them is evidence of skill".into(),
                 _ => format!(
-                    "In {beyond} of them it is beyond luck, though a baseline may still do better"
+                    "In {beyond} of them it is beyond that world's own band of luck (a typical \
+                     band is drawn), though a baseline may still do better"
                 ),
             };
             summary = format!(
@@ -329,5 +331,5 @@ pub fn worlds(shown: &Shown, tried: &Tried, beside: &[Comparison]) -> Plot {
         }
     }
     plot(shown, summary, layers, captions, 84.0)
-        .hinting("The ringed dot is this world. Choose another to open it.")
+        .hinting("The orange ring is this world. Choose another to open it.")
 }

@@ -24,7 +24,6 @@ fn errors(shown: &Shown, rounds: &inspect::Rounds, round: usize) -> Plot {
     let (outside, name) =
         if shown.tells_truth() { (fresh, "Truth") } else { (tested, "Test rows") };
     let mut layers = vec![
-        Layer::vertical(Ink::Test, round as f64 + 1.0).sized(2.0).faded(0.6),
         line(Ink::Train, training).named("Training"),
         line(Ink::Validate, validation).named("Validation"),
         line(Ink::Text, outside).dashed().named(name),
@@ -35,6 +34,12 @@ fn errors(shown: &Shown, rounds: &inspect::Rounds, round: usize) -> Plot {
         }),
     );
     let lowest = outside.0.iter().position_min_by(|a, b| a.total_cmp(b)).unwrap_or(0);
+    let at_lowest = outside.0.get(lowest).map(|&error| [lowest as f64, error]);
+    layers.push(Layer::rings(Ink::Text, at_lowest).sized(6.0).named("Lowest"));
+    if round > 0 {
+        let chosen = Layer::vertical(Ink::Test, round as f64 + 1.0);
+        layers.push(chosen.sized(2.0).faded(0.6).named("Chosen round"));
+    }
     let stop = if validation.0.is_empty() {
         "Nothing stops it early, so it keeps every round.".into()
     } else {
@@ -48,8 +53,8 @@ fn errors(shown: &Shown, rounds: &inspect::Rounds, round: usize) -> Plot {
         "never rises"
     };
     let summary = format!(
-        "Training error {course}. The error on the dashed line's unseen rows is lowest at round \
-         {lowest}. {stop}"
+        "Training error {course}. The error on unseen rows ({name}) is lowest at round {lowest}. \
+         {stop}"
     );
     Plot::new(
         "Error by round",

@@ -234,7 +234,7 @@ pub fn Method() -> impl IntoView {
                 <h3>"The method beside each fixed candidate"</h3>
                 <DataTable
                     label="Method and candidates"
-                    page_size=if Fitted::here() { 7 } else { 20 }
+                    page_size=if Fitted::here() { 11 } else { 20 }
                     rows=Signal::derive(move || {
                         found.get().and_then(|found| beside(&found.shown, &found.value))
                     })

@@ -111,8 +111,8 @@ fn triangle(shown: &Shown, releases: &Releases, as_of: Period, relative: bool) -
     layers.push(Layer::horizontal(Ink::Text, as_of as f64).dashed().named("The as-of date"));
     let axis =
         |label: &str| Axis::dates_in(shown.layout(), *window.start()..last + 1).titled(label);
-    let summary = "Each row is a vintage, and each column the period that a figure is about. Grey \
-                   figures still stand.";
+    let summary = "Each row is a vintage, and each column the period that a figure is about. The \
+                   paler a figure, the less it has been revised since.";
     Plot::new(
         "The triangle of revisions",
         summary,

@@ -170,7 +170,7 @@ pub fn Timeline() -> impl IntoView {
     });
     let key = move |role: Role| {
         let look = if matches!(role, Role::Purge | Role::Embargo) { role.name() } else { "box" };
-        let applies = move || role != Role::Embargo || !split.read().embargo.is_empty();
+        let applies = move || look == "box" || !split.read().periods(role).is_empty();
         view! {
             <Show when=applies>
                 <Key ink=role.into() look name=crate::format::upper_first(role.name()) />
