@@ -11,11 +11,11 @@ pub enum Block {
     /// HTML, with its figures still in double braces.
     Text(String),
     Step(Setup),
-    Guess(Box<Guess>),
+    Guess(Guess),
     Slider(Slider),
     Options(Options),
     Check(Check),
-    Assignment(Assignment),
+    Assignment(Box<Assignment>),
 }
 
 #[derive(Deserialize)]

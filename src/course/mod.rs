@@ -87,7 +87,7 @@ impl Step {
     /// With its place among the blocks.
     pub fn guess(&self) -> Option<(usize, &Guess)> {
         self.blocks.iter().enumerate().find_map(|(place, block)| {
-            if let Block::Guess(guess) = block { Some((place, &**guess)) } else { None }
+            if let Block::Guess(guess) = block { Some((place, guess)) } else { None }
         })
     }
 }

@@ -107,6 +107,8 @@ test("homework on the teacher's own data goes from the link to the class chart",
     const student = new Lab(await browser.newPage());
     await visit(student, link);
     await signIn(student, id);
+    await student.upload(series("other.csv", 2));
+    await expect(student.alert).toContainText("needs “prices-students.csv”");
     const [chooser] = await Promise.all([student.page.waitForEvent("filechooser"), student.click("Open the file…")]);
     await chooser.setFiles(copy);
     await student.idle();
@@ -131,4 +133,8 @@ test("homework on the teacher's own data goes from the link to the class chart",
     { student: "cd", tried: "2", flags: "" },
   ]);
   expect(rows(csv).every(({ sealed }) => Number.isFinite(parseFloat(sealed)))).toBe(true);
+  await lab.menu("Link for a class…");
+  await lab.click("Open on all dates");
+  await expect(lab.notice).toContainText("its score is not the claim");
+  await expect(card).toHaveCount(0);
 });

@@ -1,5 +1,5 @@
 // Slides that a clicker can drive, and frames for other pages.
-import { expect, forward, lessons, test, walk } from "./lab.js";
+import { Lab, expect, forward, lessons, series, test, walk } from "./lab.js";
 
 /** Whatever is cut off, or can only be reached by scrolling. Runs in the page. */
 function outOfSight() {
@@ -134,4 +134,18 @@ test("a lesson's step and a view of the lab work inside another page", async ({ 
   const before = await picture();
   await frame.getByRole("slider", { name: /Horizon/ }).press("Home");
   await expect.poll(picture).not.toBe(before);
+});
+
+test("a frame on an uploaded file takes no other in its place", async ({ lab, page, browser }) => {
+  await lab.open();
+  await lab.upload(series("prices.csv"));
+  await lab.menu("Embed a view…");
+  const reader = new Lab(await browser.newPage());
+  await reader.page.goto(await page.getByRole("link", { name: "Preview" }).evaluate((link) => link.href));
+  await reader.idle();
+  await reader.upload(series("gold.csv", 2, "gold"));
+  await expect(reader.alert).toContainText("needs “prices.csv”");
+  await reader.upload(series("prices.csv"));
+  await reader.expectDrawn("Claimed");
+  await reader.page.close();
 });

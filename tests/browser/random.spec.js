@@ -63,10 +63,8 @@ function undimmed() {
 const FILES = [series("first.csv", 1), series("second.csv", 2, "other")];
 const button = (page, name) => page.getByRole("button", { name }).filter({ visible: true });
 
-async function press(page, name) {
-  const buttons = button(page, name);
-  if (await buttons.count()) await buttons.last().dispatchEvent("click");
-}
+/** In one step, since a button such as Cancel may go at any moment. */
+const press = (page, name) => button(page, name).evaluateAll((buttons) => buttons.at(-1)?.click());
 
 async function enter(page, name, value) {
   const field = page.getByRole("spinbutton", { name, exact: true }).first();

@@ -58,7 +58,7 @@ function flaws() {
   }
   const boxed = (one) => ({ text: one.textContent, ...one.getBoundingClientRect().toJSON() });
   for (const stage of visible(".stage"))
-    check([...stage.querySelectorAll("text, .handle:not([hidden]) span")].map(boxed), {
+    check([...stage.querySelectorAll("text, .handle span")].filter((one) => one.checkVisibility()).map(boxed), {
       ...boxed(stage.parentElement),
       top: boxed(stage).top - 2,
     });

@@ -8,6 +8,7 @@ use crate::app::memo::memo_unless;
 use crate::app::state::Lab;
 use crate::app::uploads::Library;
 use crate::classroom::gradebook::{self, Entry, Marked};
+use crate::classroom::homework::HandIn;
 use crate::experiment::changes::Part;
 use crate::format::{self, lower_first};
 use crate::score::Metric;
@@ -57,7 +58,7 @@ fn row(entry: &Entry) -> Vec<String> {
         format::score(Metric::Sharpe, marks.true_sharpe),
         format::upper_first(&key_of(&marks.finding).replace('-', " ")),
         marks.flags.iter().map(|flag| format!("⚠ {flag} ")).collect(),
-        "Open".into(),
+        if hand_in.withheld().is_some() { "Open on all dates" } else { "Open" }.into(),
     ]
 }
 
@@ -136,8 +137,15 @@ fn class_chart(entries: &[Entry]) -> Option<Plot> {
     )
 }
 
+fn opened(hand_in: &HandIn) -> String {
+    let whole = hand_in
+        .withheld()
+        .map(|_| " It now runs on the sealed dates too, so its score is not the claim.");
+    format!("Opened the run of {}.{}", hand_in.student, whole.unwrap_or_default())
+}
+
 #[component]
-pub fn Marking() -> impl IntoView {
+pub fn Marking(on_open: Callback<()>) -> impl IntoView {
     let draft = Lab::get().draft;
     let book = Intake::get().gradebook;
     book.mark(Library::get());
@@ -147,12 +155,14 @@ pub fn Marking() -> impl IntoView {
     );
     let open = move |(index, _): (usize, usize)| {
         let outcome = entries.get_untracked()[index].outcome.clone();
-        draft.open("", Part::ALL, outcome.map(|marked| marked.hand_in.to_mark()));
+        let done = outcome.as_ref().map(|marked| opened(&marked.hand_in)).unwrap_or_default();
+        on_open.run(());
+        draft.open(&done, Part::ALL, outcome.map(|marked| marked.hand_in.to_mark()));
     };
     let progress = move || {
         format!(
             "Marked {} of {}",
-            entries.read().len(),
+            marked(&entries.read()).count(),
             counted(book.pile.read().files.len(), "file")
         )
     };

@@ -5,6 +5,7 @@ use crate::app::client::marking;
 use crate::app::host;
 use crate::app::state::{address, recent};
 use crate::app::uploads::are_namesakes;
+use crate::classroom::Access;
 use crate::classroom::homework::HandIn;
 use crate::data::reading::check_size;
 use crate::data::source::{Data, FileChoices};
@@ -98,6 +99,10 @@ impl Intake {
             stamp(&mut current.data, &opened);
             self.lab.draft.amend(current);
             return Ok(());
+        }
+        if !missing.is_empty() && self.lab.draft.brief().access(0) != Access::Open {
+            let message = format!("This needs {}, and not {}.", names(&missing), names(&opened));
+            return Err(Refusal::new(message).at("/data/file"));
         }
         if joining && current.data.generate.is_none() {
             return self.join(opened).await;

@@ -130,7 +130,9 @@ fn Workspace(
         fragment.map(|fragment| site::link_to(&fragment)).unwrap_or_default()
     });
     let title = if brief.title.is_empty() { "Lab".into() } else { brief.title.clone() };
-    let marking = (!brief.homework).then(|| view! { <Marking /> });
+    let close = Callback::new(move |()| sheet.set(None));
+    // A card that was left open would share the student's run as the assignment.
+    let marking = (!brief.homework).then(|| view! { <Marking on_open=close /> });
     let task =
         (children.is_some() || !(brief.title.is_empty() && brief.task.is_empty())).then(|| {
             view! {
@@ -141,7 +143,6 @@ fn Workspace(
                 </section>
             }
         });
-    let close = Callback::new(move |()| sheet.set(None));
     let results = move || {
         if is_reporting.get() {
             return view! {

@@ -6,7 +6,7 @@ use crate::app::fields::Problem;
 use crate::app::host::{busy, site};
 use crate::app::lab::{self, FileInput, Stage};
 use crate::app::state::{Lab, address, route};
-use crate::classroom::Brief;
+use crate::classroom::{Access, Brief};
 use crate::course::{Block, COURSE, Slider, View};
 use crate::refusal::{Refusal, Result};
 use crate::words::from_key;
@@ -36,7 +36,13 @@ fn contents(fragment: &str) -> Result<Contents> {
         return of_lesson(&slug, fragment).ok_or_else(unknown);
     }
     let view = route::code(fragment, "view").and_then(|key| from_key(&key)).ok_or_else(unknown)?;
-    address::follow_focus(lab::provide(address::experiment(fragment)?, Brief::default()), fragment);
+    let experiment = address::experiment(fragment)?;
+    let mut brief = Brief::default();
+    if experiment.data.generate.is_none() {
+        // The frame does not name its data, so no other file may stand in.
+        brief.steps[0] = Access::Locked;
+    }
+    address::follow_focus(lab::provide(experiment, brief), fragment);
     let slider = route::parameter(fragment, "control").map(|setting| Slider {
         setting,
         also: Vec::new(),
@@ -64,6 +70,8 @@ pub fn Embedded(fragment: String) -> impl IntoView {
     };
     document().set_title(&title);
     let lab = Lab::get();
+    let unlocked =
+        move || address::fragment(&lab.draft.get(), &Brief::default()) + &address::focus(lab);
     view! {
         <main
             class="embedded"
@@ -74,8 +82,7 @@ pub fn Embedded(fragment: String) -> impl IntoView {
                 <Problem at="" />
             </Stage>
             <div class="prose">
-                {controls}
-                <a class="note" target="_blank" href=move || site::link_to(&address::of(lab))>
+                {controls} <a class="note" target="_blank" href=move || site::link_to(&unlocked())>
                     "Open in Hindsight"
                 </a>
             </div>

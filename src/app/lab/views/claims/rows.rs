@@ -238,7 +238,7 @@ pub fn worlds(shown: &Shown, tried: &Tried, beside: &[Comparison]) -> Plot {
         let truths = worlds
             .iter()
             .filter_map(|&World { seed, claim, .. }| {
-                Some([shown.truth(&claim.truth)?, y - 0.38 + 0.1 * scatter(seed)])
+                Some([shown.truth(&claim.truth)?, y - 0.27 + 0.08 * scatter(seed)])
             })
             .collect_vec();
         let bands = worlds
@@ -292,14 +292,14 @@ pub fn worlds(shown: &Shown, tried: &Tried, beside: &[Comparison]) -> Plot {
         if let Some(truth) = truth {
             let text = format!("typical truth {}", format::score(metric, truth));
             layers.extend([
-                Layer::segments(Ink::Text, [[[truth, y - 0.46], [truth, y - 0.31]]]).sized(2.5),
-                Layer::text(Ink::Text, Anchor::Middle, [truth, y - 0.31], text).raised(7.0),
+                Layer::segments(Ink::Text, [[[truth, y - 0.33], [truth, y - 0.21]]]).sized(2.5),
+                Layer::text(Ink::Text, Anchor::Middle, [truth, y - 0.33], text).raised(-7.0),
             ]);
         }
         let typical =
             median(&worlds.iter().filter_map(|world| world.claim.validated).collect_vec());
         if let Some(score) = validated(shown, run, typical) {
-            let caption = Caption::of("winners validated at", metric, score, y - 0.17);
+            let caption = Caption::of("winners validated at", metric, score, y - 0.16);
             layers.push(
                 Layer::dots(Ink::Series(0), [[score, caption.y]])
                     .sized(5.0)
