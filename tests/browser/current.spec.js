@@ -82,7 +82,7 @@ for (const [name, setBack] of Object.entries(setbacks)) {
       expect(await part.evaluate(isDimmed)).toBe(true);
     await lab.click("Back to the lab");
     await lab.click("Present");
-    for (const _ of [1, 2, 3]) await lab.click("Next slide");
+    for (let turn = 0; turn < 3; turn++) await lab.click("Next slide");
     await expect(page.getByRole("main")).toContainText(/last good result|earlier result/);
     expect(await page.locator("figure:visible").first().evaluate(isDimmed)).toBe(true);
   });

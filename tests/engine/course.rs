@@ -164,5 +164,5 @@ fn the_guide_has_three_assignments_that_run() {
     let assignments = blocks
         .filter_map(|block| if let Block::Assignment(own) = block { Some(own) } else { None });
     let rows = |own| forecasts(&open(COURSE.guide.assigned(own).unwrap(), b"").unwrap(), 0).len();
-    assert_eq!(assignments.map(rows).filter(|&rows| rows > 100).count(), 3);
+    assert_eq!(assignments.map(|own| rows(own)).filter(|&rows| rows > 100).count(), 3);
 }
