@@ -1,5 +1,5 @@
 // A link for a class holds, and homework is known by its contents.
-import { Lab, expect, file, forward, mark, rows, saved, series, test, walk } from "./lab.js";
+import { Lab, expect, file, forward, mark, rows, saved, series, test, walk, zipped } from "./lab.js";
 
 async function write(lab, { title = "Week 1", locked = [], homework = false } = {}) {
   await lab.menu("Link for a class…");
@@ -120,7 +120,7 @@ test("homework on the teacher's own data goes from the link to the class chart",
   }
 
   await lab.upload(handIns[0]);
-  await lab.upload(handIns[1]);
+  await lab.upload(zipped("late.zip", handIns));
   await page.reload();
   await lab.idle();
   await expect(lab.region("Marking")).toBeInViewport();
@@ -128,6 +128,7 @@ test("homework on the teacher's own data goes from the link to the class chart",
   await lab.expectDrawn("The class: claimed against sealed");
   const csv = String(await saved(page, page.getByRole("button", { name: "Download marks" })));
   expect(csv).toBe(mark([...handIns, whole]));
+  expect(csv).toBe(mark([zipped("all.zip", handIns), whole]));
   expect(rows(csv)).toMatchObject([
     { student: "ab", tried: "2", flags: "", answer: "'=I trust Ridge regression." },
     { student: "cd", tried: "2", flags: "" },

@@ -12,20 +12,20 @@ import { lessons } from "./lessons.js";
 export const file = (name, contents) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) });
 export const projectFile = (path) => file(path.split("/").at(-1), readFileSync(join(root, path)));
 
-function hindsight(files, words) {
+/** What `command` prints in a folder that holds `files`. */
+function printed(command, files, words) {
   const folder = mkdtempSync(join(tmpdir(), "hindsight-"));
   try {
     for (const { name, buffer } of files) writeFileSync(join(folder, name), buffer);
-    return execFileSync(built("release/hindsight"), words, {
-      cwd: folder,
-      encoding: "utf8",
-      stdio: "pipe",
-      maxBuffer: 1e8,
-    });
+    return execFileSync(command, words, { cwd: folder, stdio: "pipe", maxBuffer: 1e8 });
   } finally {
     rmSync(folder, { recursive: true });
   }
 }
+
+const hindsight = (files, words) => String(printed(built("release/hindsight"), files, words));
+
+export const zipped = (name, files) => file(name, printed("zip", files, ["-q", "-", ...files.map(({ name }) => name)]));
 
 /** A table from the native replay command. */
 export const replay = (experiment, table, files = []) =>
