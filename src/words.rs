@@ -89,3 +89,8 @@ mod tests {
         assert!(mentions("fwd_ret", "ret return") && !mentions("retail", "ret"));
     }
 }
+
+/// An invisible mark that changes the direction of the text around it.
+pub fn sets_direction(letter: char) -> bool {
+    matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

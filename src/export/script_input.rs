@@ -1,5 +1,6 @@
 //! What an exported script needs of a run: its settings, rows and splits.
 
+use crate::words::sets_direction;
 use super::sheet::{Field, Row, Sheet, row};
 use crate::refusal::{Refusal, Result};
 use crate::run::Session;
@@ -70,6 +71,7 @@ pub fn script_input(session: &Session, run: usize) -> Result<ScriptInput> {
         }
     }
     let errors = Metric::ALL.into_iter().filter(|metric| metric.lower_is_better()).collect_vec();
+    let breaks_comment = |letter: char| letter.is_control() || sets_direction(letter);
     let context = serde_json::json!({
         "run": backtest.run,
         "features": recipe.features.iter().map(|feature| feature.name()).collect_vec(),
@@ -78,7 +80,7 @@ pub fn script_input(session: &Session, run: usize) -> Result<ScriptInput> {
         "position": session.experiment.trade.position,
         "lower_is_better": errors,
         "is_panel": entities.len() > 1,
-        "marks": plan.marks.iter().map(|mark| mark.cause.replace(char::is_control, " ")).collect_vec(),
+        "marks": plan.marks.iter().map(|mark| mark.cause.replace(breaks_comment, " ")).collect_vec(),
     });
     Ok(ScriptInput { context: context.to_string(), rows: rows.finish(), splits: splits.finish() })
 }

@@ -1,3 +1,4 @@
+use crate::words::sets_direction;
 use super::Language;
 use crate::export::ScriptInput;
 use crate::refusal::{Refusal, Result};
@@ -18,8 +19,7 @@ pub fn files(input: ScriptInput, language: Language) -> Result<Files> {
     templates.set_trim_blocks(true);
     templates.set_lstrip_blocks(true);
     templates.set_keep_trailing_newline(true);
-    // Both languages read a JSON string as that same text.
-    templates.add_filter("quoted", |text: String| Value::from(text).to_string());
+    templates.add_filter("quoted", literal);
     templates.add_function("refuse", |why: String| {
         Err::<String, _>(Error::new(ErrorKind::InvalidOperation, why))
     });
@@ -29,6 +29,15 @@ pub fn files(input: ScriptInput, language: Language) -> Result<Files> {
             Refusal::new(error.detail().map_or_else(|| error.to_string(), String::from))
         })?;
     Ok([(name, script.into_bytes()), ("rows.csv", input.rows), ("splits.csv", input.splits)])
+}
+
+/// Both languages read a JSON string as that same text. R refuses a bare mark of direction.
+fn literal(text: &str) -> String {
+    let escaped = |letter: char| match letter {
+        mark if sets_direction(mark) => format!("\\u{:04x}", u32::from(mark)),
+        other => other.into(),
+    };
+    Value::from(text).to_string().chars().map(escaped).collect()
 }
 
 pub fn zipped(files: Files) -> Vec<u8> {
