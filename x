@@ -9,6 +9,7 @@ export PATH="$cache/rust/bin:$cache/bin:$PATH:$cache/tools/bin"
 unset RUSTFLAGS
 wasm=wasm32-unknown-unknown
 leptosfmt=0.1.33
+trunk_version=$(grep '^trunk-version' Trunk.toml | tr -dc 0-9.)
 target="${CARGO_TARGET_DIR:-target}"
 
 has() { command -v "$1" >/dev/null; }
@@ -36,13 +37,23 @@ need() { # COMMAND PACKAGE
     fail "could not install $2. Install it, and run this again."
 }
 
+# Sets $trunk to the right version, since another may stand before it on PATH.
+find_trunk() {
+  while read -r trunk; do
+    [ "$("$trunk" --version)" = "trunk $trunk_version" ] && return
+  done < <(type -aP trunk)
+  return 1
+}
+
 set_up_build() {
   if ! { has rustc && [ -d "$(rustc --print target-libdir --target $wasm)" ]; }; then
-    conda_install rust rust=1.96.0 rust-std-$wasm=1.96.0 trunk binaryen || { has rustup && rustup target add $wasm; } ||
+    conda_install rust rust=1.96.0 rust-std-$wasm=1.96.0 "trunk=$trunk_version" binaryen ||
+      { has rustup && rustup target add $wasm; } ||
       fail "could not install Rust's $wasm target. Install Rust with rustup, and run this again."
   fi
-  has trunk || conda_install tools trunk binaryen || cargo install trunk --locked --root "$cache" ||
-    fail "could not install trunk."
+  find_trunk || { conda_install tools "trunk=$trunk_version" binaryen && find_trunk; } ||
+    { cargo install trunk --version "$trunk_version" --locked --force --root "$cache" && find_trunk; } ||
+    fail "could not install trunk $trunk_version."
   local bindgen
   bindgen=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | tail -n 1 | cut -d '"' -f 2)
   [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $bindgen" ] ||
@@ -61,6 +72,18 @@ set_up_firefox() {
   export FIREFOX
 }
 
+set_up_webkit() {
+  need unzip unzip
+  has WebKitWebDriver && has Xvfb && return
+  if has apt-get; then
+    apt_install webkit2gtk-driver xvfb ||
+      fail "could not install webkit2gtk-driver and xvfb. Install them, and run this again."
+  else
+    echo "x: WebKit is left out, for want of WebKitWebDriver and Xvfb." >&2
+    export SKIP_WEBKIT=1
+  fi
+}
+
 set_up_browser() {
   need npm nodejs
   [ tests/browser/node_modules -nt tests/browser/package-lock.json ] || npm ci --prefix tests/browser
@@ -70,9 +93,24 @@ set_up_browser() {
   export CHROMIUM
 }
 
+set_up_python() { # FOLDER REQUIREMENTS
+  local folder="$cache/$1"
+  need python3 python3
+  # Debian's Python comes without the means to make one.
+  [ -x "$folder/bin/pip" ] || python3 -m venv --clear "$folder" ||
+    { apt_install python3-venv && python3 -m venv --clear "$folder"; } ||
+    fail "could not make a virtual environment. Install Python's venv module, and run this again."
+  "$folder/bin/pip" install -q --disable-pip-version-check -r "$2" || fail "could not install the packages in $2."
+}
+
 set_up_r() {
   [ -x "$cache/scripts/bin/Rscript" ] ||
-    conda_install scripts python pandas 'scikit-learn>=1.7' r-base r-{rsample,purrr,broom,dplyr,readr,nnls}
+    conda_install scripts r-base r-{rsample,purrr,broom,dplyr,readr,nnls}
+}
+
+check_scripts() {
+  set_up_python python tests/scripts/requirements.txt
+  "$cache/python/bin/python" tests/scripts/check.py "$target/release/hindsight" "$@"
 }
 
 browser() { (cd tests/browser && npx "$@"); }
@@ -99,16 +137,18 @@ lint() {
 case "${1:-}" in
   serve)
     set_up_build
-    trunk serve --open --public-url / "${@:2}"
+    # This build works only at a server's root, so it must not replace dist/.
+    mkdir -p "$target/serve"
+    "$trunk" serve --open --public-url / --dist "$target/serve" "${@:2}"
     ;;
   build)
     set_up_build
-    trunk build
+    "$trunk" build
     ;;
   package)
     set_up_build
     need zip zip
-    trunk build
+    "$trunk" build
     build/package.sh "$target/handout" "${2:-}"
     ;;
   test)
@@ -118,29 +158,29 @@ case "${1:-}" in
     cargo test --features app
     cargo test --test wasm --target $wasm --no-default-features --features worker,import
     cargo build --release
-    trunk build
+    check_scripts --language python
+    "$trunk" build
     need zip zip
     build/package.sh "$target/handout"
     set_up_firefox
+    set_up_webkit
     browser playwright test
     ;;
   bench)
     set_up_build
     set_up_browser
-    need python3 python3
-    [ -d "$cache/peers" ] || python3 -m venv "$cache/peers"
-    "$cache/peers/bin/pip" install -q -r benches/requirements.txt
+    set_up_python peers benches/requirements.txt
     [ benches/node_modules -nt benches/package-lock.json ] || npm ci --prefix benches
-    trunk build
+    "$trunk" build
     cargo build --release
     if set_up_r; then export RSCRIPT="$cache/scripts/bin/Rscript"; else echo "x: R is left out, for want of micromamba." >&2; fi
     node benches/run.js "$cache/peers/bin/python" "${@:2}"
     ;;
   scripts)
     set_up_build
-    set_up_r || fail "could not install Python and R. Install micromamba, and run this again."
+    set_up_r || fail "could not install R. Install micromamba, and run this again."
     cargo build --release
-    PATH="$cache/scripts/bin:$PATH" python tests/scripts/check.py "$target/release/hindsight" "${@:2}"
+    PATH="$cache/scripts/bin:$PATH" check_scripts "${@:2}"
     ;;
   fuzz)
     case "${2:-}" in

@@ -23,7 +23,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/hindsight
-          key: tools-${{ hashFiles('x', 'Cargo.lock') }}
+          key: tools-${{ hashFiles('x', 'Cargo.lock', 'Trunk.toml') }}
       - id: pages
         uses: actions/configure-pages@v5
       - name: Build
