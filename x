@@ -104,8 +104,8 @@ set_up_python() { # FOLDER REQUIREMENTS
 }
 
 set_up_r() {
-  [ -x "$cache/scripts/bin/Rscript" ] ||
-    conda_install scripts r-base r-{rsample,purrr,broom,dplyr,readr,nnls}
+  [ -d "$cache/scripts/lib/R/library/ranger" ] ||
+    conda_install scripts r-base r-{rsample,purrr,broom,dplyr,readr,nnls,ranger}
 }
 
 check_scripts() {

@@ -1,6 +1,7 @@
 //! Small pieces of English that messages share.
 
 use itertools::Itertools;
+use std::borrow::Cow;
 
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: usize) -> String {
@@ -20,9 +21,24 @@ pub fn shortened(text: &str, letters: usize) -> String {
         .map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
+/// An invisible mark that changes the direction of the text around it.
+pub fn sets_direction(letter: char) -> bool {
+    matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A user's text, set apart if it could turn round the sentence that it stands in.
+pub fn isolated(text: &str) -> Cow<'_, str> {
+    let runs_leftward = |letter| matches!(letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fefc}');
+    if text.contains(sets_direction) || text.contains(runs_leftward) {
+        format!("\u{2068}{}\u{2069}", text.replace(sets_direction, "")).into()
+    } else {
+        text.into()
+    }
+}
+
 /// A user's text in quotation marks, cut short if it would swamp the message.
 pub fn quoted(text: &str) -> String {
-    format!("“{}”", shortened(text, 60))
+    format!("“{}”", isolated(&shortened(text, 60)))
 }
 
 /// Text as it must be written inside HTML or SVG.
@@ -84,13 +100,15 @@ mod tests {
     }
 
     #[test]
+    fn only_text_that_could_turn_a_sentence_round_is_isolated() {
+        assert_eq!(isolated("Öl 日本"), "Öl 日本");
+        assert_eq!(isolated("A\u{2069}\u{202e}"), "\u{2068}A\u{2069}");
+        assert_eq!(quoted("זהב"), "“\u{2068}זהב\u{2069}”");
+    }
+
+    #[test]
     fn a_name_is_cut_at_humps_digits_and_marks() {
         assert_eq!(words("AdjClose_2y"), ["adj", "close", "2", "y"]);
         assert!(mentions("fwd_ret", "ret return") && !mentions("retail", "ret"));
     }
-}
-
-/// An invisible mark that changes the direction of the text around it.
-pub fn sets_direction(letter: char) -> bool {
-    matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

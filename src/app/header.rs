@@ -60,6 +60,15 @@ pub fn CopyLink(
     #[prop(default = "Copy link")] label: &'static str,
 ) -> impl IntoView {
     let copied = RwSignal::new(false);
+    // Over plain http there is no clipboard, so the link is shown whole, ready to copy.
+    let shown = RwSignal::new(false);
+    let field = NodeRef::<leptos::html::Textarea>::new();
+    Effect::new(move || {
+        if let Some(field) = field.get().filter(|_| shown.get()) {
+            let _ = field.focus();
+            field.select();
+        }
+    });
     let copy = move |_| {
         let link = link.get_untracked();
         let clipboard = window().navigator().clipboard();
@@ -67,7 +76,7 @@ pub fn CopyLink(
             if clipboard.is_undefined()
                 || JsFuture::from(clipboard.write_text(&link)).await.is_err()
             {
-                return drop(window().prompt_with_message_and_default("Copy this link:", &link));
+                return shown.set(true);
             }
             copied.set(true);
             set_timeout(move || copied.set(false), Duration::from_millis(1500));
@@ -82,5 +91,29 @@ pub fn CopyLink(
         >
             {move || if copied.get() { "Copied" } else { label }}
         </button>
+        <Show when=move || shown.get()>
+            <div
+                class="card by-hand"
+                role="dialog"
+                aria-label="Copy the link"
+                on:keydown=move |event| {
+                    if event.key() == "Escape" {
+                        shown.set(false);
+                    }
+                }
+            >
+                <p>
+                    "This browser does not let the page copy. The link is selected: press Ctrl+C or ⌘C."
+                </p>
+                <textarea
+                    node_ref=field
+                    readonly
+                    rows="4"
+                    aria-label="Link"
+                    prop:value=link
+                ></textarea>
+                <button on:click=move |_| shown.set(false)>"Close"</button>
+            </div>
+        </Show>
     }
 }

@@ -27,6 +27,8 @@ pub struct Reading {
     pub columns: Vec<ColumnReading>,
     /// Set if the dates could be written either way round.
     pub day_first: Option<bool>,
+    /// Set for a matrix of vintages.
+    pub only_changes: Option<bool>,
     pub decimal: Option<Decimal>,
     pub frequency: Option<Frequency>,
     /// For times of day that have an offset: how many milliseconds the file's clock is ahead of
@@ -34,6 +36,8 @@ pub struct Reading {
     pub utc_offset: Option<i64>,
     /// Whether the value columns could be the entities of a panel.
     pub is_wide: bool,
+    /// Whether it has more columns than rows and no dates, as if each row were a series.
+    pub may_turn: bool,
     pub notices: Vec<Notice>,
 }
 

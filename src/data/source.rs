@@ -45,8 +45,14 @@ pub struct FileChoices {
     /// The file to read inside a zip.
     #[serde(skip_serializing_if = "is_default")]
     pub member: Option<String>,
+    /// A name, or [`Self::LONGEST_SHEET`]. Left out, the first visible sheet with a dated table.
     #[serde(skip_serializing_if = "is_default")]
     pub sheet: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub layout: Option<Layout>,
+    /// Whether a blank in a matrix of vintages leaves a value as it was.
+    #[serde(skip_serializing_if = "is_default")]
+    pub only_changes: Option<bool>,
     #[serde(skip_serializing_if = "is_default")]
     pub separator: Option<Separator>,
     /// The line with the column names. 0 says that there is none.
@@ -97,7 +103,7 @@ pub struct FileChoices {
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     Date,
-    /// Completes the date: the month, quarter, day or time of day.
+    /// Completes the date: the month, quarter, week, day or time of day.
     DatePart,
     Entity,
     /// Names the series that the row's value belongs to.
@@ -109,6 +115,14 @@ pub enum Role {
     LabelEnd,
     Value,
     Ignored,
+}
+
+/// What holds one series.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layout {
+    Columns,
+    Rows,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,14 +166,25 @@ pub enum Conversion {
 }
 
 impl FileChoices {
+    /// No sheet can have this name.
+    pub const LONGEST_SHEET: &str = "*";
+
+    /// A file as it is first opened.
     pub fn named(file: String) -> Self {
-        Self { file, ..Self::default() }
+        let has_sheets = crate::words::mentions(&file, "xlsx xlsm xlsb xls ods zip");
+        Self { file, sheet: has_sheets.then(|| Self::LONGEST_SHEET.into()), ..Self::default() }
     }
 
     /// The same file, with everything left to the reader.
     #[must_use]
     pub fn bare(&self) -> Self {
         Self { fingerprint: self.fingerprint.clone(), ..Self::named(self.file.clone()) }
+    }
+
+    /// What was said of the old lines and columns does not hold for the new ones.
+    pub fn lay_out(&mut self, layout: Option<Layout>) {
+        let Self { member, sheet, separator, decimal, .. } = self.clone();
+        *self = Self { member, sheet, separator, decimal, layout, ..self.bare() };
     }
 
     /// Moves `column` from its `old` role to a `new` one. Of the roles that only one column has,
@@ -238,7 +263,8 @@ impl Data {
             self.carry_forward = 0;
         }
         if let Some(choices) = self.file_mut(index) {
-            *choices = FileChoices { member, sheet, ..choices.bare() };
+            let bare = choices.bare();
+            *choices = FileChoices { member, sheet: sheet.or(bare.sheet.clone()), ..bare };
         }
         self
     }

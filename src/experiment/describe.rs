@@ -10,7 +10,7 @@ use crate::format::upper_first;
 use crate::sample::{Across, Actual, Feature, Form, Target};
 use crate::score::{Position, Trade};
 use crate::setting::Kind;
-use crate::words::{counted, key_of, listed};
+use crate::words::{counted, isolated, key_of, listed};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -105,6 +105,7 @@ pub struct Entry {
 /// The target in a few words.
 pub fn target(experiment: &Experiment) -> String {
     let Target { column, form, horizon, .. } = &experiment.target;
+    let column = isolated(column);
     let ahead = counted(horizon.unwrap_or(1), "period");
     match form {
         Form::Sum => format!("the sum of {column} over {ahead}"),
@@ -152,10 +153,10 @@ fn data_in_full(data: &Data) -> String {
     }
     parts.extend(data.frequency.map(|frequency| format!("worked {}", key_of(&frequency))));
     for (column, conversion) in &data.convert {
-        parts.push(format!("{column} converted by its {}", key_of(conversion)));
+        parts.push(format!("{} converted by its {}", isolated(column), key_of(conversion)));
     }
     for (column, &late) in data.published_after.iter().filter(|(_, late)| **late > 0) {
-        parts.push(format!("{column} known {} late", counted(late, "period")));
+        parts.push(format!("{} known {} late", isolated(column), counted(late, "period")));
     }
     if data.carry_forward > 0 {
         parts
@@ -186,8 +187,13 @@ fn study_in_full(experiment: &Experiment, study: &Study) -> String {
             })
         }
         Study::Bootstrap(own) => Some(
-            format!("{} of {}; {}; ", own.statistic.label(), own.column, own.scheme.kind().label)
-                .to_lowercase(),
+            format!(
+                "{} of {}; {}; ",
+                own.statistic.label(),
+                isolated(&own.column),
+                own.scheme.kind().label
+            )
+            .to_lowercase(),
         ),
         _ => None,
     };
@@ -202,7 +208,7 @@ fn study_in_full(experiment: &Experiment, study: &Study) -> String {
 /// Names a setting with what it belongs to, and with its run if there are several.
 pub fn setting(experiment: &Experiment, placed: &Placed) -> String {
     let run = run_of(&placed.path).filter(|_| experiment.runs.len() > 1);
-    let run = run.map(|run| format!("Run {}, ", experiment.runs[run].name)).unwrap_or_default();
+    let run = run.map(|run| format!("Run {}, ", experiment.runs[run].label())).unwrap_or_default();
     format!("{run}{}: {}", placed.owner, placed.setting.label.to_lowercase())
 }
 

@@ -19,6 +19,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// Its name, as it stands in a sentence.
+    pub fn label(&self) -> String {
+        crate::words::isolated(&self.name).into()
+    }
+
     /// Whether both give the same results, whatever they are called.
     pub fn does_the_same(&self, other: &Self) -> bool {
         self.split == other.split && self.model == other.model && self.leaks == other.leaks

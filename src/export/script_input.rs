@@ -1,11 +1,11 @@
 //! What an exported script needs of a run: its settings, rows and splits.
 
-use crate::words::sets_direction;
 use super::sheet::{Field, Row, Sheet, row};
 use crate::refusal::{Refusal, Result};
 use crate::run::Session;
 use crate::score::Metric;
 use crate::split::Role;
+use crate::words::sets_direction;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 

@@ -8,7 +8,7 @@ use crate::run::{Backtest, Session};
 use crate::sample::Forecasts;
 use crate::score::{DateSums, Forecaster, Metric, Paired};
 use crate::stats::Interval;
-use crate::words::{counted, quoted};
+use crate::words::{counted, isolated, quoted};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -240,7 +240,7 @@ impl Rival {
 
 /// What a run scores, as the start of a sentence. `run` is its name, if it is one of several.
 pub fn claim(run: Option<&String>, metric: Metric, score: Option<f64>) -> String {
-    let subject = run.map_or("This backtest".into(), |name| format!("Run {name}"));
+    let subject = run.map_or("This backtest".into(), |name| format!("Run {}", isolated(name)));
     let Some(score) = score else {
         return format!("{subject} has no {}", lower_first(metric.label()));
     };

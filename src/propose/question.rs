@@ -6,7 +6,7 @@ use crate::experiment::{Experiment, Family, ModelSpec, Run};
 use crate::format::lower_first;
 use crate::sample::{Feature, Form};
 use crate::time::Frequency;
-use crate::words::{counted, listed};
+use crate::words::{counted, isolated, listed};
 use itertools::Itertools;
 
 /// What a part of the sentence speaks of, and so which control it opens.
@@ -76,7 +76,8 @@ pub fn parts(
 }
 
 fn and_last(names: &[&String]) -> String {
-    match names {
+    let names = names.iter().map(|name| isolated(name)).collect_vec();
+    match &names[..] {
         [rest @ .., last] if (1..8).contains(&rest.len()) => format!("{} and {last}", listed(rest)),
         _ => listed(names),
     }
@@ -87,7 +88,7 @@ fn periods(count: usize, frequency: Frequency) -> String {
 }
 
 fn target(experiment: &Experiment, frequency: Frequency) -> String {
-    let column = &experiment.target.column;
+    let column = isolated(&experiment.target.column);
     let horizon = experiment.target.horizon.unwrap_or(1);
     let next = if frequency == Frequency::Daily {
         "tomorrow's".into()

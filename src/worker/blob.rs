@@ -1,7 +1,7 @@
 //! Bytes that the browser keeps, outside the memory of the page and its workers.
 
 use js_sys::{Array, Uint8Array};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, FileReaderSync};
 
 pub fn of(bytes: &[u8]) -> Blob {
@@ -11,9 +11,20 @@ pub fn of(bytes: &[u8]) -> Blob {
     Blob::new_with_u8_array_sequence(&parts).expect("bytes make a blob")
 }
 
-/// Only in a worker. A piece at a time, so that the whole is never in memory twice.
-pub fn read(blob: &Blob) -> Result<Vec<u8>, JsValue> {
+/// In Safari's engine, the workers of a page that was opened from disk cannot read a blob.
+pub fn reaches_workers() -> bool {
+    let origin = js_sys::Reflect::get(&js_sys::global(), &"origin".into()).ok();
+    origin.and_then(|origin| origin.as_string()).is_some_and(|origin| origin.starts_with("http"))
+}
+
+/// The bytes of a blob or an array. Only in a worker. A piece at a time, so that the whole is never
+/// in memory twice.
+pub fn read(held: &JsValue) -> Result<Vec<u8>, JsValue> {
     const AT_ONCE: usize = 1 << 22;
+    if let Some(array) = held.dyn_ref::<Uint8Array>() {
+        return Ok(array.to_vec());
+    }
+    let blob: &Blob = held.unchecked_ref();
     let reader = FileReaderSync::new()?;
     let mut bytes = vec![0; blob.size() as usize];
     for (start, piece) in (0..).step_by(AT_ONCE).zip(bytes.chunks_mut(AT_ONCE)) {

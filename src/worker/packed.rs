@@ -28,7 +28,7 @@ impl Packed {
     pub fn for_workers(value: &impl Serialize) -> Self {
         const MOST_IN_ARRAY: usize = 1 << 20;
         let bytes = bytes_of(value);
-        Self(if bytes.len() > MOST_IN_ARRAY {
+        Self(if bytes.len() > MOST_IN_ARRAY && blob::reaches_workers() {
             blob::of(&bytes).into()
         } else {
             Uint8Array::from(bytes.as_slice()).into()
@@ -36,15 +36,8 @@ impl Packed {
     }
 
     pub fn unpack<T: DeserializeOwned>(self) -> Result<T> {
-        postcard::from_bytes(&self.into_bytes()).map_err(|_| envelope::other_build())
-    }
-
-    fn into_bytes(self) -> Vec<u8> {
-        match self.0.dyn_into::<Uint8Array>() {
-            Ok(array) => array.to_vec(),
-            Err(large) => blob::read(large.unchecked_ref())
-                .expect_throw("a worker that cannot read its data ends"),
-        }
+        let bytes = blob::read(&self.0).expect_throw("a worker that cannot read its data ends");
+        postcard::from_bytes(&bytes).map_err(|_| envelope::other_build())
     }
 
     /// Its length in bytes, unless it lies in a blob.

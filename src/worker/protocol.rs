@@ -29,9 +29,10 @@ pub struct Request {
     pub files: Vec<File>,
 }
 
+/// A `Blob` or a `Uint8Array`.
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct File(#[serde(with = "serde_wasm_bindgen::preserve")] pub web_sys::Blob);
+pub struct File(#[serde(with = "serde_wasm_bindgen::preserve")] pub JsValue);
 
 impl Request {
     pub fn new(task: &str, input: &impl Serialize, subject: String) -> Self {

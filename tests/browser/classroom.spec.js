@@ -107,6 +107,10 @@ test("a run downloads as a script, or says why it cannot", async ({ lab, page })
     for (const part of [name, "rows.csv", "splits.csv"]) expect(zip).toContain(part);
   }
   await lab.choose("Model", "Neural network");
+  expect(await lab.export("Python script")).toContain("backtest.py");
+  await lab.open(
+    walk(forward(300, 70), { kind: "select", rule: "record", models: [{ kind: "ols" }, { kind: "mean" }] }),
+  );
   await lab.menu("Python script");
-  await expect(page.getByRole("alert")).toContainText(/network/i);
+  await expect(page.getByRole("alert")).toContainText("record");
 });

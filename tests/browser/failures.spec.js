@@ -187,3 +187,15 @@ test("a link past a limit is refused by name", async ({ lab, page }) => {
   await page.goto(`#/lab?e=${deflateRawSync(" ".repeat(50_000_000)).toString("base64url")}`);
   await expect(lab.alert).toContainText("1,000,000 bytes");
 });
+
+test("without a clipboard, a link is shown whole and selected", async ({ lab, page }) => {
+  await page.addInitScript(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
+  await lab.open(walk(forward(300, 70)));
+  await lab.click("Copy link");
+  const field = page.getByRole("dialog", { name: "Copy the link" }).getByRole("textbox");
+  await expect(field).toBeFocused();
+  const selected = await field.evaluate((own) => own.value.slice(own.selectionStart, own.selectionEnd));
+  expect(selected).toBe(page.url());
+  await page.keyboard.press("Escape");
+  await expect(field).toHaveCount(0);
+});

@@ -75,9 +75,9 @@ test("a refusal names the place, keeps the work, and offers the way out", async 
   await lab.upload(flawed);
   await expect(lab.alert).toContainText("Line 17, column “close”: “0..4”");
   await expect(lab.headline).toHaveText(headline);
-  await lab.click("Treat as missing");
+  await lab.click("Treat as missing (keeps 80 of 81 values)");
   await expect(lab.alert).toContainText("Lines 5 and 82");
-  await lab.click("Keep the last");
+  await lab.click("Keep the last (keeps 80 of 81 rows)");
   await expect(lab.alert).toHaveCount(0);
   await lab.expectReplays(["predictions"], [flawed]);
   await lab.upload(file("report.pdf", "%PDF-1.7"));
@@ -125,4 +125,28 @@ test("a table can be dropped or pasted", async ({ lab, page }) => {
     yahoo.buffer.toString().replaceAll(",", "\t"),
   );
   await expect(lab.region("How the data was read")).toContainText(/pasted-.*Daily data/);
+});
+
+test("a way out that would drop most rows gives way to another reading", async ({ lab }) => {
+  const line = (_, index) => `${iso(weekdays[Math.floor(index / 30)])},${price(index)}`;
+  const ticks = file("ticks.csv", ["date,close", ...Array.from({ length: 300 }, line)].join("\n"));
+  await lab.open();
+  await lab.upload(ticks);
+  await expect(lab.alert).toContainText("only 10 of 300 rows");
+  await expect(lab.alert).not.toContainText("Keep the last");
+  await lab.click("Number the rows from the top instead (keeps all 300 rows)");
+  await expect(lab.region("How the data was read")).toContainText("300 periods");
+  await lab.expectReplays(["predictions"], [ticks]);
+});
+
+test("a file with one series a row is turned round in the preview", async ({ lab }) => {
+  const row = (name, cell) => [name, ...Array.from({ length: 150 }, (_, index) => cell(index))].join(",");
+  const lines = [row("id", (index) => `V${index}`), row("north", price), row("south", (index) => price(index, 2))];
+  const across = file("across.csv", lines.join("\n"));
+  await lab.open();
+  await lab.upload(across);
+  await lab.click("Turn it round: each row is a series");
+  await expect(lab.region("How the data was read")).toContainText("150 periods");
+  expect(lab.linked.target.column).toBe("north");
+  await lab.expectReplays(["predictions"], [across]);
 });

@@ -1,4 +1,4 @@
-import { expect, file, rows, saved, test } from "./lab.js";
+import { expect, file, forward, rows, saved, test, walk } from "./lab.js";
 
 const MARKUP = `<img src=x onerror="window.ran=1">&amp;]]>`;
 const [target, feature, entities] = [
@@ -45,4 +45,22 @@ test("names stay text in the page, its pictures, the report and the tables", asy
   await page.getByRole("button", { name: "Export" }).click();
   await lab.click("Printable report", "menuitem");
   await expectOnlyText();
+});
+
+test("a name that is written from the right leaves the figures beside it as they are", async ({ lab }) => {
+  const experiment = walk(forward(300, 70));
+  experiment.runs = ["A\u202e", "B"].map((name) => ({ ...experiment.runs[0], name }));
+  await lab.open(experiment);
+  const [digit, sign] = await lab.headline.evaluate((headline) => {
+    const texts = document.createTreeWalker(headline, NodeFilter.SHOW_TEXT);
+    while (!texts.nextNode().data.includes("%"));
+    const end = texts.currentNode.data.indexOf("%");
+    return [end - 1, end].map((start) => {
+      const range = new Range();
+      range.setStart(texts.currentNode, start);
+      range.setEnd(texts.currentNode, start + 1);
+      return range.getBoundingClientRect().left;
+    });
+  });
+  expect(digit).toBeLessThan(sign);
 });

@@ -12,12 +12,12 @@ use serde_json::{Value, json};
 use std::io::Write;
 
 #[track_caller]
-fn read(text: &str) -> Vec<String> {
+pub fn read(text: &str) -> Vec<String> {
     chosen(text.as_bytes(), json!({}))
 }
 
 #[track_caller]
-fn chosen(file: &[u8], choices: Value) -> Vec<String> {
+pub fn chosen(file: &[u8], choices: Value) -> Vec<String> {
     lines(
         &read_with(&[file], choices)
             .unwrap_or_else(|refusal| panic!("{refusal}\n{}", String::from_utf8_lossy(file)))
@@ -26,7 +26,7 @@ fn chosen(file: &[u8], choices: Value) -> Vec<String> {
 }
 
 #[track_caller]
-fn refused(file: &[u8]) -> Refusal {
+pub fn refused(file: &[u8]) -> Refusal {
     read_with(&[file], json!({}))
         .map(|(history, _)| lines(&history))
         .expect_err("it should be refused")
@@ -289,7 +289,7 @@ fn panels_read_in_every_shape() {
     );
 }
 
-fn as_of(text: &str, date: &str) -> Vec<String> {
+pub fn as_of(text: &str, date: &str) -> Vec<String> {
     let history = read_with(&[text.as_bytes()], json!({})).unwrap().0;
     rows(&values_csv(&history, import::end_of(date)))
         .iter()
@@ -375,7 +375,7 @@ fn what_is_not_a_table_gets_a_plain_message() {
     }
 }
 
-fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, contents) in members {
         archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();

@@ -135,7 +135,7 @@ fn standing_sentence(shown: &Shown, tried: usize, chance: Option<f64>) -> String
         format!(
             " Run {} has a Sharpe ratio of {} before costs. Deflated for your tries, the \
              confidence that it has any skill is {}.",
-            shown.run().name,
+            shown.run().label(),
             format::score(Metric::Sharpe, shown.result().scored.card.model.get(Metric::Sharpe)),
             format::chance(chance)
         )
@@ -186,7 +186,7 @@ fn SealedTest(student: String, record: Record) -> impl IntoView {
             sees_signal: answer.get_untracked()?,
             ..hand_in(lab, &student.read_value(), record)?
         };
-        let run = &file.experiment.runs[0].name;
+        let run = file.experiment.runs[0].label();
         let question =
             format!("The sealed test opens once. Your answer and run {run} are then final.");
         window().confirm_with_message(&question).ok().filter(|&sure| sure)?;

@@ -12,6 +12,7 @@ pub mod storage;
 pub use crate::worker::blob::of as blob;
 
 use crate::data::checksum::Checksum;
+use crate::worker::protocol::File;
 use leptos::prelude::*;
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, JsValue};
@@ -60,7 +61,20 @@ pub async fn copy(blob: &Blob) -> Result<Blob, JsValue> {
 /// As many of them as there are.
 pub async fn bytes(blob: &Blob, start: usize, count: usize) -> Result<Vec<u8>, JsValue> {
     let part = blob.slice_with_f64_and_f64(start as f64, (start + count) as f64)?;
-    Ok(js_sys::Uint8Array::new(&JsFuture::from(part.array_buffer()).await?).to_vec())
+    Ok(whole(&part).await?.to_vec())
+}
+
+pub async fn whole(blob: &Blob) -> Result<js_sys::Uint8Array, JsValue> {
+    Ok(js_sys::Uint8Array::new(&JsFuture::from(blob.array_buffer()).await?))
+}
+
+/// In the form that a worker can read.
+pub async fn for_reader(blob: Blob) -> File {
+    if crate::worker::blob::reaches_workers() {
+        return File(blob.into());
+    }
+    // If the page cannot read it, nor can the reader, which then says so.
+    File(whole(&blob).await.map_or_else(|_| blob.into(), Into::into))
 }
 
 /// Takes the fingerprint a piece at a time, so that a large file never blocks the page.

@@ -12,7 +12,7 @@ use web_sys::{Storage, StorageEvent};
 
 #[derive(Clone, Copy)]
 pub enum Store {
-    /// Blobs, by file name.
+    /// Blobs or arrays of bytes, by file name.
     Uploads,
     /// Finished results, which can always be computed again.
     Results,
@@ -60,9 +60,10 @@ pub async fn write(store: Store, key: &str, value: Option<&JsValue>) -> bool {
     let attempt = async {
         let (transaction, store) = open(store, TransactionMode::ReadWrite).await?;
         let key = JsValue::from(key);
+        // A request that fails ends its transaction twice over, which its listeners cannot bear.
         match value {
-            Some(value) => drop(store.put(value, Some(&key))?),
-            None => drop(store.delete(key)?),
+            Some(value) => drop(store.put(value, Some(&key))?.await?),
+            None => store.delete(key)?.await?,
         }
         transaction.await
     };

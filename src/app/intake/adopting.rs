@@ -18,7 +18,8 @@ use std::sync::Arc;
 /// Whether both have the same tables of their files, so that a column's name means the same.
 fn has_same_tables(old: &Data, new: &Data) -> bool {
     old.files().iter().zip(new.files()).all(|((_, old), (_, new))| {
-        old.file != new.file || (&old.member, &old.sheet) == (&new.member, &new.sheet)
+        old.file != new.file
+            || (&old.member, &old.sheet, old.layout) == (&new.member, &new.sheet, new.layout)
     })
 }
 

@@ -33,7 +33,7 @@ fn settings(shown: &Shown, breakdowns: &[Breakdown]) -> Vec<Entry> {
             });
         let marks = warnings(&result.plan.marks);
         Entry {
-            heading: format!("Run {}", experiment.runs[index].name),
+            heading: format!("Run {}", experiment.runs[index].label()),
             text: format!(
                 "{}. {} {score}{}{marks}",
                 upper_first(&words),

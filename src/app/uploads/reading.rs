@@ -8,7 +8,7 @@ use crate::app::host::pool::{self, Order};
 use crate::data::source::{Data, FileChoices};
 use crate::refusal::{Refusal, Result};
 use crate::words::quoted;
-use crate::worker::protocol::{File, Loaded, Request};
+use crate::worker::protocol::{Loaded, Request};
 use leptos::prelude::*;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -81,7 +81,7 @@ impl Library {
             if data.example_at(index).is_none() {
                 let upload = self.upload(choices).await.map_err(|refusal| refusal.at(&path))?;
                 stamped.fingerprint = Some(upload.fingerprint().await?);
-                uploads.push(File(upload.contents));
+                uploads.push(upload.contents);
             }
         }
         if let Some(files) = self.recent.read_value().iter().find(|files| files.serve(&found)) {
@@ -92,12 +92,15 @@ impl Library {
         progress.set(Some(0.0));
         let example = async {
             let Some(example) = data.example_at(0) else { return Ok(None) };
-            Ok(Some(File(assets::example(example.file).await?)))
+            Ok(Some(assets::example(example.file).await?))
         };
         let (example, _) = futures::future::try_join(example, Program::Reader.load()).await?;
         host::mark("reading");
         let request = Request {
-            files: example.into_iter().chain(uploads).collect(),
+            files: futures::future::join_all(
+                example.into_iter().chain(uploads).map(host::for_reader),
+            )
+            .await,
             ..Request::new("Read", &(), serde_json::json!(found).to_string())
         };
         let on_progress: Rc<dyn Fn(f64)> =

@@ -10,7 +10,7 @@ use futures::future::{LocalBoxFuture, Shared};
 use itertools::Itertools;
 use leptos::prelude::*;
 use std::sync::{Arc, OnceLock};
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Blob;
 
 /// A note of the name and the time, which other tabs hear of.
@@ -93,7 +93,9 @@ impl Store {
     async fn take_in_stored(self) {
         for (name, contents) in storage::all(storage::Store::Uploads).await {
             if self.named(&name).is_none() {
-                self.uploads.write().push(Upload::new(name, contents.unchecked_into()));
+                let as_blob = |bytes| Blob::new_with_u8_array_sequence(&js_sys::Array::of1(&bytes));
+                let contents = contents.dyn_into().or_else(as_blob);
+                self.uploads.write().extend(contents.map(|contents| Upload::new(name, contents)));
             }
         }
     }
@@ -178,13 +180,7 @@ impl Store {
 
     fn write(self, name: String, contents: Option<Blob>) {
         busy::spawn(async move {
-            if storage::write(
-                storage::Store::Uploads,
-                &name,
-                contents.as_deref().map(|blob| &**blob),
-            )
-            .await
-            {
+            if keep(&name, contents).await {
                 storage::remember(CHANGED, &(name, js_sys::Date::now()));
             } else if let Some(upload) =
                 self.uploads.write().iter_mut().find(|own| own.name == name)
@@ -193,4 +189,17 @@ impl Store {
             }
         });
     }
+}
+
+/// Stores the file, or with `None` removes it. Says whether that worked.
+async fn keep(name: &str, contents: Option<Blob>) -> bool {
+    let write =
+        async |value: Option<&JsValue>| storage::write(storage::Store::Uploads, name, value).await;
+    let Some(blob) = contents else { return write(None).await };
+    if write(Some(&blob)).await {
+        return true;
+    }
+    // Safari's private windows store bytes, but no blobs.
+    let Ok(bytes) = host::whole(&blob).await else { return false };
+    write(Some(&bytes)).await
 }

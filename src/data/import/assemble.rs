@@ -1,13 +1,11 @@
 //! A table with roles to a history: rows in order, each once.
 
-use super::date::{self, LATEST_SHORT_YEAR, Order};
-use super::date_code::Code;
 use super::entries::{self, Entry, each_once, moments_of};
 use super::label_ends::{self, MOST_CLASSES};
 use super::labels::Labels;
 use super::numbers::{self, Numbers};
 use super::table::Table;
-use super::{Progress, header, hints, melt, spacing};
+use super::{Progress, dates, header, hints, melt, spacing};
 use crate::data::nature::distinct;
 use crate::data::reading::{Reading, check_shape};
 use crate::data::source::{FileChoices, Role};
@@ -64,9 +62,6 @@ pub fn history(
             .map(|(variable, &column)| name(variable, column))
             .collect(),
     );
-    let ends = with(Role::VintageEnd)
-        .first()
-        .map(|&column| table.column(column).map(day_after).collect_vec());
     let pairs = table
         .pairs
         .as_ref()
@@ -74,6 +69,11 @@ pub fn history(
     let has_vintages = roles.contains(&Role::Vintage);
     let same_order =
         FileChoices { day_first: choices.day_first.or(reading.day_first), ..choices.clone() };
+    // The year 9999, which stands for "still current", is no date that can be read.
+    let ends = with(Role::VintageEnd).first().map(|&column| {
+        let last_days = dates::where_readable(&table, column, &[], &same_order);
+        last_days.iter().map(|last| last.map(|last| Moment(last.0 + DAY))).collect_vec()
+    });
     let longest_label = with(Role::LabelEnd)
         .first()
         .and_then(|&column| label_ends::longest(&table, column, &entries, &frame, &same_order));
@@ -116,14 +116,6 @@ pub fn history(
         return Err(Refusal::new("There are no data: every value is missing."));
     }
     Ok(history)
-}
-
-/// `None` for a blank, or for the year 9999 that stands for "still current".
-fn day_after(cell: &str) -> Option<Moment> {
-    let written = date::parse(cell)
-        .or_else(|| Code::YearMonthDay.parse(cell))
-        .filter(|written| !written.may_swap)?;
-    Some(Moment(written.local(Order::Month, LATEST_SHORT_YEAR)?.0 + DAY))
 }
 
 /// A value that `ends` before its next release is withdrawn in between.

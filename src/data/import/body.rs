@@ -14,7 +14,6 @@ pub struct Outline {
     pub key: usize,
     pub first: usize,
     pub width: usize,
-    pub sampled_numbers: usize,
     spells_dates: bool,
 }
 
@@ -44,8 +43,7 @@ impl Outline {
         let key = counts
             .iter()
             .position(|&count| count > 0 && (count + 3) * 10 >= most * 9 && count * 2 > most)?;
-        let mut outline =
-            Self { key, first: 0, width: 0, sampled_numbers: numbers.iter().sum(), spells_dates };
+        let mut outline = Self { key, first: 0, width: 0, spells_dates };
 
         let keyed = top.clone().filter(|&row| outline.has_key(grid, row)).collect_vec();
         outline.width =
@@ -172,7 +170,7 @@ impl Outline {
         };
         let keyless = (last + 1..grid.len()).take_while(is_keyless).collect_vec();
         let has_parts = header
-            .is_some_and(|header| hints::date_part(grid.cell(header, self.key + 1)).is_some());
+            .is_some_and(|header| hints::date_unit(grid.cell(header, self.key + 1)).is_some());
         if has_parts || rows.iter().any(|&row| key(row as usize).is_empty()) {
             last += keyless.len();
             rows.extend(keyless.into_iter().map(|row| row as u32));

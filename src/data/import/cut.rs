@@ -1,9 +1,11 @@
 //! Text to cells, at a known separator.
 
 use super::grid::Grid;
+use super::number::is_number;
 use super::{Progress, date};
 use crate::data::source::Separator;
 use crate::refusal::{Refusal, Result};
+use itertools::Itertools;
 use std::ops::Range;
 use wide::u8x16;
 
@@ -118,7 +120,7 @@ pub fn quoted(
             .count();
         line = (counted + skipped).max(line + 1);
         if reader.position().line() as usize > line + 1 {
-            check_quotes(&record, delimiter, line)?;
+            check_quotes(&record, &text[byte..reader.position().byte() as usize], delimiter, line)?;
         }
         grid.push(
             line,
@@ -132,10 +134,20 @@ pub fn quoted(
 }
 
 /// A quotation mark that is never closed would swallow the rows after it without a word.
-fn check_quotes(record: &csv::StringRecord, delimiter: u8, line: usize) -> Result<()> {
+fn check_quotes(
+    record: &csv::StringRecord,
+    written: &str,
+    delimiter: u8,
+    line: usize,
+) -> Result<()> {
+    let is_open = written.matches('"').count() % 2 == 1;
+    // A line of a note may start with a date too, but has not the table's numbers and width.
     let is_row = |text: &str| {
-        text.contains(char::from(delimiter))
-            && text.split(char::from(delimiter)).take(3).any(|cell| date::parse(cell).is_some())
+        let cells = text.split(char::from(delimiter)).collect_vec();
+        let is_whole = cells.len() >= record.len() && cells.iter().any(|cell| is_number(cell));
+        cells.len() > 1
+            && (is_open || is_whole)
+            && cells.iter().take(3).any(|cell| date::parse(cell).is_some())
     };
     if record.iter().flat_map(|cell| cell.lines().skip(1).take(3)).any(is_row) {
         return Err(Refusal::new(format!(

@@ -72,6 +72,17 @@ impl Written {
         Self { time, ..Self::day(civil.year().into(), civil.month().into(), civil.day().into()) }
     }
 
+    /// The ISO week that mostly covers this one, if weeks are counted from Sunday.
+    pub fn as_sunday_week(self) -> Option<Self> {
+        (self.precision == Frequency::Weekly && (1..=53).contains(&self.day)).then_some(())?;
+        let fourth = Moment::on(self.year.into(), 1, 4)?;
+        let days = 7 * i64::from(self.day - 1) - (fourth.weekday() + 1) % 7 + 3;
+        let wednesday = Moment(fourth.0 + days * DAY).civil().date();
+        let week = wednesday.iso_week_date();
+        (i32::from(wednesday.year()) == self.year)
+            .then(|| Self::period(Frequency::Weekly, week.year().into(), week.week().into()))
+    }
+
     /// `(year, month, day)`, the year as written.
     pub fn fields(self, order: Order) -> (i64, i64, i64) {
         let [year, month, day] = [self.year, self.month, self.day].map(i64::from);
@@ -200,7 +211,7 @@ impl Tokens {
                 mark = match first {
                     '-' | '–' | '−' | '‑' => '-',
                     '/' | '.' | ',' | ':' | '+' | '_' | '\'' | '’' => first,
-                    _ => first.is_whitespace().then_some(' ')?,
+                    _ => (first.is_whitespace() && first != '\t').then_some(' ')?,
                 };
                 (first.len_utf8(), None)
             };
@@ -294,7 +305,8 @@ fn spelled(text: &str) -> Option<Written> {
     let short = |digits: usize, written: Written| Written { short_year: digits == 2, ..written };
     let compact = |digits: i64| Written::day(digits / 10_000, digits / 100 % 100, digits % 100);
     let written = match all.tokens[..all.count] {
-        // A comma between numbers parts cells, not a date.
+        // A comma between numbers parts cells, not a date, and so does the space in `1990 1.5`.
+        [Number(..), Number(..), Number(..)] if all.marks[1..3] == [' ', '.'] => return None,
         [Number(..), Number(..), ..] if all.marks[1] == ',' => return None,
         [Number(year, 4), Number(month, 1..=2) | Month(month), Number(day, 1..=2)] => {
             Written::day(year, month, day)

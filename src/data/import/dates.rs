@@ -2,9 +2,11 @@
 
 use super::date::{self, LATEST_SHORT_YEAR, Order, Written};
 use super::date_code::Code;
-use super::hints::{self, Part};
+use super::hints::{self, Unit};
 use super::number::is_missing;
+use super::parts::{self, Part};
 use super::table::Table;
+use super::ways_out;
 use crate::data::reading::Reading;
 use crate::data::source::FileChoices;
 use crate::refusal::{Refusal, Result};
@@ -54,7 +56,7 @@ pub fn code_of(cells: &[&str], named: bool) -> Option<Code> {
 }
 
 /// The share of periods that have a date, on the calendar that suits `moments` best.
-fn coverage(mut moments: Vec<Moment>) -> f64 {
+pub fn coverage(mut moments: Vec<Moment>) -> f64 {
     moments.iter_mut().for_each(|moment| *moment = moment.midnight());
     moments.sort_unstable();
     moments.dedup();
@@ -196,40 +198,92 @@ fn convention(
     Ok(chosen.0)
 }
 
-/// Each row's date, put together from `column` and its `parts`.
-#[inline(never)]
-fn written(table: &Table, column: usize, parts: &[usize]) -> Vec<Option<Written>> {
+/// Reads one cell of `column` by itself.
+fn lone(table: &Table, column: usize, has_parts: bool) -> impl Fn(&str) -> Option<Written> {
     let code = code_of(&table.sample(column), true);
-    let lone = |text: &str| {
+    let may_be_short = has_parts && hints::date_unit(&table.names[column]) == Some(Unit::Year);
+    move |text| {
+        let short_year = || {
+            let year = parts::whole(text).filter(|year| may_be_short && (0..100).contains(year))?;
+            Some(Written { short_year: true, ..Written::period(Frequency::Yearly, year, 1) })
+        };
         date::parse(text)
             .or_else(|| code.and_then(|code| code.parse(text)))
             .or_else(|| Code::Year.parse(text))
-    };
-    if parts.is_empty() {
-        return table.column(column).map(lone).collect();
+            .or_else(short_year)
     }
-    let parts = parts
-        .iter()
-        .map(|&part| (hints::date_part(&table.names[part]), part))
-        .sorted_by_key(|&(kind, _)| (kind.is_none(), kind))
-        .collect_vec();
-    let mut lead = "";
+}
+
+/// The first few dates in `column`, which parts may complete.
+pub fn leads(table: &Table, column: usize) -> impl Iterator<Item = Written> {
+    table.sample(column).into_iter().filter_map(lone(table, column, true))
+}
+
+/// The dates of the first so many `rows`, put together from `column` and its `parts`.
+#[inline(never)]
+pub fn written(
+    table: &Table,
+    column: usize,
+    parts: &[(usize, Part)],
+    rows: usize,
+) -> Vec<Option<Written>> {
+    let lone = lone(table, column, !parts.is_empty());
+    if parts.is_empty() {
+        return table.column(column).take(rows).map(lone).collect();
+    }
+    let mut lead = None;
     let joined = |row| {
         // A spreadsheet names the year once, above its months.
-        lead = Some(table.cell(row, column)).filter(|cell| !cell.is_empty()).unwrap_or(lead);
-        let mut text = lead.trim_end_matches(".0").to_owned();
-        for &(kind, part) in &parts {
-            let cell = table.cell(row, part);
-            text += if kind == Some(Part::Quarter) && !cell.contains(char::is_alphabetic) {
-                " Q"
-            } else {
-                " "
-            };
-            text += if kind.is_some() { cell.trim_end_matches(".0") } else { cell };
-        }
-        date::parse(&text)
+        lead = Some(table.cell(row, column)).filter(|cell| !cell.is_empty()).map_or(lead, &lone);
+        parts
+            .iter()
+            .try_fold(lead?, |date, &(column, part)| part.narrow(date, table.cell(row, column)))
     };
-    (0..table.len()).map(joined).collect()
+    (0..table.len().min(rows)).map(joined).collect()
+}
+
+/// The user's word is enough to make each of `columns` a part, if its cells allow it.
+fn in_order(table: &Table, column: usize, columns: &[usize]) -> Result<Vec<(usize, Part)>> {
+    let parts = parts::chain(table, leads(table, column), columns, |_, _, _| true);
+    match columns.iter().find(|&&own| parts.iter().all(|part| part.0 != own)) {
+        Some(&unused) => Err(Refusal::new(format!(
+            "{} cannot complete the dates in {}. A year takes a month, quarter, week or day, a \
+             month takes a day, and a day takes a time. Give the column another role.",
+            quoted(&table.names[unused]),
+            quoted(&table.names[column])
+        ))),
+        None => Ok(parts),
+    }
+}
+
+/// American weeks start on Sunday, and have a 53rd in other years than ISO's.
+fn settle_weeks(cells: &mut Vec<Option<Written>>, reading: &mut Reading) {
+    let is_impossible = |week: &Written| {
+        week.precision == Frequency::Weekly && week.local(Order::Month, LATEST_SHORT_YEAR).is_none()
+    };
+    if cells.iter().flatten().any(is_impossible)
+        && let Some(moved) =
+            cells.iter().map(|week| Some(Some(week.as_ref()?.as_sunday_week()?))).collect()
+    {
+        reading.note(
+            "The weeks are numbered from Sunday, as in the United States. Each is dated by its \
+             Monday.",
+        );
+        *cells = moved;
+    }
+}
+
+/// Each row's date in `column`, if it has one that can be read.
+pub fn where_readable(
+    table: &Table,
+    column: usize,
+    parts: &[usize],
+    choices: &FileChoices,
+) -> Vec<Option<Moment>> {
+    let lenient = FileChoices { skip_bad_cells: true, ..choices.clone() };
+    let stamps = read(table, column, parts, &lenient, &mut Reading::default())
+        .map_or_else(|_| vec![None; table.len()], |dates| dates.stamps);
+    stamps.iter().map(|stamp| stamp.map(|(moment, _)| moment)).collect()
 }
 
 #[inline(never)]
@@ -240,14 +294,14 @@ pub fn read(
     choices: &FileChoices,
     reading: &mut Reading,
 ) -> Result<Dates> {
-    let cells = written(table, column, parts);
-    let number = |cell: &str| cell.trim_end_matches(".0").parse::<i32>().ok();
+    let mut cells = written(table, column, &in_order(table, column, parts)?, usize::MAX);
+    settle_weeks(&mut cells, reading);
     let mostly = |count: usize| count * 2 > table.len();
     if !mostly(cells.iter().flatten().count())
-        && mostly(table.column(column).filter_map(number).count())
+        && mostly(table.column(column).filter_map(parts::whole).count())
     {
         let stamps =
-            table.column(column).map(|cell| Some((Moment(number(cell)?.into()), 0))).collect();
+            table.column(column).map(|cell| Some((Moment(parts::whole(cell)?), 0))).collect();
         return checked(
             Dates { stamps, precision: Frequency::Undated, have_offsets: false },
             &[],
@@ -356,9 +410,5 @@ fn checked(
             table.place(row, column)
         ),
     };
-    Err(Refusal::new(format!("{problem} Correct it, or skip such rows.")).or_fix(
-        "Skip such rows",
-        "/skip_bad_cells",
-        true,
-    ))
+    Err(ways_out::of_bad_dates(&problem, table.len() - bad.len(), table.len()))
 }

@@ -3,7 +3,7 @@
 use super::labels::Labels;
 use super::numbers::Numbers;
 use super::table::Table;
-use super::{dates, melt, strays};
+use super::{dates, strays, vintage_matrix, ways_out};
 use crate::data::Frame;
 use crate::data::reading::Reading;
 use crate::data::source::{FileChoices, Keep, Role};
@@ -73,7 +73,7 @@ pub fn of(
         .transpose()?;
     let entry = |row: usize| {
         let release = releases.as_ref().map_or(Some(Moment(0)), |all| {
-            all.stamps[row].map(|(start, _)| melt::release_in(all.precision, start))
+            all.stamps[row].map(|(start, _)| vintage_matrix::release_in(all.precision, start))
         })?;
         Some(Entry {
             entity: entities.of_row[row],
@@ -190,19 +190,13 @@ pub fn each_once(
         cells.unwrap_or_default()
     );
     let Some(keep) = choices.duplicates else {
-        let message = format!(
-            "{problem} Remove one, say which to keep, or name the column that tells them apart."
-        );
-        return Err(Refusal::new(message).or_fix("Keep the last", "/duplicates", "last").or_fix(
-            "Keep the first",
-            "/duplicates",
-            "first",
-        ));
+        return Err(ways_out::of_conflicts(&problem, &entries, repeats, table, choices, reading));
     };
     let text = format!(
-        "{problem} Kept the {} in {}.",
+        "{problem} Kept the {} in such cases, which left out {} of {}.",
         crate::words::key_of(&keep),
-        counted(conflicts.len(), "such case")
+        crate::words::grouped(conflicts.len()),
+        counted(table.len(), "row")
     );
     reading.note_with_undo(text, "Stop at them", "/duplicates", ());
     Ok(entries)

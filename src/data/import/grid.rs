@@ -2,12 +2,30 @@ use crate::data::reading::check_shape;
 use crate::data::source::Separator;
 use crate::refusal::Result;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
+
+const STORED: char = '#';
+
+/// A cell on its way into a grid.
+#[derive(Clone, Copy)]
+pub struct Cell<'a> {
+    pub text: &'a str,
+    /// A workbook holds it as a number, so no one's habits of writing apply to it.
+    pub is_stored: bool,
+}
+
+impl<'a> From<&'a str> for Cell<'a> {
+    fn from(text: &'a str) -> Self {
+        Self { text, is_stored: false }
+    }
+}
 
 /// A file's cells as text, in one buffer. Empty rows are left out, and show as jumps in the line
 /// numbers.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Grid {
-    /// One byte parts each cell from the next.
+    /// One byte parts each cell from the next. In a workbook, [`STORED`] follows a number.
     text: String,
     /// For each row: where each of its cells starts, and where one more would.
     bounds: Vec<u32>,
@@ -57,12 +75,13 @@ impl Grid {
     pub fn push<'a>(
         &mut self,
         line: usize,
-        cells: impl IntoIterator<Item = &'a str>,
+        cells: impl IntoIterator<Item = impl Into<Cell<'a>>>,
     ) -> Result<()> {
         let mut bounds = smallvec::SmallVec::<[u32; 32]>::from_elem(self.text.len() as u32, 1);
         for cell in cells {
-            self.text.push_str(cell);
-            self.text.push(',');
+            let Cell { text, is_stored } = cell.into();
+            self.text.push_str(text);
+            self.text.push(if is_stored { STORED } else { ',' });
             bounds.push(self.text.len() as u32);
         }
         self.mark(line, &bounds)
@@ -99,6 +118,37 @@ impl Grid {
     #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> &str {
         self.bounds(row).get(column..column + 2).map_or("", |ends| self.between(ends))
+    }
+
+    #[inline(always)]
+    pub fn is_stored(&self, row: usize, column: usize) -> bool {
+        self.separator.is_none()
+            && self
+                .bounds(row)
+                .get(column + 1)
+                .is_some_and(|&end| self.bytes()[end as usize - 1] == STORED as u8)
+    }
+
+    pub fn copy(&self, row: usize, column: usize) -> Cell<'_> {
+        Cell { text: self.cell(row, column), is_stored: self.is_stored(row, column) }
+    }
+
+    /// The same grid, where each `(row, column)` of `sources` has the cell from the row given.
+    pub fn filled(&self, sources: &BTreeMap<(usize, usize), usize>) -> Result<Self> {
+        let mut filled = Self::new(self.separator);
+        for row in 0..self.len() {
+            let last = sources.range((row, 0)..(row + 1, 0)).next_back();
+            let width = self.width(row).max(last.map_or(0, |(&(_, column), _)| column + 1));
+            let cell = |column| self.copy(*sources.get(&(row, column)).unwrap_or(&row), column);
+            filled.push(self.line(row), (0..width).map(cell))?;
+        }
+        Ok(filled)
+    }
+
+    /// The rows that stand on these lines.
+    pub fn rows_on(&self, lines: RangeInclusive<usize>) -> Range<usize> {
+        let before = |line: usize| self.lines.partition_point(|&own| (own as usize) < line);
+        before(*lines.start())..before(lines.end().saturating_add(1))
     }
 
     pub fn cells(

@@ -1,16 +1,21 @@
 //! What the names of columns suggest. A name only tips the balance: the cells decide.
 
 use crate::words::{mentions, words};
+use itertools::Itertools;
 
 const DATE: &str = "date dates datum data fecha datetime timestamp time period periode periodo \
                     zeit zeitraum datadate sasdate caldt ds dt t unix epoch yyyymm yyyymmdd yyyyq \
                     yearmon yearmonth ym mdate qdate 日期 日付 дата";
 const YEAR: &str = "year yr yyyy fyear jahr année annee año ano anno jaar";
-const MONTH: &str = "month mon mo mm monat mois mes mês mese maand";
+const MONTH: &str = "month mnth mth mon mo mm monat mois mes mês mese maand";
 const QUARTER: &str = "quarter qtr q quartal trimestre";
-const DAY: &str = "day dd tag jour dia día giorno dag";
+const WEEK: &str = "week wk woche kw semaine semana weekofyear woy epiweek";
+const DAY: &str = "day dy dd tag jour dia día giorno dag";
+const YEAR_DAY: &str = "doy yday dayofyear julian";
+const HOUR: &str = "hour hr hh he stunde heure hora ora uur";
+const MINUTE: &str = "minute min mn";
 const QUALIFIERS: &str = "observation obs real trade trading start end ending of the ref \
-                          reference local utc gmt open stamp ms week calendar fiscal";
+                          reference local utc gmt open stamp ms week calendar fiscal iso";
 
 fn consists_of(name: &str, lists: &[&str]) -> bool {
     let words = words(name);
@@ -23,18 +28,48 @@ pub fn is_date(name: &str) -> bool {
     consists_of(name, &[DATE, YEAR, MONTH, QUARTER, DAY, "week"])
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unit {
     Year,
-    Quarter,
     Month,
+    Quarter,
+    Week,
+    YearDay,
     Day,
+    Hour,
+    Minute,
 }
 
-pub fn date_part(name: &str) -> Option<Part> {
-    let parts =
-        [(YEAR, Part::Year), (QUARTER, Part::Quarter), (MONTH, Part::Month), (DAY, Part::Day)];
-    parts.into_iter().find(|(list, _)| consists_of(name, &[list])).map(|(_, part)| part)
+pub fn date_unit(name: &str) -> Option<Unit> {
+    let units = [
+        (YEAR, Unit::Year),
+        (QUARTER, Unit::Quarter),
+        (MONTH, Unit::Month),
+        (DAY, Unit::Day),
+        (WEEK, Unit::Week),
+        (YEAR_DAY, Unit::YearDay),
+        (HOUR, Unit::Hour),
+        (MINUTE, Unit::Minute),
+    ];
+    // In `week of year`, the first word says what is counted.
+    let counted = words(name).into_iter().take_while(|word| word != "of").join(" ");
+    units.into_iter().find(|(list, _)| consists_of(&counted, &[list])).map(|(_, unit)| unit)
+}
+
+/// Says that its numbers stand for things, however neatly they count.
+pub fn is_numbered_thing(name: &str) -> bool {
+    is_entity(name)
+        || is_variable(name)
+        || mentions(
+            name,
+            "store shop site station plant unit group product sensor zone branch sector class \
+             category decile quartile portfolio rank horizon lead step maturity tenor age code",
+        )
+}
+
+/// When the table was made, which says nothing of its rows.
+pub fn is_update(name: &str) -> bool {
+    mentions(name, "update updated modified download downloaded extracted retrieved")
 }
 
 /// Plainly the date on which a figure came out.
@@ -43,7 +78,10 @@ pub fn is_release(name: &str) -> bool {
 }
 
 pub fn is_vintage(name: &str) -> bool {
-    is_release(name) || mentions(name, "asof known") || words(name).join(" ").contains("as of")
+    is_release(name) || mentions(name, "asof known know") || {
+        let spaced = words(name).join(" ");
+        ["as of", "available from", "available at"].iter().any(|phrase| spaced.contains(phrase))
+    }
 }
 
 pub fn is_vintage_end(name: &str) -> bool {

@@ -1,36 +1,11 @@
 //! The columns that tell apart the rows of one date: entities, variables and unnamed vintages.
 
 use super::flags::Flag;
+use super::groups::Groups;
 use super::hints;
 use super::roles::{Casting, Content};
-use super::table::Table;
 use crate::data::source::{FileChoices, Role};
 use itertools::Itertools;
-use std::collections::HashMap;
-
-/// Rows numbered so that those which agree in the columns so far share a number.
-struct Groups {
-    of_row: Vec<u32>,
-    count: usize,
-}
-
-impl Groups {
-    fn by(table: &Table, columns: &[usize]) -> Self {
-        columns.iter().fold(Self { of_row: vec![0; table.len()], count: 1 }, |groups, &column| {
-            groups.split_by(table, column)
-        })
-    }
-
-    fn split_by(&self, table: &Table, column: usize) -> Self {
-        let mut numbers = HashMap::new();
-        let number = |key| {
-            let next = numbers.len() as u32;
-            *numbers.entry(key).or_insert(next)
-        };
-        let of_row = self.of_row.iter().copied().zip(table.column(column)).map(number).collect();
-        Self { of_row, count: numbers.len() }
-    }
-}
 
 /// The columns that have one of the roles that say what a row is about.
 fn settled(casting: &Casting) -> Vec<usize> {
@@ -38,8 +13,9 @@ fn settled(casting: &Casting) -> Vec<usize> {
     roles.into_iter().flat_map(|role| casting.with(role)).collect()
 }
 
-pub fn tell_rows_apart(casting: &Casting) -> bool {
-    Groups::by(casting.table, &settled(casting)).count == casting.table.len()
+/// How many rows the roles so far tell apart.
+pub fn told_apart(casting: &Casting) -> usize {
+    Groups::by(casting.table, &settled(casting)).count
 }
 
 /// The columns of two words that switch back and forth within a series. One that does not only
@@ -100,6 +76,8 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
             || is_named(&column)
             || table.sample(column).iter().unique().count() * 2 <= table.len().min(300) + 2
     });
+    let mut doubtful = Vec::new();
+    let mut apart = 0;
     let mut groups = (!candidates.is_empty()).then(|| Groups::by(table, &settled));
     while let Some(known) = groups.take().filter(|groups| groups.count < table.len()) {
         // The column that separates the most rows for the fewest distinct values. A few stray
@@ -108,10 +86,9 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
             let finer = known.split_by(table, column);
             let labels = Groups::by(table, &[column]).count;
             let gain = finer.count - known.count;
-            let is_key = gain > 0
-                && (gain * 5 >= known.count || is_named(&column))
-                && (labels * 3 <= table.len() * 2 || is_named(&column));
-            is_key.then_some((column, finer))
+            let is_key =
+                is_named(&column) || (gain * 5 >= known.count && labels * 3 <= table.len() * 2);
+            (gain > 0 && is_key).then_some((column, finer))
         });
         let merit = |(column, finer): &(usize, Groups)| {
             (
@@ -138,7 +115,19 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
         };
         casting.cast([column], role);
         candidates.retain(|&other| other != column);
+        let may_be_measured =
+            casting.contents[column] == Content::Numbers || Flag::of(table, column).is_some();
+        doubtful.extend((may_be_measured && !is_named(&column)).then_some(column));
+        apart = finer.count;
         groups = Some(finer);
+    }
+    // A count or a direction parts some rows by chance. It is a key only if it finishes the job.
+    let falls_short = |rows: usize| apart * 10 < rows * 9;
+    if !doubtful.is_empty()
+        && falls_short(table.len())
+        && falls_short(Groups::by(table, &(0..table.names.len()).collect_vec()).count)
+    {
+        doubtful.into_iter().for_each(|column| casting.roles[column] = None);
     }
     // Series that share no date are still different series.
     if casting.with(Role::Entity).is_empty() && choices.entity.is_none() {

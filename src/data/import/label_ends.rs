@@ -6,22 +6,11 @@ use super::roles::{Casting, Content};
 use super::table::Table;
 use super::{dates, hints, keys};
 use crate::data::Frame;
-use crate::data::reading::Reading;
 use crate::data::source::{FileChoices, Role};
-use crate::time::Moment;
 use itertools::Itertools;
 
 /// Up, down, and perhaps neither.
 pub const MOST_CLASSES: usize = 3;
-
-/// Each row's date in `column`, if it has one that can be read.
-fn moments(table: &Table, column: usize, choices: &FileChoices) -> Vec<Option<Moment>> {
-    let lenient = FileChoices { skip_bad_cells: true, ..choices.clone() };
-    let dates = dates::read(table, column, &[], &lenient, &mut Reading::default());
-    dates
-        .map(|dates| dates.stamps.iter().map(|stamp| stamp.map(|(moment, _)| moment)).collect())
-        .unwrap_or_default()
-}
 
 /// Later dates beside a column of classes are such ends, unless they are needed to tell rows apart,
 /// as vintages are.
@@ -39,14 +28,14 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
     if classes.is_empty() {
         return;
     }
-    let starts = moments(table, date, choices);
+    let starts = dates::where_readable(table, date, &[], choices);
     let Some((first, last)) = starts.iter().flatten().minmax().into_option() else { return };
     // The date of a download follows every row too, but most of them by years.
     let lengths = 1..(last.0 - first.0) / 4;
     let follows = |&column: &usize| {
         let pairs = starts
             .iter()
-            .zip(moments(table, column, choices))
+            .zip(dates::where_readable(table, column, &[], choices))
             .filter_map(|(&start, end)| start.zip(end));
         pairs.filter(|(start, end)| lengths.contains(&(end.0 - start.0))).count() * 10
             >= table.len() * 8
@@ -57,7 +46,7 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
     keys::cast(&mut trial, choices);
     let has_classes =
         classes.iter().any(|&classes| trial.roles[classes].is_none_or(|role| role == Role::Value));
-    if has_classes && keys::tell_rows_apart(&trial) {
+    if has_classes && keys::told_apart(&trial) == table.len() {
         casting.cast([column], Role::LabelEnd);
     }
 }
@@ -70,7 +59,7 @@ pub fn longest(
     frame: &Frame,
     choices: &FileChoices,
 ) -> Option<usize> {
-    let ends = moments(table, column, choices);
+    let ends = dates::where_readable(table, column, &[], choices);
     let length = |entry: &Entry| {
         let end = frame.calendar.period_of((*ends.get(entry.row as usize)?)?);
         Some(end.saturating_sub(frame.period(entry.place as usize)).max(1))

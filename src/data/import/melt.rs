@@ -1,34 +1,43 @@
-//! Tables with periods, vintages or entities across the top, rewritten with those down the side.
+//! Tables with periods or entities across the top, rewritten with those down the side.
 
-use super::date::{self, LATEST_SHORT_YEAR, Order};
 use super::date_code::Code;
 use super::grid::Grid;
-use super::number::{is_missing, is_number, is_text};
+use super::number::{is_missing, is_number};
 use super::table::Table;
-use super::{header, hints};
+use super::{date, dates, header, hints, parts};
 use crate::data::reading::Reading;
 use crate::data::{Column, Frame, History};
-use crate::refusal::Result;
-use crate::time::{DAY, Frequency, Moment};
-use crate::words::counted;
+use crate::refusal::{Refusal, Result};
+use crate::time::Frequency;
+use crate::words::{counted, listed, quoted};
 use itertools::Itertools;
 use std::ops::Range;
 
-/// Each row gives one for each of `melted`: its `kept` cells, that column's labels, and the value.
-fn melt(
+pub const AS_IT_STANDS: &str = "Read each column as a series";
+
+/// Each row gives one for each of `melted` whose value `counts`: its `kept` cells, that column's
+/// labels, and the value.
+pub fn melt(
     grid: &Grid,
     rows: &[u32],
     kept: &[usize],
     melted: &[(usize, Vec<String>)],
     names: Vec<String>,
+    counts: fn(&str) -> bool,
 ) -> Result<Table> {
     let mut long = Grid::new(grid.separator);
     for (&row, (column, labels)) in rows.iter().cartesian_product(melted) {
-        let cell = |&column: &usize| grid.cell(row as usize, column);
-        long.push(
-            grid.line(row as usize),
-            kept.iter().map(cell).chain(labels.iter().map(String::as_str)).chain([cell(column)]),
-        )?;
+        let cell = |&column: &usize| grid.copy(row as usize, column);
+        if counts(cell(column).text) {
+            let labels = labels.iter().map(|label| label.as_str().into());
+            long.push(
+                grid.line(row as usize),
+                kept.iter().map(cell).chain(labels).chain([cell(column)]),
+            )?;
+        }
+    }
+    if long.len() == 0 {
+        return Err(Refusal::new("There are no data: every value is missing."));
     }
     Ok(Table {
         rows: (0..long.len() as u32).collect(),
@@ -101,14 +110,15 @@ pub fn period_columns(
         return Ok(None);
     }
     reading.header = Some(grid.line(header));
-    reading.note(format!(
-        "The {} run across the columns of line {}.",
-        counted(labels.len(), "period"),
-        grid.line(header)
-    ));
+    let count = counted(labels.len(), "period");
+    let text = format!("The {count} run across the columns of line {}.", grid.line(header));
+    reading.note_with_undo(text, AS_IT_STANDS, "/layout", "columns");
     let side_name = |column| {
         Some(grid.cell(header, column))
-            .filter(|name| !name.is_empty() && !hints::is_date(name))
+            .filter(|name| {
+                !name.is_empty()
+                    && (!hints::is_date(name) || hints::date_unit(name) > Some(hints::Unit::Year))
+            })
             .unwrap_or("series")
             .to_owned()
     };
@@ -117,69 +127,80 @@ pub fn period_columns(
         .clone()
         .map(|column| (column, vec![grid.cell(header, column).to_owned()]))
         .collect_vec();
-    melt(grid, &rows, &(0..labels.start).collect_vec(), &melted, names).map(Some)
+    melt(grid, &rows, &(0..labels.start).collect_vec(), &melted, names, |_| true).map(Some)
 }
 
-/// A vintage that is named after a month or quarter came out in the middle of it.
-pub fn release_in(precision: Frequency, start: Moment) -> Moment {
-    precision
-        .months()
-        .map_or(start, |months| Moment(Moment::of_month(start.month() + months / 2).0 + 14 * DAY))
-}
-
-/// The series and release date in a name such as `GDP_20220107` or `ROUTPUT65Q4`.
-fn vintage_in(name: &str) -> Option<(&str, Moment)> {
-    let release = |start: usize| {
-        let label = &name[start..];
-        let written = date::parse(label)
-            .or_else(|| Code::YearMonthDay.parse(label))
-            .filter(|written| written.precision != Frequency::Yearly && !written.may_swap)?;
-        let first_day = written.local(Order::Month, LATEST_SHORT_YEAR)?;
-        Some((
-            name[..start].trim_end_matches(['_', ' ', '-', '.']),
-            release_in(written.precision, first_day),
-        ))
+/// Whether the names count from 0 or 1 to so `many`, after one of the `prefixes`.
+fn count_to(names: &[String], many: usize, prefixes: &[&str]) -> Option<Vec<String>> {
+    let number = |name: &String| {
+        let (prefix, digits) = name.split_at(name.find(|letter: char| letter.is_ascii_digit())?);
+        let prefix = prefix.trim_end_matches([' ', '_']).to_lowercase();
+        parts::whole(digits).filter(|_| prefixes.contains(&prefix.as_str()))
     };
-    let starts = name
-        .char_indices()
-        .filter(|&(start, letter)| start == 0 || letter.is_ascii_digit())
-        .map(|(start, _)| start);
-    starts.filter(|&start| name.len() - start < 24).find_map(release)
+    let numbers = names.iter().map_while(number).collect_vec();
+    let counts = numbers.len() == many
+        && numbers[0] <= 1
+        && numbers.iter().tuple_windows().all(|(a, b)| b - a == 1);
+    counts.then(|| numbers.iter().map(i64::to_string).collect())
 }
 
-/// A table with a column for each vintage, as the Philadelphia Fed and ALFRED give it. Any other is
-/// returned as it is.
+/// The unit and the labels, if `names` start with the months or quarters of a year.
+fn parts_of_year(names: &[String], has_header: bool) -> Option<(&'static str, Vec<String>)> {
+    let spelled = |precision, many| {
+        let is_part =
+            |name: &&String| parts::label(name).is_some_and(|part| part.precision == precision);
+        Some(names.iter().take_while(is_part).cloned().collect_vec())
+            .filter(|all| all.len() == many)
+    };
+    let unnamed = || {
+        (!has_header && names.len() == 12)
+            .then(|| (1..=12).map(|month| month.to_string()).collect())
+    };
+    let months = spelled(Frequency::Monthly, 12)
+        .or_else(|| count_to(names, 12, &["", "month"]))
+        .or_else(unnamed);
+    months
+        .map(|labels| ("month", labels))
+        .or_else(|| Some(("quarter", spelled(Frequency::Quarterly, 4)?)))
+}
+
+/// The same for the hours of a day.
+fn parts_of_day(names: &[String]) -> Option<(&'static str, Vec<String>)> {
+    let times = names.iter().take_while(|name| date::is_time(name)).cloned().collect_vec();
+    let hours = count_to(names, 24, &["", "h", "he", "hr", "hour"]);
+    Some(("hour", hours.or(Some(times).filter(|times| times.len() >= 8))?))
+}
+
+/// A table of years by months or of days by hours. Any other is returned as it is.
 #[inline(never)]
-pub fn vintage_columns(table: Table, reading: &mut Reading) -> Result<Table> {
-    let (melted, kept): (Vec<_>, Vec<_>) =
-        table.names.iter().enumerate().partition_map(|(column, name)| match vintage_in(name) {
-            Some((series, release)) => itertools::Either::Left((
-                column,
-                vec![
-                    if series.is_empty() { "value" } else { series }.to_owned(),
-                    Frequency::Daily.iso(release),
-                ],
-            )),
-            None => itertools::Either::Right(column),
-        });
-    let holds_values = |&column: &usize| {
-        column > 0
-            && !hints::is_date(&table.names[column])
-            && table.column(column).any(|cell| !is_missing(cell) && !is_text(cell))
-    };
-    if melted.len() < 2 || kept.is_empty() || kept.iter().any(holds_values) {
-        return Ok(table);
+pub fn part_columns(table: Table, reading: &mut Reading) -> Result<Table> {
+    const MOST_BESIDE: usize = 6;
+    let precision =
+        |column| dates::leads(&table, column).map(|date| date.precision).all_equal_value().ok();
+    let found = (1..table.names.len().min(MOST_BESIDE)).find_map(|first| {
+        let names = &table.names[first..];
+        let has = |wanted| (0..first).any(|column| precision(column) == Some(wanted));
+        let of_year = parts_of_year(names, reading.header != Some(0) || first > 1)
+            .filter(|_| has(Frequency::Yearly));
+        Some((first, of_year.or_else(|| parts_of_day(names).filter(|_| has(Frequency::Daily)))?))
+    });
+    let Some((first, (unit, labels))) = found else { return Ok(table) };
+    let rest = listed(table.names[first + labels.len()..].iter().map(|name| quoted(name)));
+    let left_out = if rest.is_empty() { rest } else { format!(" Left out {rest}.") };
+    let text =
+        format!("The {unit}s run across the columns, so they were read as one series.{left_out}");
+    reading.note_with_undo(text, AS_IT_STANDS, "/layout", "columns");
+    let mut names = table.names[..first].to_vec();
+    if unit != "hour" && !names.iter().any(|name| hints::is_date(name)) {
+        let years = (0..first).position(|column| precision(column) == Some(Frequency::Yearly));
+        names[years.unwrap_or(0)] = "year".into();
     }
-    reading.note(format!(
-        "Each of the {} is a vintage, dated by its name.",
-        counted(melted.len(), "column")
-    ));
-    let names = kept
-        .iter()
-        .map(|&column| table.names[column].clone())
-        .chain(["series", "vintage", "value"].map(String::from))
-        .collect();
-    melt(&table.grid, &table.rows, &kept, &melted, names)
+    names.extend([unit, "value"].map(String::from));
+    let melted = (first..).zip(labels.into_iter().map(|label| vec![label])).collect_vec();
+    // The months still to come are blank, and are no periods yet.
+    melt(&table.grid, &table.rows, &(0..first).collect_vec(), &melted, names, |cell| {
+        !is_missing(cell)
+    })
 }
 
 /// Each column of a single series becomes an entity. `pairs` splits their names into `(entity,

@@ -1,9 +1,10 @@
 //! Files as people save them, to a [`History`].
 //!
-//! Bytes become a grid of cells (`container`, `text`, `cut`, `workbook`), the table is found in the
-//! grid (`body`, `header`, `melt`), its columns get roles (`roles`), their cells are read (`dates`,
-//! `numbers`), and the rows are put in order (`assemble`). `timing` says when each value is known,
-//! and `join` combines files by that. Every guess is recorded in a [`Reading`].
+//! Bytes become a grid of cells (`container`, `text`, `cut`, `workbook`, `sheet`), the table is
+//! found in the grid (`reshape`, `body`, `header`, `melt`), its columns get roles (`roles`,
+//! `dating`, `keys`, `vintages`), their cells are read (`dates`, `parts`, `numbers`), and the rows
+//! are put in order (`assemble`). `timing` says when each value is known, and `join` combines files
+//! by that. Every guess is recorded in a [`Reading`].
 
 mod assemble;
 mod bars;
@@ -14,9 +15,11 @@ mod cut;
 mod date;
 mod date_code;
 mod dates;
+mod dating;
 mod entries;
 mod flags;
 mod grid;
+mod groups;
 mod header;
 mod hints;
 mod join;
@@ -26,23 +29,29 @@ mod labels;
 mod melt;
 mod number;
 mod numbers;
+mod parts;
+mod reshape;
 mod roles;
+mod sentinels;
+mod sheet;
 mod spacing;
 mod strays;
 mod table;
 mod text;
 mod timing;
+mod vintage_matrix;
+mod vintages;
+mod ways_out;
 mod workbook;
 
 pub use container::documents_in;
 
 use super::History;
 use super::reading::Reading;
-use super::source::{Data, FileChoices};
+use super::source::{Data, FileChoices, Role};
 use crate::refusal::{Refusal, Result};
 use crate::time::{Calendar, Frequency, Moment};
 use crate::words::counted;
-use table::Table;
 
 /// Told the share of the work that is done.
 pub type Progress<'a> = &'a dyn Fn(f64);
@@ -80,9 +89,10 @@ pub fn read(
     progress: Progress,
 ) -> Result<History> {
     let grid = container::open(bytes, choices, reading, &|share| progress(share / 2.0))?;
-    reading.top = grid.top();
-    let table = melt::vintage_columns(Table::find(grid, choices, reading)?, reading)?;
+    let table = reshape::table(grid, choices, reading)?;
     let roles = roles::assign(&table, choices, reading)?;
+    reading.may_turn =
+        choices.layout.is_none() && table.names.len() > table.len() && !roles.contains(&Role::Date);
     let mut history =
         assemble::history(table, &roles, choices, reading, &|share| progress(0.5 + share / 2.0))?;
     bars::mark(&mut history);

@@ -2,22 +2,15 @@
 
 use super::grid::narrowed;
 use crate::data::source::Decimal;
+use itertools::Itertools;
 
-const MISSING: [&str; 37] = [
-    "",
-    ".",
-    "..",
-    "...",
+const MISSING: [&str; 29] = [
     "…",
-    "-",
-    "--",
-    "---",
     "–",
     "—",
     "−",
     ":",
     "?",
-    "*",
     "na",
     "n/a",
     "n.a.",
@@ -57,14 +50,41 @@ const MULTIPLIERS: [(&str, &str); 8] = [
     ("T", "e12"),
 ];
 
+/// The cell without the flag that statistical offices put after a figure, as in `2850 d`, `1.5*` or
+/// `7 (p)`.
+pub fn unflagged(cell: &str) -> Option<&str> {
+    let are_letters = |flag: &str| {
+        (1..=3).contains(&flag.len()) && flag.bytes().all(|byte| byte.is_ascii_alphabetic())
+    };
+    let bracketed = || {
+        let (rest, flag) = cell.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?;
+        are_letters(flag).then_some(rest)
+    };
+    let spaced = || {
+        let (rest, flag) = cell.rsplit_once(' ')?;
+        let is_flag = flag.chars().all(|letter| "bcdefinprsuz".contains(letter)) && flag != "bn";
+        (are_letters(flag) && (is_flag || "ABEFPR".split("").contains(&flag))).then_some(rest)
+    };
+    let marked = Some(cell.trim_end_matches(['*', '†'])).filter(|rest| rest.len() < cell.len());
+    marked
+        .or_else(bracketed)
+        .or_else(spaced)
+        .or(cell.strip_suffix(['p', 'r']).filter(|rest| rest.ends_with(char::is_numeric)))
+        .map(str::trim_end)
+}
+
 /// The usual marks, and a spreadsheet's errors such as `#N/A` and `#DIV/0!`.
 pub fn is_missing(cell: &str) -> bool {
     let is_error = || {
         cell.strip_prefix('#')
             .is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_uppercase()))
     };
+    let is_mark = |cell: &str| {
+        cell.bytes().all(|byte| b".-*".contains(&byte))
+            || MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+    };
     !cell.ends_with(|letter: char| letter.is_ascii_digit())
-        && (is_error() || MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(cell)))
+        && (is_error() || is_mark(cell) || unflagged(cell).is_some_and(is_mark))
 }
 
 /// With either decimal mark.
@@ -85,6 +105,7 @@ pub fn parse(cell: &str, decimal: Decimal) -> Option<(f64, &'static str)> {
     plain
         .map(|value| (value, ""))
         .or_else(|| dressed(&narrowed(cell), decimal))
+        .or_else(|| dressed(unflagged(cell)?, decimal))
         .filter(|(value, _)| value.is_finite())
 }
 

@@ -1,14 +1,15 @@
 //! Whole columns as numbers: the decimal mark, mistyped cells and sentinels.
 
-use super::Progress;
 use super::flags::Flag;
-use super::number::{is_missing, parse};
+use super::number::{is_missing, parse, unflagged};
 use super::table::Table;
+use super::{Progress, sentinels, ways_out};
 use crate::data::reading::Reading;
 use crate::data::source::{Decimal, FileChoices, Separator};
 use crate::refusal::{Refusal, Result};
 use crate::words::{counted, listed, quoted};
 use itertools::Itertools;
+use std::cell::OnceCell;
 use std::ops::Range;
 
 pub struct Numbers {
@@ -17,28 +18,71 @@ pub struct Numbers {
     pub unit: &'static str,
 }
 
-impl Numbers {
-    /// Cells that are neither numbers nor missing go into `bad`, as `(row, column)`.
+/// Reads one column, a stretch of rows at a time.
+struct ColumnReader<'a> {
+    table: &'a Table,
+    column: usize,
+    mark: Decimal,
+    words: Option<Flag>,
+    numbers: Numbers,
+    /// The rows that are neither numbers nor missing.
+    bad: Vec<usize>,
+    flagged: Vec<usize>,
+    counts_billions: OnceCell<bool>,
+}
+
+impl ColumnReader<'_> {
     #[inline(never)]
-    fn extend(
-        &mut self,
-        table: &Table,
-        rows: Range<usize>,
-        column: usize,
-        mark: Decimal,
-        bad: &mut Vec<(usize, usize)>,
-    ) {
+    fn read(&mut self, rows: Range<usize>) {
         for row in rows {
-            let cell = table.cell(row, column);
-            let (value, unit) =
-                if cell.is_empty() { None } else { parse(cell, mark) }.unwrap_or((f64::NAN, ""));
+            let cell = self.table.cell(row, self.column);
+            let mark =
+                if self.table.is_stored(row, self.column) { Decimal::Point } else { self.mark };
+            let number = match &self.words {
+                Some(words) => Some((words.value(cell), "")),
+                None if cell.is_empty() => None,
+                None if cell.ends_with(|last: char| last.is_ascii_digit()) => parse(cell, mark),
+                None => self.with_suffix(row, cell),
+            };
+            let (value, unit) = number.unwrap_or((f64::NAN, ""));
             if value.is_nan() && !is_missing(cell) {
-                bad.push((row, column));
+                self.bad.push(row);
             }
-            self.values.push(value);
+            self.numbers.values.push(value);
             if !unit.is_empty() {
-                self.unit = unit;
+                self.numbers.unit = unit;
             }
+        }
+    }
+
+    /// A `B` is billions beside millions or more billions, and a flag beside plain numbers.
+    #[inline(never)]
+    fn with_suffix(&mut self, row: usize, cell: &str) -> Option<(f64, &'static str)> {
+        let counts_billions = || {
+            let cells = self.table.column(self.column).filter(|cell| !is_missing(cell));
+            cells.clone().any(|cell| cell.ends_with(['K', 'M', 'T']))
+                || cells.clone().all(|cell| cell.ends_with('B') || cell == "0")
+        };
+        let figure = unflagged(cell).filter(|_| {
+            !(cell.ends_with('B') && *self.counts_billions.get_or_init(counts_billions))
+        });
+        let number = parse(figure.unwrap_or(cell), self.mark);
+        self.flagged.extend(figure.and(number).map(|_| row));
+        number
+    }
+
+    /// A workbook holds 3.29% as 0.0329, and a typed `3.29%` beside it would be 3.29.
+    fn check_percentages(&self) -> Result<()> {
+        let (table, column) = (self.table, self.column);
+        let mixes =
+            self.numbers.unit == "%" && (0..table.len()).any(|row| table.is_stored(row, column));
+        match mixes.then(|| table.column(column).position(|cell| cell.contains('%'))).flatten() {
+            Some(row) => Err(Refusal::new(format!(
+                "{} is text among numbers, so it could be read a hundred times too large. Enter \
+                 it again as a number.",
+                table.place(row, column)
+            ))),
+            None => Ok(()),
         }
     }
 }
@@ -54,39 +98,55 @@ pub fn read(
     progress: Progress,
 ) -> Result<Vec<Numbers>> {
     let marks = decimal_marks(table, columns, choices, reading)?;
-    let mut all = columns
-        .iter()
-        .map(|_| Numbers { values: Vec::with_capacity(table.len()), unit: "" })
-        .collect_vec();
-    let flags = columns.iter().map(|&column| Flag::of(table, column)).collect_vec();
-    for (flag, &column) in flags.iter().zip(columns) {
-        flag.iter().for_each(|flag| reading.note(flag.describe(&table.names[column])));
-    }
-    let mut skipped = Vec::new();
+    let reader = |(&column, mark)| ColumnReader {
+        table,
+        column,
+        mark,
+        words: Flag::of(table, column),
+        numbers: Numbers { values: Vec::with_capacity(table.len()), unit: "" },
+        bad: Vec::new(),
+        flagged: Vec::new(),
+        counts_billions: OnceCell::new(),
+    };
+    let mut readers = columns.iter().zip(marks).map(reader).collect_vec();
     for start in (0..table.len()).step_by(ROWS_AT_ONCE) {
-        let rows = start..table.len().min(start + ROWS_AT_ONCE);
-        let mut bad = Vec::new();
-        for (numbers, &column, &mark, flag) in itertools::izip!(&mut all, columns, &marks, &flags) {
-            match flag {
-                Some(flag) => numbers
-                    .values
-                    .extend(rows.clone().map(|row| flag.value(table.cell(row, column)))),
-                None => numbers.extend(table, rows.clone(), column, mark, &mut bad),
-            }
-        }
-        bad.sort_unstable();
-        if let Some(&(row, column)) = bad.first().filter(|_| !choices.skip_bad_cells) {
-            let message = format!(
-                "{} is not a number. Correct it, or treat such cells as missing.",
-                table.place(row, column)
-            );
-            return Err(Refusal::new(message).or_fix("Treat as missing", "/skip_bad_cells", true));
-        }
-        skipped.extend(bad.iter().map(|&(row, _)| table.line(row)));
+        readers
+            .iter_mut()
+            .for_each(|reader| reader.read(start..table.len().min(start + ROWS_AT_ONCE)));
         if start.is_multiple_of(1 << 16) {
             progress(start as f64 / table.len() as f64);
         }
     }
+    for reader in &readers {
+        reader.check_percentages()?;
+        reader
+            .words
+            .iter()
+            .for_each(|words| reading.note(words.describe(&table.names[reader.column])));
+    }
+    if let Some((row, column)) =
+        readers.iter().find_map(|own| Some((*own.flagged.first()?, own.column)))
+    {
+        let count = counted(readers.iter().map(|own| own.flagged.len()).sum(), "number");
+        reading.note(format!(
+            "Left off the flag after {count}, as in {}.",
+            quoted(table.cell(row, column))
+        ));
+    }
+    let first_bad =
+        readers.iter().filter_map(|own| Some((*own.bad.first()?, own))).min_by_key(|&(row, _)| row);
+    if let Some((row, own)) = first_bad.filter(|_| !choices.skip_bad_cells) {
+        let message = format!(
+            "{} is not a number. Correct it, or treat such cells as missing.",
+            table.place(row, own.column)
+        );
+        let kept = own.numbers.values.iter().filter(|value| !value.is_nan()).count();
+        let label = ways_out::keeping("Treat as missing", kept, kept + own.bad.len(), "value");
+        return Err(Refusal::new(message).or_fix(label, "/skip_bad_cells", true));
+    }
+    let skipped =
+        readers.iter().flat_map(|own| &own.bad).map(|&row| table.line(row)).sorted().collect_vec();
+    let mut all = readers.into_iter().map(|reader| reader.numbers).collect_vec();
     if !skipped.is_empty() {
         let text = format!(
             "Treated {} as missing, on line {}.",
@@ -96,7 +156,7 @@ pub fn read(
         reading.note_with_undo(text, "Stop at them", "/skip_bad_cells", ());
     }
     if !choices.keep_sentinels {
-        blank_sentinels(&mut all, reading);
+        sentinels::blank(&mut all, reading);
     }
     Ok(all)
 }
@@ -114,7 +174,9 @@ impl Evidence {
     fn of(table: &Table, column: usize) -> Self {
         const ENOUGH: i64 = 50;
         let mut evidence = Self::default();
-        for row in (0..table.len()).filter(|&row| table.cell(row, column).contains(['.', ','])) {
+        for row in (0..table.len()).filter(|&row| {
+            table.cell(row, column).contains(['.', ',']) && !table.is_stored(row, column)
+        }) {
             match [Decimal::Point, Decimal::Comma].map(|mark| parse(table.cell(row, column), mark))
             {
                 [Some(_), None] => evidence.balance += 1,
@@ -189,60 +251,4 @@ fn decimal_marks(
         .iter()
         .map(|own| choices.decimal.or(favoured(own.balance)).unwrap_or(usual))
         .collect())
-}
-
-/// A row of nines is a mark for missing if some column has it far beyond all its other values.
-#[inline(never)]
-fn blank_sentinels(columns: &mut [Numbers], reading: &mut Reading) {
-    const SENTINELS: [f64; 13] = [
-        -999_999.0, -99_999.0, -9999.99, -9999.0, -999.99, -999.9, -999.0, -99.99, -99.9, -99.0,
-        9999.0, 99_999.0, 999_999.0,
-    ];
-    let is_sentinel = |value: f64| value.abs() >= 99.0 && SENTINELS.contains(&value);
-    let survey = |column: &Numbers| {
-        let mut found = Vec::new();
-        let mut low = 0.0_f64;
-        let mut high = 0.0_f64;
-        let values = column.values.as_slice();
-        for &value in if values.iter().any(|&value| is_sentinel(value)) { values } else { &[] } {
-            if !is_sentinel(value) {
-                (low, high) = (low.min(value), high.max(value));
-            } else if !found.contains(&value) {
-                found.push(value);
-            }
-        }
-        // How near the other values come, as a share of the sentinel.
-        found
-            .into_iter()
-            .map(|sentinel| (sentinel, if sentinel < 0.0 { low } else { high } / sentinel))
-            .collect_vec()
-    };
-    let surveys = columns.iter().map(survey).collect_vec();
-    let stands_out = |sentinel: f64| {
-        let limit = if sentinel > 0.0 {
-            0.1
-        } else if sentinel == -99.99 {
-            0.9
-        } else {
-            0.5
-        };
-        surveys.iter().flatten().any(|&(found, nearness)| found == sentinel && nearness < limit)
-    };
-    for sentinel in SENTINELS.into_iter().filter(|&sentinel| stands_out(sentinel)) {
-        let is_extreme = |survey: &[(f64, f64)]| {
-            survey.iter().any(|&(found, nearness)| {
-                found == sentinel && nearness < if sentinel > 0.0 { 0.1 } else { 1.0 }
-            })
-        };
-        let marked = columns.iter_mut().zip(&surveys).filter(|(_, survey)| is_extreme(survey));
-        let cells =
-            marked.flat_map(|(column, _)| &mut column.values).filter(|value| **value == sentinel);
-        let count = cells.map(|value| *value = f64::NAN).count();
-        let text = format!(
-            "Read {} of {} as missing.",
-            counted(count, "value"),
-            quoted(&sentinel.to_string())
-        );
-        reading.note_with_undo(text, "Keep them as numbers", "/keep_sentinels", true);
-    }
 }

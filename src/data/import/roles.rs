@@ -1,9 +1,8 @@
 //! What each column is for.
 
-use super::hints::{self, Part};
 use super::number::is_number;
 use super::table::Table;
-use super::{date, dates, keys, label_ends};
+use super::{date, dates, dating, hints, keys, label_ends, vintages};
 use crate::data::reading::{ColumnReading, Reading};
 use crate::data::source::{FileChoices, Role};
 use crate::refusal::{Refusal, Result};
@@ -65,30 +64,14 @@ pub fn assign(table: &Table, choices: &FileChoices, reading: &mut Reading) -> Re
     let contents = (0..table.names.len()).map(|column| content(&table.sample(column))).collect();
     let mut casting = Casting { table, contents, roles: vec![None; table.names.len()] };
     let chosen = cast_chosen(&mut casting, choices);
-    if casting.with(Role::Date).is_empty() && choices.date.is_none() {
-        let date = likeliest_date(&casting);
-        casting.cast(date, Role::Date);
-    }
-    cast_date_parts(&mut casting);
+    dating::cast(&mut casting, choices, reading);
     label_ends::cast(&mut casting, choices);
-    if choices.vintage.is_none() && casting.with(Role::Vintage).is_empty() {
-        let vintage = casting.free(|column, name, content| {
-            hints::is_vintage(name)
-                && !hints::is_vintage_end(name)
-                && holds_dates(table, column, content)
-        });
-        casting.cast(vintage.first().copied(), Role::Vintage);
-    }
-    if !casting.with(Role::Vintage).is_empty() {
-        let ends = casting
-            .free(|_, name, content| hints::is_vintage_end(name) && content != Content::Text);
-        casting.cast(ends.first().copied(), Role::VintageEnd);
-    }
+    vintages::cast(&mut casting, choices);
     let row_numbers = casting.free(|column, name, _| {
         column == 0
             && table.names.len() > 1
             && hints::is_row_number(name)
-            && counts_rows(table, column)
+            && table.counts_rows(column)
     });
     casting.cast(row_numbers, Role::Ignored);
     keys::cast(&mut casting, choices);
@@ -96,7 +79,7 @@ pub fn assign(table: &Table, choices: &FileChoices, reading: &mut Reading) -> Re
     let repeats_date = |column, name: &str| {
         dated
             && hints::is_date(name)
-            && (hints::date_part(name).is_some()
+            && (hints::date_unit(name).is_some()
                 || dates::code_of(&table.sample(column), true).is_some())
     };
     let values = casting
@@ -174,100 +157,4 @@ fn cast_chosen(casting: &mut Casting, choices: &FileChoices) -> Result<()> {
         casting.cast([found.ok_or_else(lacks)?], role);
     }
     Ok(())
-}
-
-fn holds_dates(table: &Table, column: usize, content: Content) -> bool {
-    content == Content::Dates
-        || (content == Content::Numbers && dates::code_of(&table.sample(column), true).is_some())
-}
-
-fn counts_rows(table: &Table, column: usize) -> bool {
-    let numbers: Option<Vec<i64>> = table.column(column).map(|cell| cell.parse().ok()).collect();
-    // Rows that were filtered or sorted keep their old numbers.
-    numbers.is_some_and(|numbers| {
-        numbers.iter().all_unique()
-            && numbers
-                .iter()
-                .minmax()
-                .into_option()
-                .is_some_and(|(low, high)| *low >= 0 && *high < 3 * numbers.len() as i64)
-    })
-}
-
-fn likeliest_date(casting: &Casting) -> Option<usize> {
-    let table = casting.table;
-    let whole_numbers = |column| {
-        table.sample(column).iter().all(|cell| cell.trim_end_matches(".0").parse::<i32>().is_ok())
-    };
-    let rank = |column: usize| {
-        let name = table.names[column].as_str();
-        let content = casting.contents[column];
-        let named = hints::is_date(name);
-        let is_leading = (0..column).all(|earlier| {
-            casting.contents[earlier] != Content::Numbers || (earlier == 0 && counts_rows(table, 0))
-        });
-        Some(match content {
-            Content::Dates if hints::is_vintage(name) => 4,
-            Content::Dates => usize::from(!named),
-            Content::Numbers if named && holds_dates(table, column, content) => 2,
-            Content::Numbers
-                if is_leading
-                    && table.names.len() > 1
-                    && dates::code_of(&table.sample(column), false).is_some() =>
-            {
-                3
-            }
-            Content::Numbers if named && whole_numbers(column) => 5,
-            // Unreadable dates are refused. Taking the rows as they come could run time backwards.
-            Content::Text if named => 6,
-            _ => return None,
-        })
-    };
-    // Of `2021-03` and `2021-03-31`, the fuller is the date.
-    let precision = |column| {
-        table
-            .sample(column)
-            .first()
-            .and_then(|cell| date::parse(cell))
-            .map(|written| written.precision)
-    };
-    let ranked = casting
-        .free(|_, _, _| true)
-        .into_iter()
-        .filter_map(|column| Some((rank(column)?, precision(column), column)));
-    ranked.min().map(|(_, _, column)| column)
-}
-
-fn cast_date_parts(casting: &mut Casting) {
-    let (table, Some(&date)) = (casting.table, casting.with(Role::Date).first()) else { return };
-    let sample = table.sample(date);
-    let part = |wanted| {
-        casting
-            .free(|_, name, content| {
-                content != Content::Empty && hints::date_part(name) == Some(wanted)
-            })
-            .first()
-            .copied()
-    };
-    let mut parts = Vec::new();
-    if dates::code_of(&sample, true) == Some(super::date_code::Code::Year) {
-        // The Bureau of Labor Statistics calls its `M01` a period.
-        let labelled = || {
-            casting.free(|column, _, content| {
-                content == Content::Text
-                    && table
-                        .sample(column)
-                        .iter()
-                        .all(|cell| date::parse(&format!("2000 {cell}")).is_some())
-            })
-        };
-        parts.extend(
-            part(Part::Month).or(part(Part::Quarter)).or_else(|| labelled().first().copied()),
-        );
-        parts.extend(part(Part::Day).filter(|_| part(Part::Month).is_some()));
-    }
-    if !sample.iter().any(|cell| cell.contains(':')) {
-        parts.extend(casting.free(|_, _, content| content == Content::Times).first());
-    }
-    casting.cast(parts, Role::DatePart);
 }

@@ -3,7 +3,7 @@
 use super::body::Outline;
 use super::grid::Grid;
 use super::number::{is_missing, is_number};
-use super::{header, hints, melt};
+use super::{header, hints};
 use crate::data::reading::Reading;
 use crate::data::source::{FileChoices, Separator};
 use crate::refusal::{Refusal, Result};
@@ -19,22 +19,27 @@ pub struct Table {
 }
 
 impl Table {
-    #[inline(never)]
-    pub fn find(grid: Grid, choices: &FileChoices, reading: &mut Reading) -> Result<Self> {
-        let named = choices.header.filter(|&line| line > 0).map(|line| {
-            let message = || {
+    /// The row that the user named as the header.
+    pub fn chosen_header(grid: &Grid, choices: &FileChoices) -> Result<Option<usize>> {
+        let row_on = |line| {
+            grid.rows_on(line..=line).next().ok_or_else(|| {
                 Refusal::new(format!(
                     "Line {line} is empty or past the end, so it cannot hold the column names."
                 ))
                 .or_fix("Find them", "", ())
                 .at("/header")
-            };
-            (0..grid.len()).find(|&row| grid.line(row) == line).ok_or_else(message)
-        });
-        let named = named.transpose()?;
-        if let Some(table) = melt::period_columns(&grid, named, reading)? {
-            return Ok(table);
-        }
+            })
+        };
+        choices.header.filter(|&line| line > 0).map(row_on).transpose()
+    }
+
+    #[inline(never)]
+    pub fn find(
+        grid: Grid,
+        named: Option<usize>,
+        choices: &FileChoices,
+        reading: &mut Reading,
+    ) -> Result<Self> {
         let outline = Outline::of(&grid, named).ok_or_else(|| {
             Refusal::new(
                 "There are no rows of data: no line has a date or a number. Check that the \
@@ -94,6 +99,11 @@ impl Table {
         self.grid.cell(self.rows[row] as usize, column)
     }
 
+    #[inline(always)]
+    pub fn is_stored(&self, row: usize, column: usize) -> bool {
+        self.grid.is_stored(self.rows[row] as usize, column)
+    }
+
     pub fn column(&self, column: usize) -> impl DoubleEndedIterator<Item = &str> + Clone {
         (0..self.len()).map(move |row| self.cell(row, column))
     }
@@ -101,6 +111,16 @@ impl Table {
     /// The first few cells that hold something.
     pub fn sample(&self, column: usize) -> Vec<&str> {
         self.column(column).filter(|cell| !is_missing(cell)).take(300).collect()
+    }
+
+    /// Whether the column only numbers the rows. Those that were filtered or sorted keep their old
+    /// numbers.
+    pub fn counts_rows(&self, column: usize) -> bool {
+        let numbers: Option<Vec<usize>> =
+            self.column(column).map(|cell| cell.parse().ok()).collect();
+        numbers.is_some_and(|numbers| {
+            numbers.iter().all(|&number| number < 3 * self.len()) && numbers.iter().all_unique()
+        })
     }
 
     /// A cell and where it is, to start a sentence with.

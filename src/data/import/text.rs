@@ -49,7 +49,8 @@ fn decoded(mut bytes: Vec<u8>) -> String {
     let end = bytes.len().min(start + 1_000_000);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[start..end], end == bytes.len());
-    match detector.guess(None, Utf8Detection::Allow).decode(&bytes).0 {
+    // Where the letters leave it open, as a lone £ does, the hint makes it Western European.
+    match detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(&bytes).0 {
         Cow::Owned(text) => text,
         // The bytes are the text already, but for any byte-order mark, and need no copy.
         Cow::Borrowed(text) => {

@@ -1,22 +1,16 @@
-//! One sheet of a workbook to a grid.
+//! Which sheet of a workbook holds the data.
 
-use super::Progress;
-use super::body::Outline;
 use super::grid::Grid;
-use crate::data::reading::{Reading, check_shape};
-use crate::data::source::FileChoices;
+use super::groups::Groups;
+use super::sheet::{Sheet, unreadable};
+use super::{Progress, reshape, roles};
+use crate::data::reading::Reading;
+use crate::data::source::{FileChoices, Role};
 use crate::refusal::{Refusal, Result};
-use crate::words::{listed, quoted};
-use calamine::{Data, Reader, Sheets};
+use crate::words::{listed, mentions, quoted};
+use calamine::{Reader, SheetVisible};
+use itertools::Itertools;
 use std::io::Cursor;
-
-type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
-
-fn unreadable(error: impl std::fmt::Display) -> Refusal {
-    Refusal::new(format!(
-        "This workbook cannot be read ({error}). Remove any password, or save the sheet as CSV."
-    ))
-}
 
 pub fn grid(
     bytes: &[u8],
@@ -28,7 +22,8 @@ pub fn grid(
         calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
     let names = workbook.sheet_names();
     reading.sheets.all.clone_from(&names);
-    if let Some(wanted) = &choices.sheet {
+    if let Some(wanted) = choices.sheet.as_ref().filter(|&name| name != FileChoices::LONGEST_SHEET)
+    {
         if !names.contains(wanted) {
             return Err(Refusal::new(format!(
                 "The workbook has no sheet {}. It has: {}.",
@@ -38,90 +33,63 @@ pub fn grid(
             .at("/sheet"));
         }
         reading.sheets.chosen.clone_from(wanted);
-        return sheet(&mut workbook, wanted, progress);
+        return Sheet::read(&mut workbook, wanted, progress)?.finish(choices, reading);
     }
-    // Notes often come first, so take the first sheet with a long table, or else the one with the
-    // longest.
-    const LONG: usize = 12;
-    let mut best = (0, Grid::new(None));
-    for name in &names {
-        let grid = sheet(&mut workbook, name, progress)?;
-        let size = Outline::of(&grid, None).map_or(0, |outline| outline.sampled_numbers);
-        if size > best.0 || reading.sheets.chosen.is_empty() {
-            (best, reading.sheets.chosen) = ((size, grid), name.clone());
+    let sheets = workbook.sheets_metadata().iter();
+    let shown = sheets.max_set_by_key(|sheet| sheet.visible == SheetVisible::Visible);
+    let shown = shown.into_iter().map(|sheet| sheet.name.clone()).collect_vec();
+    let mut best: Option<(Merit, Result<Sheet>)> = None;
+    for name in &shown {
+        let sheet = Sheet::read(&mut workbook, name, progress);
+        let compared = sheet.as_ref().ok().filter(|_| shown.len() > 1);
+        let merit = compared.and_then(|sheet| Merit::of(name, &sheet.grid)).unwrap_or_default();
+        if best.as_ref().is_none_or(|best| merit > best.0) {
+            reading.sheets.chosen.clone_from(name);
+            best = Some((merit, sheet));
         }
-        if size >= LONG {
+        if merit.is_dated && choices.sheet.is_none() {
             break;
         }
     }
     if names.len() > 1 {
-        reading.note(format!(
-            "The workbook has {} sheets. Read {}.",
-            names.len(),
-            quoted(&reading.sheets.chosen)
-        ));
+        let chosen = quoted(&reading.sheets.chosen);
+        reading.note(format!("The workbook has {} sheets. Read {chosen}.", names.len()));
     }
-    Ok(best.1)
+    best.ok_or_else(|| unreadable("it has no sheet"))?.1?.finish(choices, reading)
 }
 
-fn sheet(workbook: &mut Workbook, name: &str, progress: Progress) -> Result<Grid> {
-    let mut rows = Rows { grid: Grid::new(None), line: 0, cells: Vec::new() };
-    // Cell by cell where that is possible: a whole range would fill the gap up to one stray
-    // far-away cell.
-    if let Sheets::Xlsx(xlsx) = workbook {
-        let Ok(mut cells) = xlsx.worksheet_cells_reader(name) else { return Ok(rows.grid) };
-        let height = f64::from(cells.dimensions().end.0) + 1.0;
-        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
-            let (row, column) = cell.get_position();
-            if column == 0 && row.is_multiple_of(1 << 12) {
-                progress((f64::from(row) / height).min(1.0));
-            }
-            rows.put(row as usize, column as usize, &cell.get_value().clone().into())?;
-        }
-    } else {
-        let range = workbook.worksheet_range(name).map_err(unreadable)?;
-        let (top, left) = range.start().unwrap_or_default();
-        range.used_cells().try_for_each(|(row, column, value)| {
-            rows.put(top as usize + row, left as usize + column, value)
-        })?;
-    }
-    rows.finish_row()?;
-    Ok(rows.grid)
+/// What speaks for a sheet, the weightiest first.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+struct Merit {
+    is_dated: bool,
+    is_no_chart: bool,
+    periods: usize,
 }
 
-struct Rows {
-    grid: Grid,
-    line: usize,
-    cells: Vec<String>,
-}
-
-impl Rows {
-    fn put(&mut self, row: usize, column: usize, value: &Data) -> Result<()> {
-        if row + 1 != self.line {
-            self.finish_row()?;
-            self.line = row + 1;
-        }
-        let text = spelled(value);
-        if !text.is_empty() {
-            check_shape(0, column + 1, 0)?;
-            self.cells.resize(self.cells.len().max(column + 1), String::new());
-            self.cells[column] = text;
-        }
-        Ok(())
-    }
-
-    fn finish_row(&mut self) -> Result<()> {
-        self.grid.push(self.line, std::mem::take(&mut self.cells).iter().map(String::as_str))
-    }
-}
-
-fn spelled(value: &Data) -> String {
-    let Data::DateTime(moment) = value else { return value.to_string() };
-    let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
-    let time = format!("{hour:02}:{minute:02}:{second:02}.{milli:03}");
-    if moment.as_f64().abs() < 1.0 {
-        time
-    } else {
-        format!("{year:04}-{month:02}-{day:02} {time}").replace(" 00:00:00.000", "")
+impl Merit {
+    /// `None` without a table of numbers.
+    fn of(name: &str, grid: &Grid) -> Option<Self> {
+        const FEWEST_DATES: usize = 6;
+        let (choices, mut reading) = (FileChoices::default(), Reading::default());
+        let table = reshape::table(grid.clone(), &choices, &mut reading).ok()?;
+        let roles = roles::assign(&table, &choices, &mut reading).ok()?;
+        let dating = roles
+            .iter()
+            .positions(|role| matches!(role, Role::Date | Role::DatePart))
+            .collect_vec();
+        let periods =
+            if dating.is_empty() { table.len() } else { Groups::by(&table, &dating).count };
+        // An index gives the dates on which each series starts, and those come in no order.
+        let is_ordered = || {
+            let dates = super::dates::where_readable(&table, dating[0], &[], &choices);
+            let dates = dates.into_iter().flatten().dedup().collect_vec();
+            let rises = dates.iter().tuple_windows().filter(|(a, b)| a < b).count();
+            rises.max(dates.len().saturating_sub(rises)) * 4 >= dates.len() * 3
+        };
+        Some(Self {
+            is_dated: !dating.is_empty() && periods >= FEWEST_DATES && is_ordered(),
+            is_no_chart: !mentions(name, "chart charts figure fig graph plot"),
+            periods,
+        })
     }
 }

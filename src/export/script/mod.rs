@@ -1,5 +1,5 @@
 //! A run as a Python or R script with its data. Each language has one template, which refuses what
-//! it cannot match.
+//! has no counterpart there.
 
 #[cfg(feature = "import")]
 mod render;

@@ -1,7 +1,7 @@
-use crate::words::sets_direction;
 use super::Language;
 use crate::export::ScriptInput;
 use crate::refusal::{Refusal, Result};
+use crate::words::sets_direction;
 use minijinja::{Environment, Error, ErrorKind};
 use serde_json::Value;
 use std::io::{Cursor, Write};

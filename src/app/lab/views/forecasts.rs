@@ -10,7 +10,7 @@ use crate::experiment::compose;
 use crate::format;
 use crate::sample::{self, Form};
 use crate::split::Splitter;
-use crate::words::{counted, grouped};
+use crate::words::{counted, grouped, isolated};
 use crate::worker::tasks::Today;
 use leptos::prelude::*;
 
@@ -188,7 +188,7 @@ pub fn TodaysForecast() -> impl IntoView {
                     |(select, choice)| compose::names(&select.models).swap_remove(choice.chosen),
                 );
                 let model = winner.map_or("The same model".into(), |name| {
-                    format!("Today's choice is “{name}”. That model")
+                    format!("Today's choice is “{}”. That model", isolated(&name))
                 });
                 format!(
                     "{model}, fitted on {window}, forecasts {}. The outcome is still open.",

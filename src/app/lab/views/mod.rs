@@ -92,7 +92,7 @@ fn RunInFocus() -> impl IntoView {
     let about = memo(move || {
         lab.shown().map(|shown| {
             (
-                (shown.outcome.runs.len() > 1).then(|| format!("Run {} ", shown.run().name)),
+                (shown.outcome.runs.len() > 1).then(|| format!("Run {} ", shown.run().label())),
                 shown.result().plan.marks.clone(),
             )
         })

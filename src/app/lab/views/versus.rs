@@ -46,7 +46,7 @@ fn verdict(metric: Metric, paired: &Paired) -> &'static str {
 
 fn table(shown: &Shown, others: &[(usize, Paired)]) -> TableRows {
     let row = |(other, paired): &(usize, Paired)| {
-        let name = &shown.outcome.experiment().runs[*other].name;
+        let name = shown.outcome.experiment().runs[*other].label();
         let result = &shown.outcome.runs[*other];
         let start = [
             format!("{name}\n{}{}", result.description, warnings(&result.plan.marks)),
@@ -108,7 +108,7 @@ pub fn Differences() -> impl IntoView {
 
 fn sentence(shown: &Shown, other: usize, paired: &Paired) -> String {
     let metric = shown.metric();
-    let name = &shown.outcome.experiment().runs[other].name;
+    let name = shown.outcome.experiment().runs[other].label();
     let marks = warnings(&shown.outcome.runs[other].plan.marks);
     let [own, theirs, gap, interval] = format::paired(metric, paired);
     if paired.shared_periods == 0 {

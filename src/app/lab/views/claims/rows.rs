@@ -163,7 +163,7 @@ pub fn runs(shown: &Shown, all: &[Evidence], beside: &[Comparison]) -> Plot {
             .and_then(|all| all.interval.get(metric))
             .filter(|_| wants(Comparison::Interval));
         let note = |what: &str, score: f64| {
-            let name = &shown.outcome.experiment().runs[run].name;
+            let name = shown.outcome.experiment().runs[run].label();
             [format!("{} of run {name}: {}", upper_first(what), format::score(metric, score))]
         };
         let ink = ink(&result.plan.marks);
@@ -326,7 +326,7 @@ pub fn worlds(shown: &Shown, tried: &Tried, beside: &[Comparison]) -> Plot {
                 "Over {} worlds, run {} typically claims {middle} (four in five: {low} to \
                  {high}), and the truth is {truth}. {judged}.",
                 worlds.len(),
-                shown.run().name
+                shown.run().label()
             );
         }
     }

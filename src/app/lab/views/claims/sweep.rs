@@ -143,7 +143,7 @@ pub fn plot(shown: &Shown, sweep: &Sweep, tried: &Tried) -> Plot {
             trials.chunk_by(|a, b| a.value == b.value).map(at_value).collect_vec()
         };
         let (line_ink, name) = if runs.len() > 1 {
-            (Ink::Series(run), format!("{} ", experiment.runs[run].name))
+            (Ink::Series(run), format!("{} ", experiment.runs[run].label()))
         } else {
             (Ink::Muted, String::new())
         };
@@ -202,7 +202,7 @@ pub fn plot(shown: &Shown, sweep: &Sweep, tried: &Tried) -> Plot {
     let whose = sweep
         .run()
         .filter(|_| experiment.runs.len() > 1)
-        .map(|run| format!(" of run {}", experiment.runs[run].name));
+        .map(|run| format!(" of run {}", experiment.runs[run].label()));
     let title = format!(
         "Claimed {}{}, by {}",
         lower_first(metric.label()),

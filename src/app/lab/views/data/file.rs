@@ -5,7 +5,7 @@ use super::{fix_button, frequency_choices};
 use crate::app::controls::{Select, choices_of};
 use crate::app::intake::Intake;
 use crate::data::reading::{Choice, ColumnReading, Reading};
-use crate::data::source::{Decimal, FileChoices, Role, Separator};
+use crate::data::source::{Decimal, FileChoices, Layout, Role, Separator};
 use crate::time::Frequency;
 use crate::words::{from_key, key_of, listed};
 use itertools::Itertools;
@@ -83,6 +83,20 @@ pub fn FileReading(
                 separators,
                 key_of(&separator),
                 |file, key| file.separator = from_key(key),
+            ))}
+        {select(
+            "Each series is",
+            pairs(&[("", "Worked out"), ("columns", "A column"), ("rows", "A row")]),
+            key_of(&choices.layout),
+            |file, key| file.lay_out(from_key(key)),
+        )}
+        {reading
+            .only_changes
+            .map(|only| select(
+                "A blank means",
+                pairs(&[("true", "Unchanged"), ("false", "Withdrawn")]),
+                only.to_string(),
+                |file, key| file.only_changes = key.parse().ok(),
             ))}
         {select(
             "Names on",
@@ -195,6 +209,14 @@ pub fn FileReading(
                             "Make the columns a panel"
                         },
                         |file| file.panel = !file.panel,
+                    ))}
+                {(choices.layout == Some(Layout::Rows))
+                    .then(|| action("Turn it back", |file| file.lay_out(None)))}
+                {reading
+                    .may_turn
+                    .then(|| action(
+                        "Turn it round: each row is a series",
+                        |file| file.lay_out(Some(Layout::Rows)),
                     ))}
                 {choices
                     .keep_sentinels

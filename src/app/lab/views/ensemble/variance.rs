@@ -19,7 +19,7 @@ fn plot(outcome: &Outcome, draws: usize, all: &[Option<Decomposition>]) -> Plot 
     {
         let y = -(run as f64);
         let mut start = 0.0;
-        let name = &outcome.experiment().runs[run].name;
+        let name = outcome.experiment().runs[run].label();
         for (ink, part, size) in [
             (Ink::Muted, "Noise", parts.noise),
             (Ink::Series(2), "Bias²", parts.bias),

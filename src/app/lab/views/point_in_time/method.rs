@@ -12,7 +12,7 @@ use crate::course::View;
 use crate::format::{self, lower_first};
 use crate::inspect::Track;
 use crate::score::deflated::Search;
-use crate::words::counted;
+use crate::words::{counted, isolated};
 use crate::worker::tasks::TrackCandidate;
 use futures::future::try_join_all;
 use itertools::Itertools;
@@ -46,9 +46,10 @@ fn verdict(shown: &Shown, split: usize) -> Option<String> {
     let tested = format::score(metric, shown.scores_of(split).get(metric));
     Some(match choice.scores[choice.chosen] {
         Some(score) => format!(
-            "In {date} the best {} was {}, by “{name}”. Refitted, it scored {tested} on its test.",
+            "In {date} the best {} was {}, by “{}”. Refitted, it scored {tested} on its test.",
             lower_first(metric.label()),
-            format::score(metric, score)
+            format::score(metric, score),
+            isolated(name)
         ),
         None => {
             format!(

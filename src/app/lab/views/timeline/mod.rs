@@ -190,7 +190,7 @@ pub fn Timeline() -> impl IntoView {
                         scene
                             .get()
                             .filter(|scene| scene.experiment.runs.len() > 1)
-                            .map(|scene| format!(" in run {}", scene.run.name))
+                            .map(|scene| format!(" in run {}", scene.run.label()))
                     }}
                 </h2>
                 <div class="legend">
