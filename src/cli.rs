@@ -281,7 +281,7 @@ fn read(path: &Path, as_of: Option<&str>, notices: &mut Vec<String>) -> Result<V
     let as_of = as_of.map(moment).transpose()?;
     let mut reading = Reading { file: path.to_string_lossy().into(), ..Reading::default() };
     let history = bytes_of(path)
-        .and_then(|bytes| import::read(bytes, &FileChoices::default(), &mut reading, &|_| ()));
+        .and_then(|bytes| import::read(bytes, &FileChoices::named(reading.file.clone()), &mut reading, &|_| ()));
     notices.extend(notices_of(&reading));
     Ok(values_csv(&history.map_err(|refusal| import::about(&reading, refusal).at("/data"))?, as_of))
 }

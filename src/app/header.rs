@@ -65,6 +65,7 @@ pub fn CopyLink(
     let field = NodeRef::<leptos::html::Textarea>::new();
     Effect::new(move || {
         if let Some(field) = field.get().filter(|_| shown.get()) {
+            field.set_value(&link.get());
             let _ = field.focus();
             field.select();
         }
@@ -110,7 +111,7 @@ pub fn CopyLink(
                     readonly
                     rows="4"
                     aria-label="Link"
-                    prop:value=link
+                   
                 ></textarea>
                 <button on:click=move |_| shown.set(false)>"Close"</button>
             </div>

@@ -152,6 +152,7 @@ pub fn Handles(
                     )
                 }
                 on:pointerdown=grab
+                on:mousedown=press_without_selecting
                 on:pointermove=move |event| drag(event).unwrap_or(())
                 on:lostpointercapture=move |_| grip.set_value(None)
                 on:keydown=move |event| press(event).unwrap_or(())
@@ -167,4 +168,12 @@ pub fn Handles(
         ("test", "Test", 0.82),
     ]
     .map(handle)
+}
+
+/// Safari would select the text that a drag passes over.
+fn press_without_selecting(event: web_sys::MouseEvent) {
+    event.prevent_default();
+    if let Ok(Some(handle)) = event_target::<web_sys::Element>(&event).closest(".handle") {
+        let _ = wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(handle).focus();
+    }
 }
