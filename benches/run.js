@@ -29,7 +29,16 @@ async function timeInPage({ experiment, measure, quality }, workers, isWarm) {
 }
 
 function print(name, report, fastest) {
-  const quality = ["r2", "hit_ratio", "second_chosen", "interval", "rows"].filter((key) => key in report);
+  const quality = [
+    "r2",
+    "hit_ratio",
+    "second_chosen",
+    "interval",
+    "rows",
+    "spa_p",
+    "reality_check_p",
+    "overfitting_probability",
+  ].filter((key) => key in report);
   const figures = quality.map(
     (key) =>
       `${key} ${[report[key]]

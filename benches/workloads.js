@@ -66,6 +66,10 @@ export const workloads = {
       return { interval: [+lower, +upper] };
     },
   },
+  audit: {
+    experiment: { version: 1, data: { file: "strategies.csv" }, audit: { returns: ["x*"], block: 14 } },
+    quality: async (table) => Object.fromEntries((await table("audit")).map(({ figure, value }) => [figure, +value])),
+  },
   import: {
     experiment: experiment("big.csv", 0, { kind: "holdout", test: 1 }, { kind: "mean" }),
     measure: "import",

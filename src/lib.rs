@@ -21,6 +21,7 @@
 //! | [`propose`] | An experiment that fits a file |
 //! | [`study`] | Many worlds, sweeps, the bootstrap, and bias and variance |
 //! | [`inspect`] | What the views ask about a run |
+//! | [`audit`] | Checking a backtest that was made elsewhere |
 //! | [`export`] | Result tables and scripts |
 //! | [`classroom`], [`course`] | Class links and homework; the lessons |
 //! | `cli`, `worker` | The replay command; the tasks that the page hands out |
@@ -34,6 +35,7 @@ pub mod setting;
 pub mod stats;
 pub mod words;
 
+pub mod audit;
 pub mod classroom;
 pub mod course;
 pub mod data;

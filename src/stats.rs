@@ -94,6 +94,41 @@ pub fn sharpe_ratio(mean: f64, variance: f64) -> f64 {
     mean / variance.sqrt()
 }
 
+/// What a Sharpe ratio and its error rest on. Skewness and kurtosis are plain moments.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub mean: f64,
+    /// The sample's.
+    pub sd: f64,
+    pub skewness: f64,
+    pub kurtosis: f64,
+}
+
+impl Shape {
+    #[inline(never)]
+    pub fn of(values: &[f64]) -> Self {
+        let count = values.len() as f64;
+        let mean = ndarray::aview1(values).sum() / count;
+        let mut sums = [0.0; 3];
+        for deviation in values.iter().map(|value| value - mean) {
+            let square = deviation * deviation;
+            sums = [sums[0] + square, sums[1] + square * deviation, sums[2] + square * square];
+        }
+        let [second, third, fourth] = sums.map(|sum| sum / count);
+        Self {
+            mean,
+            sd: (sums[0] / (count - 1.0)).sqrt(),
+            skewness: third / (second * second.sqrt()),
+            kurtosis: fourth / (second * second),
+        }
+    }
+
+    /// Of one period.
+    pub fn sharpe(self) -> f64 {
+        self.mean / self.sd
+    }
+}
+
 /// A weighted mean and the squared deviations from it. Merging never subtracts, so a constant has
 /// no spread at all and a huge value leaves no trace in sums that do not hold it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -77,6 +77,11 @@ pub fn mentions(name: &str, hints: &str) -> bool {
     words(name).iter().any(|word| hints.split(' ').any(|hint| hint == word))
 }
 
+/// Whether `pattern` is this `name`, or its start and a star.
+pub fn fits_pattern(name: &str, pattern: &str) -> bool {
+    pattern == name || pattern.strip_suffix('*').is_some_and(|start| name.starts_with(start))
+}
+
 /// The name that serde writes for a plain enum value.
 pub fn key_of(value: &impl serde::Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or_default().to_owned()

@@ -34,6 +34,14 @@ pub fn Header(title: String, #[prop(optional)] children: Option<Children>) -> im
                 <a href=route.lab aria-current=current(matches!(place, Place::Lab { .. }))>
                     "Lab"
                 </a>
+                <a
+                    href=route.check
+                    aria-label="Check a backtest"
+                    aria-current=current(place == Place::Check)
+                >
+                    "Check"
+                    <span class="rest">" a backtest"</span>
+                </a>
                 <a href="#/teaching" aria-current=current(place == Place::Teaching)>
                     "Teaching"
                 </a>
@@ -106,13 +114,7 @@ pub fn CopyLink(
                 <p>
                     "This browser does not let the page copy. The link is selected: press Ctrl+C or ⌘C."
                 </p>
-                <textarea
-                    node_ref=field
-                    readonly
-                    rows="4"
-                    aria-label="Link"
-                   
-                ></textarea>
+                <textarea node_ref=field readonly rows="4" aria-label="Link"></textarea>
                 <button on:click=move |_| shown.set(false)>"Close"</button>
             </div>
         </Show>

@@ -10,17 +10,22 @@
 //! | `result_view` | Showing a result as current, in progress, out of date or failed |
 //! | `presentation`, `charts`, `controls` | Parts that know nothing of the lab |
 //! | `state` | The address, the experiment and what is in focus |
+//! | `dropzone`, `file_reading` | The ways in for a file, and how it was read |
 //! | `intake` | From an opened file to an experiment |
 //! | `fields`, `header`, `notice`, `work_list` | Parts that several pages share |
 //! | `classroom` | Links for a class, homework and marking |
+//! | `audit` | Check a backtest: its steps and its findings |
 //! | `lab` | The steps on the left and the views on the right |
 //! | `lessons` | The front page, the course and the teaching guide |
 
+mod audit;
 mod charts;
 mod classroom;
 mod client;
 mod controls;
+mod dropzone;
 mod fields;
+mod file_reading;
 mod header;
 mod host;
 mod intake;
@@ -54,7 +59,7 @@ fn mount() {
     leptos::mount::mount_to_body(|| {
         host::gesture::listen();
         uploads::Library::provide();
-        lab::Dropped::provide();
+        dropzone::Dropped::provide();
         let route = Route::provide();
         let presentation = presentation::Presentation::provide();
         let page = move || {
@@ -70,12 +75,13 @@ fn mount() {
                 Place::Lessons => view! { <lessons::Contents /> }.into_any(),
                 Place::Lesson(slug) => view! { <lessons::Lesson slug /> }.into_any(),
                 Place::Teaching => view! { <lessons::Guide /> }.into_any(),
+                Place::Check => view! { <audit::CheckPage /> }.into_any(),
                 Place::Lab { .. } => view! { <lab::LabPage /> }.into_any(),
             }
         };
         view! {
             <notice::Notice />
-            <lab::Dropzone />
+            <dropzone::Dropzone />
             <div
                 class:presenting=presentation.on
                 style=move || format!("--scale:{}", presentation.scale.get())

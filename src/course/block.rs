@@ -25,6 +25,8 @@ pub struct Setup {
     #[serde(default)]
     pub set: Map<String, Value>,
     pub run: Option<String>,
+    /// A check of its runs, or of rules on its data.
+    pub audit: Option<crate::audit::Settings>,
     pub views: Vec<View>,
     /// What its chart of claims shows beside them.
     #[serde(default = "truth_and_luck")]

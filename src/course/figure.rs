@@ -28,6 +28,7 @@ pub enum Quantity {
     Worlds,
     Coverage(Scheme),
     Setting(String),
+    Audit(crate::audit::Figure),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -63,6 +64,7 @@ impl Quantity {
         Some(match *words {
             ["worlds"] => Self::Worlds,
             ["coverage", scheme] => Self::Coverage(from_key(scheme)?),
+            ["audit", figure] => Self::Audit(from_key(figure)?),
             ["setting", path] => Self::Setting(path.into()),
             [kind @ ("ahead" | "truly-ahead"), first, second, ref rest @ ..] => Self::Ahead {
                 runs: [first.into(), second.into()],
@@ -81,6 +83,7 @@ impl Quantity {
             self,
             Self::Score(Statistic::Truth | Statistic::TypicalTruth, ..)
                 | Self::Ahead { by_truth: true, .. }
+                | Self::Audit(crate::audit::Figure::TrueSharpe)
         )
     }
 }

@@ -30,8 +30,14 @@ pub enum View {
     Method,
     Hindsight,
     Nested,
+    // These four show an audit, which only a lesson can set beside an experiment.
+    Tries,
+    BestByLuck,
+    Halves,
+    Checks,
     // The rest are single charts or tables out of those above. See [`View::whole`].
     ScoreTable,
+    Paths,
     Slopes,
     MemberBlocks,
     MemberDraws,
@@ -71,12 +77,16 @@ impl View {
         })
     }
 
+    pub fn is_of_audit(self) -> bool {
+        matches!(self, Self::Tries | Self::BestByLuck | Self::Halves | Self::Checks)
+    }
+
     /// The view that it is a part of, or else itself.
     #[must_use]
     pub fn whole(self) -> Self {
         use View::*;
         match self {
-            ScoreTable => Scores,
+            ScoreTable | Paths => Scores,
             Slopes => Coefficients,
             MemberBlocks | MemberDraws => Resamples,
             Blocks | Histogram | Autocorrelation | Schemes => Bootstrap,
@@ -95,6 +105,7 @@ impl View {
             (Self::Votes | Self::Seen, _) => {
                 matches!(family, Family::Bagging(_) | Family::FoldEnsemble(_))
             }
+            (Self::Paths, _) => matches!(run.split, crate::split::Splitter::Combinatorial(_)),
             (Self::Weights, _) => {
                 matches!(family, Family::Stack(stack) if stack.combiner.is_none())
             }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// Stated limits on one file, after any unpacking.
 pub const MOST_BYTES: u64 = 250_000_000;
 pub const MOST_ROWS: usize = 2_500_000;
-pub const MOST_COLUMNS: usize = 5000;
+pub const MOST_COLUMNS: usize = 10_000;
 pub const MOST_CELLS: usize = 80_000_000;
 
 /// Filled in as far as the reading got, so that a refused file can still be put right.

@@ -140,7 +140,7 @@ fn settings_of(kind: &Kind, own: &Value) -> String {
     numbers.chain(menus).join(", ")
 }
 
-fn data_in_full(data: &Data) -> String {
+pub fn data_in_full(data: &Data) -> String {
     let mut parts = vec![source(data)];
     parts.extend(data.generate.as_ref().map(|world| settings_of(world.kind(), &json!(world))));
     for (_, choices) in data.files() {

@@ -177,7 +177,7 @@ pub(crate) fn check(experiment: &Value) -> Result<()> {
         .try_for_each(|placed| check_at(experiment, &placed.path, &placed.setting))
 }
 
-fn check_at(experiment: &Value, path: &str, setting: &Setting) -> Result<()> {
+pub(crate) fn check_at(experiment: &Value, path: &str, setting: &Setting) -> Result<()> {
     experiment
         .pointer(path)
         .into_iter()

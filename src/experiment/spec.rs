@@ -73,6 +73,11 @@ impl Experiment {
 
     /// Holds each setting to its own limits, but does not yet check that they fit together.
     pub(super) fn read(value: Value) -> Result<Self> {
+        Self::read_as(value)
+    }
+
+    /// The same for any document that is laid out like an experiment.
+    pub(crate) fn read_as<T: serde::de::DeserializeOwned>(value: Value) -> Result<T> {
         if value["version"] != Self::VERSION {
             return Err(Refusal::new(match &value["version"] {
                 Value::Null => format!(
@@ -90,12 +95,15 @@ impl Experiment {
         serde_json::from_value(value.clone()).map_err(|error| settings::unreadable(&value, &error))
     }
 
-    pub(super) fn check(&self) -> Result<()> {
-        self.data.check().map_err(|refusal| refusal.at("/data"))?;
-        self.data
-            .generate
+    pub(crate) fn check_data(data: &Data) -> Result<()> {
+        data.check().map_err(|refusal| refusal.at("/data"))?;
+        data.generate
             .iter()
-            .try_for_each(|world| world.check().map_err(|refusal| refusal.at("/data/generate")))?;
+            .try_for_each(|world| world.check().map_err(|refusal| refusal.at("/data/generate")))
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        Self::check_data(&self.data)?;
         if !(1..=Self::MOST_RUNS).contains(&self.runs.len()) {
             let message = format!(
                 "The experiment has {} runs. It needs from 1 to {}.",

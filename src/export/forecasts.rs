@@ -1,11 +1,12 @@
 //! The tables of a run's forecasts and what they score.
 
-use super::sheet::row;
+use super::sheet::{Row, Sheet, row};
 use super::source::{RunRows, Source};
 use crate::refusal::Result;
-use crate::run::OpenForecasts;
+use crate::run::{OpenForecasts, Scorecard};
 use crate::sample::Forecasts;
-use crate::score::{DateSums, Forecaster, Metric, Paired};
+use crate::score::accuracy::Comparison;
+use crate::score::{DateSums, Forecaster, Metric, Paired, Scores, Uncertainty};
 use crate::stats::ends;
 use crate::words::key_of;
 use crate::{inspect, judge};
@@ -51,10 +52,19 @@ pub fn scores(run: &Source, rows: &mut RunRows<ScoreRow>) -> Result<()> {
     let card = run.session().scorecard(&tested.claimed);
     let uncertainty = run.backtest.uncertainty(&tested.claimed);
     let truth = DateSums::new(&tested.fresh, run.session().scoring()).scores();
-    for metric in Metric::ALL {
+    score_rows(&card, &uncertainty, &truth).for_each(|row| rows.push(row));
+    Ok(())
+}
+
+pub fn score_rows(
+    card: &Scorecard,
+    uncertainty: &Uncertainty,
+    truth: &Scores,
+) -> impl Iterator<Item = ScoreRow> {
+    Metric::ALL.into_iter().map(|metric| {
         let (lower, upper) = ends(uncertainty.interval.get(metric));
         let (luck_lower, luck_upper) = ends(uncertainty.luck.get(metric));
-        rows.push(ScoreRow {
+        ScoreRow {
             metric,
             value: card.model.get(metric),
             lower,
@@ -64,9 +74,40 @@ pub fn scores(run: &Source, rows: &mut RunRows<ScoreRow>) -> Result<()> {
             training_mean: card.training_mean.get(metric),
             always_long: card.always_long.get(metric),
             truth: truth.get(metric),
+        }
+    })
+}
+
+row! {
+    struct TestRow<'a> {
+        run: &'a str,
+        against: &'a str,
+        test: String,
+        statistic: Option<f64>,
+        p_value: Option<f64>,
+        marks: String,
+    }
+}
+
+/// `marks` gives those of a run, by its name.
+pub fn tests<'a>(all: &[Comparison], marks: impl Fn(&str) -> &'a str) -> Sheet {
+    let mut sheet = Sheet::new(TestRow::COLUMNS);
+    for Comparison { run, against, test, statistic, p_value } in all {
+        let marks = [run, against]
+            .into_iter()
+            .flat_map(|name| marks(name).split_whitespace())
+            .unique()
+            .join(" ");
+        sheet.push(&TestRow {
+            run,
+            against,
+            test: key_of(test),
+            statistic: *statistic,
+            p_value: *p_value,
+            marks,
         });
     }
-    Ok(())
+    sheet
 }
 
 row! {

@@ -4,7 +4,7 @@ use super::sheet::Sheet;
 use super::source::{Source, by_run};
 use super::{ensembles, fits, forecasts, selection, studies};
 use crate::experiment::{Experiment, Family, Run, Study};
-use crate::refusal::Result;
+use crate::refusal::{Refusal, Result};
 use crate::run::{Session, Tested};
 use crate::split::Splitter;
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,11 @@ pub enum Table {
     Bootstrap,
     Draws,
     BiasVariance,
+    Tests,
+    // The rest belong to audits.
+    Audit,
+    Strategies,
+    Checks,
 }
 
 impl Table {
@@ -77,6 +82,7 @@ impl Table {
             Self::Fits,
             Self::Residuals,
             Self::Trade,
+            Self::Tests,
         ];
         always
             .into_iter()
@@ -105,11 +111,22 @@ pub fn table(session: &Session, table: Table, known: &[Tested]) -> Result<Vec<u8
         Table::ValidationCoefficients => by_run(runs, selection::validation_coefficients),
         Table::Snapshots => by_run(runs, selection::snapshots),
         Table::Paths => by_run(runs, forecasts::paths),
-        Table::Comparisons => {
+        Table::Comparisons | Table::Tests => {
             let tested = runs.iter().map(|run| run.tested(false)).collect::<Result<Vec<_>>>()?;
             let claimed: Vec<_> = tested.iter().map(|tested| &tested.claimed).collect();
-            by_run(runs, |run, rows| forecasts::comparisons(run, runs, &claimed, rows))
+            let marks =
+                |name: &str| session.experiment.run_named(name).map_or("", |run| &runs[run].marks);
+            match table {
+                Table::Tests => {
+                    Ok(forecasts::tests(&crate::inspect::accuracy_tests(session, &claimed), marks))
+                }
+                _ => by_run(runs, |run, rows| forecasts::comparisons(run, runs, &claimed, rows)),
+            }
         }
+        Table::Audit | Table::Strategies | Table::Checks => Err(Refusal::new(
+            "Only an audit has that table. To check this experiment's runs, add “\"audit\": {}” \
+             to it.",
+        )),
         Table::Weights => by_run(runs, ensembles::weights),
         Table::OutOfBag => by_run(runs, ensembles::out_of_bag),
         Table::Resamples => by_run(runs, ensembles::resamples),

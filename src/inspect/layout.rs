@@ -36,6 +36,12 @@ pub struct Layout {
     pub summary: Option<Summary>,
 }
 
+impl AsRef<Calendar> for Layout {
+    fn as_ref(&self) -> &Calendar {
+        &self.calendar
+    }
+}
+
 impl Layout {
     /// `None` if the run's windows do not fit these rows.
     pub fn splits(&self, experiment: &Experiment, run: usize) -> Option<Splits> {

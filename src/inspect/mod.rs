@@ -1,5 +1,6 @@
 //! What the views ask of a run, as functions of it.
 
+mod accuracy;
 mod breakdown;
 mod fits;
 mod layout;
@@ -11,6 +12,7 @@ mod scored_rows;
 mod validations;
 mod vintages;
 
+pub use accuracy::accuracy_tests;
 pub use breakdown::{Breakdown, Path, breakdown, cost_of, paths};
 pub use fits::{Resample, drawn_periods, resample, slopes};
 pub use layout::{Layout, layout};
@@ -19,5 +21,7 @@ pub use members::{Errors, Members, Unseen, Vote, members, votes, watch};
 pub use opening::{Opening, opening};
 pub use rounds::{RoundErrors, Rounds, rounds};
 pub use scored_rows::MOST_DRAWN;
-pub use validations::{Track, Validation, track, validation_report, validations};
+pub use validations::{
+    Track, Validation, candidate_forecasts, track, validation_report, validations,
+};
 pub use vintages::{Known, Releases, known, releases};

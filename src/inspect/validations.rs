@@ -142,15 +142,20 @@ pub fn validation_report(
         .transpose()
 }
 
-pub fn track(backtest: &Backtest, candidate: usize) -> Result<Track> {
+/// What a candidate forecasts if it is used throughout.
+pub fn candidate_forecasts(backtest: &Backtest, candidate: usize) -> Result<Forecasts> {
     let mut forecasts = Forecasts::default();
-    let scoring = backtest.session.scoring();
     backtest.windows(0..backtest.splits.count()).try_for_each(|window| {
         backtest.forecast(&window?, Some(candidate), None, &mut forecasts)
     })?;
+    Ok(forecasts)
+}
+
+pub fn track(backtest: &Backtest, candidate: usize) -> Result<Track> {
+    let forecasts = candidate_forecasts(backtest, candidate)?;
     let account = backtest.session.account(&forecasts, 0..forecasts.len(), Forecaster::Model);
     Ok(Track {
-        scores: DateSums::new(&forecasts, scoring).scores(),
+        scores: DateSums::new(&forecasts, backtest.session.scoring()).scores(),
         account: Account { curve: Vec::new(), ..account },
     })
 }

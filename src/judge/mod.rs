@@ -5,4 +5,4 @@ mod verdict;
 
 pub use suspect::Suspect;
 pub(crate) use suspect::suspects;
-pub use verdict::{Finding, Verdict, claim, verdict};
+pub use verdict::{Case, Finding, Verdict, claim, judge, subject, verdict};

@@ -3,8 +3,9 @@
 
 use super::suspect::{Suspect, suspects_of_run};
 use crate::format::{self, lower_first, rounded};
+use crate::random::Seed;
 use crate::refusal::{Fix, Result};
-use crate::run::{Backtest, Session};
+use crate::run::Backtest;
 use crate::sample::Forecasts;
 use crate::score::{DateSums, Forecaster, Metric, Paired};
 use crate::stats::Interval;
@@ -53,6 +54,20 @@ struct Rival {
     score: f64,
 }
 
+/// Forecasts that are up for a verdict, wherever they were made.
+pub struct Case<'a> {
+    /// What a sentence calls them.
+    pub subject: String,
+    pub forecasts: &'a Forecasts,
+    pub date_sums: DateSums,
+    pub metric: Metric,
+    pub seed: Seed,
+    pub leaks: bool,
+}
+
+/// Why a score is too good to be true, and the ways to settle that.
+pub type Suspicion = (String, Vec<Fix>);
+
 /// Judges the run's `forecasts` by `metric`, or by the experiment's own.
 pub fn verdict(
     backtest: &Backtest,
@@ -61,14 +76,33 @@ pub fn verdict(
 ) -> Result<Verdict> {
     let session = backtest.session;
     let metric = session.scoring().or_lead(metric.or(session.experiment.metric));
-    let date_sums = backtest.date_sums(forecasts);
-    let score = date_sums.scores().get(metric);
-    let rival = rival(session, forecasts, metric);
-    let standing = standing(session, &date_sums, forecasts, metric, rival);
+    let case = Case {
+        subject: subject((session.experiment.runs.len() > 1).then_some(&backtest.run.name)),
+        forecasts,
+        date_sums: backtest.date_sums(forecasts),
+        metric,
+        seed: session.seed(),
+        leaks: backtest.marks().iter().any(|mark| mark.leaks),
+    };
+    let suspicion = |suspect: &Suspect| {
+        let wait = counted(suspect.lead, session.recipe().calendar().frequency().noun());
+        (doubt(backtest, suspect, metric, &wait), suspect.fixes(&wait))
+    };
+    judge(&case, || Ok(suspects_of_run(backtest)?.first().map(suspicion)))
+}
+
+/// `suspicion` is asked only about a score that is beyond luck.
+pub fn judge(
+    case: &Case,
+    suspicion: impl FnOnce() -> Result<Option<Suspicion>>,
+) -> Result<Verdict> {
+    let metric = case.metric;
+    let score = case.date_sums.scores().get(metric);
+    let rival = case.rival();
+    let standing = case.standing(rival);
     let unbeaten =
         rival.filter(|rival| score.is_some_and(|score| !metric.beats(score, rival.score)));
-    let several_runs = session.experiment.runs.len() > 1;
-    let claim = claim(several_runs.then_some(&backtest.run.name), metric, score);
+    let claim = claim(&case.subject, metric, score);
     let verdict = |finding, phrase: &str, ending: String| Verdict {
         finding,
         metric,
@@ -84,7 +118,7 @@ pub fn verdict(
         Standing::Beyond => "better than luck explains",
     };
 
-    if backtest.marks().iter().any(|mark| mark.leaks) {
+    if case.leaks {
         let phrase =
             if standing == Standing::Beyond { "beyond luck, but the test leaks" } else { phrase };
         return Ok(verdict(
@@ -111,22 +145,17 @@ pub fn verdict(
         let ending = score.map(|_| format!(", {phrase}{}", reason.unwrap_or_default()));
         return Ok(verdict(Finding::Luck, phrase, ending.unwrap_or_default()));
     }
-    if let Some(suspect) = suspects_of_run(backtest)?.first() {
-        let wait = counted(suspect.lead, session.recipe().calendar().frequency().noun());
-        let ending =
-            format!(", which is too good to be true: {}", doubt(backtest, suspect, metric, &wait));
-        return Ok(Verdict {
-            fixes: suspect.fixes(&wait),
-            ..verdict(Finding::Suspect, "too good to be true", ending)
-        });
+    if let Some((doubt, fixes)) = suspicion()? {
+        let ending = format!(", which is too good to be true: {doubt}");
+        return Ok(Verdict { fixes, ..verdict(Finding::Suspect, "too good to be true", ending) });
     }
     Ok(match unbeaten {
         Some(rival) => {
-            let phrase = format!("beyond luck, but no better than {}", name(rival.who));
+            let phrase = format!("beyond luck, but no better than {}", rival.who.name());
             let ending = match reference(metric) {
                 Some(_) => format!(
                     ". Its forecasts know something, but {} does at least as well",
-                    name(rival.who)
+                    rival.who.name()
                 ),
                 None => format!(", but {}", rival.described(metric)),
             };
@@ -149,74 +178,58 @@ fn doubt(backtest: &Backtest, suspect: &Suspect, metric: Metric, wait: &str) -> 
     format!("{} {}{}", quoted(&suspect.column), suspect.reason, later.unwrap_or_default())
 }
 
-fn baseline(session: &Session, forecasts: &Forecasts, who: Forecaster) -> DateSums {
-    DateSums::of_rows(forecasts, 0..forecasts.len(), who, session.scoring())
-}
-
-fn rival(session: &Session, forecasts: &Forecasts, metric: Metric) -> Option<Rival> {
-    let scored =
-        |who| Some(Rival { who, score: baseline(session, forecasts, who).scores().get(metric)? });
-    let rivals = session.scoring().baselines(metric).filter_map(scored);
-    rivals.reduce(|best, next| if metric.beats(next.score, best.score) { next } else { best })
-}
-
-fn standing(
-    session: &Session,
-    date_sums: &DateSums,
-    forecasts: &Forecasts,
-    metric: Metric,
-    rival: Option<Rival>,
-) -> Standing {
-    if !date_sums.is_long_enough() {
-        return Standing::Unknown;
+impl Case<'_> {
+    fn baseline(&self, who: Forecaster) -> DateSums {
+        DateSums::of_rows(self.forecasts, 0..self.forecasts.len(), who, self.date_sums.scoring())
     }
-    let Some(score) = date_sums.scores().get(metric) else { return Standing::Within };
-    // A score with no band is beyond luck if all of its lead over the rival is above zero.
-    let band = date_sums.luck().get(metric).or_else(|| {
-        let lead = lead_over(session, date_sums, forecasts, metric, rival)?;
-        Some(Interval { lower: score - lead.upper, upper: score - lead.lower })
-    });
-    match band {
-        Some(band) if metric.is_beyond(score, band) => Standing::Beyond,
-        Some(band) if metric.beats(band.lower, score) && metric.beats(band.upper, score) => {
-            Standing::Worse
+
+    fn rival(&self) -> Option<Rival> {
+        let metric = self.metric;
+        let scored = |who| Some(Rival { who, score: self.baseline(who).scores().get(metric)? });
+        let rivals = self.date_sums.scoring().baselines(metric).filter_map(scored);
+        rivals.reduce(|best, next| if metric.beats(next.score, best.score) { next } else { best })
+    }
+
+    fn standing(&self, rival: Option<Rival>) -> Standing {
+        let Self { date_sums, metric, .. } = self;
+        if !date_sums.is_long_enough() {
+            return Standing::Unknown;
         }
-        _ => Standing::Within,
+        let Some(score) = date_sums.scores().get(*metric) else { return Standing::Within };
+        // A score with no band is beyond luck if all of its lead over the rival is above zero.
+        let band = date_sums.luck().get(*metric).or_else(|| {
+            let lead = self.lead_over(rival)?;
+            Some(Interval { lower: score - lead.upper, upper: score - lead.lower })
+        });
+        match band {
+            Some(band) if metric.is_beyond(score, band) => Standing::Beyond,
+            Some(band) if metric.beats(band.lower, score) && metric.beats(band.upper, score) => {
+                Standing::Worse
+            }
+            _ => Standing::Within,
+        }
     }
-}
 
-/// The interval of a score's difference from the rival's.
-fn lead_over(
-    session: &Session,
-    date_sums: &DateSums,
-    forecasts: &Forecasts,
-    metric: Metric,
-    rival: Option<Rival>,
-) -> Option<Interval> {
-    let seed = session.seed().named("intervals");
-    // Pooling gives the training mean a negative correlation, and beating that would be no feat.
-    match rival.filter(|rival| metric != Metric::Correlation || rival.score > 0.0) {
-        Some(rival) => {
-            let dates = forecasts.period.iter().unique().count();
-            Paired::of([date_sums, &baseline(session, forecasts, rival.who)], dates, seed)
+    /// The interval of a score's difference from the rival's.
+    fn lead_over(&self, rival: Option<Rival>) -> Option<Interval> {
+        let metric = self.metric;
+        let seed = self.seed.named("intervals");
+        // Pooling gives the training mean a negative correlation, and beating that would be no
+        // feat.
+        match rival.filter(|rival| metric != Metric::Correlation || rival.score > 0.0) {
+            Some(rival) => {
+                let dates = self.forecasts.period.iter().unique().count();
+                Paired::of([&self.date_sums, &self.baseline(rival.who)], dates, seed)
+                    .interval
+                    .get(metric)
+            }
+            None => self
+                .date_sums
+                .uncertainty(seed)
                 .interval
                 .get(metric)
+                .filter(|_| metric == Metric::Correlation),
         }
-        None => date_sums
-            .uncertainty(seed)
-            .interval
-            .get(metric)
-            .filter(|_| metric == Metric::Correlation),
-    }
-}
-
-fn name(forecaster: Forecaster) -> &'static str {
-    match forecaster {
-        Forecaster::Model => "the model",
-        Forecaster::TrainingMean => "the training mean",
-        Forecaster::AlwaysLong => "always being long",
-        Forecaster::NoChange => "a no-change forecast",
-        Forecaster::Zero => "a forecast of zero",
     }
 }
 
@@ -232,19 +245,23 @@ fn reference(metric: Metric) -> Option<Forecaster> {
 impl Rival {
     fn described(self, metric: Metric) -> String {
         match reference(metric) {
-            Some(_) => format!("{} has {}", name(self.who), format::error_gain(self.score)),
-            None => format!("{} scores {}", name(self.who), rounded(metric, self.score)),
+            Some(_) => format!("{} has {}", self.who.name(), format::error_gain(self.score)),
+            None => format!("{} scores {}", self.who.name(), rounded(metric, self.score)),
         }
     }
 }
 
-/// What a run scores, as the start of a sentence. `run` is its name, if it is one of several.
-pub fn claim(run: Option<&String>, metric: Metric, score: Option<f64>) -> String {
-    let subject = run.map_or("This backtest".into(), |name| format!("Run {}", isolated(name)));
+/// What a sentence calls a run. `run` is its name, if it is one of several.
+pub fn subject(run: Option<&String>) -> String {
+    run.map_or("This backtest".into(), |name| format!("Run {}", isolated(name)))
+}
+
+/// What the `subject` scores, as the start of a sentence.
+pub fn claim(subject: &str, metric: Metric, score: Option<f64>) -> String {
     let Some(score) = score else {
         return format!("{subject} has no {}", lower_first(metric.label()));
     };
-    match reference(metric).map(name) {
+    match reference(metric).map(Forecaster::name) {
         Some(rival) if score <= -1.0 => {
             format!(
                 "{subject} has {} times the squared error of {rival}",

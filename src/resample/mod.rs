@@ -11,6 +11,7 @@ use crate::refusal::{Refusal, Result};
 use crate::setting::{Kind, Setting, field, is_default};
 use crate::words::{counted, grouped};
 use serde::{Deserialize, Serialize};
+use std::ops::{Add, Sub};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -133,23 +134,31 @@ pub fn counts(blocks: impl IntoIterator<Item = Block>, periods: usize) -> Vec<f6
 }
 
 /// Sums over any block in constant time.
-pub struct BlockSums<const N: usize>(Vec<[f64; N]>);
+pub struct BlockSums<const N: usize, T = f64>(Vec<[T; N]>);
 
-impl<const N: usize> BlockSums<N> {
-    pub fn new(terms: &[[f64; N]]) -> Self {
-        let mut running = vec![[0.0; N]];
+impl<const N: usize, T: Copy + Default + Add<Output = T> + Sub<Output = T>> BlockSums<N, T> {
+    pub fn new(terms: &[[T; N]]) -> Self {
+        let mut running = Vec::with_capacity(2 * terms.len() + 1);
+        let mut total = [T::default(); N];
+        running.push(total);
         // Twice over, for blocks that wrap.
         for term in terms.iter().chain(terms) {
-            let last = running[running.len() - 1];
-            running.push(std::array::from_fn(|index| last[index] + term[index]));
+            total = std::array::from_fn(|index| total[index] + term[index]);
+            running.push(total);
         }
         Self(running)
     }
 
     #[inline(always)]
-    pub fn add(&self, block: Block, total: &mut [f64; N]) {
+    pub fn add(&self, block: Block, total: &mut [T; N]) {
         let before = &self.0[block.start];
         let through = &self.0[block.start + block.length];
-        (0..N).for_each(|index| total[index] += through[index] - before[index]);
+        (0..N).for_each(|index| total[index] = total[index] + (through[index] - before[index]));
     }
+}
+
+/// The stationary bootstrap's mean block for a test of `series`: the automatic one, and at least
+/// the cube root of its length.
+pub fn cautious_block(series: &[f64]) -> usize {
+    BlockLengths::of(series).stationary.max(libm::cbrt(series.len() as f64)).round() as usize
 }

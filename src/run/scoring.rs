@@ -13,16 +13,22 @@ pub struct Scorecard {
     pub always_long: Scores,
 }
 
-impl Session {
-    pub fn scorecard(&self, forecasts: &Forecasts) -> Scorecard {
+impl Scorecard {
+    pub fn of(forecasts: &Forecasts, scoring: Scoring) -> Self {
         let scores = |forecaster| {
-            DateSums::of_rows(forecasts, 0..forecasts.len(), forecaster, self.scoring()).scores()
+            DateSums::of_rows(forecasts, 0..forecasts.len(), forecaster, scoring).scores()
         };
-        Scorecard {
+        Self {
             model: scores(Forecaster::Model),
             training_mean: scores(Forecaster::TrainingMean),
             always_long: scores(Forecaster::AlwaysLong),
         }
+    }
+}
+
+impl Session {
+    pub fn scorecard(&self, forecasts: &Forecasts) -> Scorecard {
+        Scorecard::of(forecasts, self.scoring())
     }
 
     pub fn account(

@@ -291,22 +291,8 @@ impl Prepared {
             Recipe::new(&history, &experiment.data, &experiment.target, &experiment.features)?;
         let cells = recipe.cells(history.latest(), Windows::Trailing)?;
         let latest = recipe.sample(&cells);
-        let changes_sign = latest.target_changes_sign();
-        let horizon = recipe.reach.horizon;
-        // Signs tell more than errors do, unless "no change" is far better than the mean.
-        let persists = latest.no_change_error() < if changes_sign { 0.5 } else { 1.5 };
-        let scoring = Scoring {
-            changes_sign,
-            is_level: !changes_sign || persists,
-            persists,
-            trains_on_later_periods: false,
-            labels_per_year: recipe
-                .calendar()
-                .periods_per_year()
-                .map_or(1.0, |periods| periods / horizon as f64),
-            horizon,
-            position: Default::default(),
-        };
+        let [labels, unchanged] = latest.labels_and_last();
+        let scoring = Scoring::of(labels, unchanged, recipe.calendar(), recipe.reach.horizon);
         let span = recipe.usable_span(&cells, &latest)?;
         Ok(Self {
             target_mark: super::marks::target_mark(&history, &recipe),

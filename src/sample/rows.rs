@@ -101,18 +101,9 @@ impl Sample {
         self.starts.windows(2).map(|pair| pair[1] - pair[0]).collect()
     }
 
-    #[inline(never)]
-    pub fn target_changes_sign(&self) -> bool {
-        self.labels.iter().any(|&label| label > 0.0) && self.labels.iter().any(|&label| label < 0.0)
-    }
-
-    /// The squared error of a no-change forecast, as a share of that of the target's own mean.
-    #[inline(never)]
-    pub fn no_change_error(&self) -> f64 {
-        let mean = crate::stats::mean(&self.labels).unwrap_or(0.0);
-        let known = || self.labels.iter().zip(&self.unchanged).filter(|(_, last)| !last.is_nan());
-        let from_last: f64 = known().map(|(label, last)| (label - last).powi(2)).sum();
-        from_last / known().map(|(label, _)| (label - mean).powi(2)).sum::<f64>()
+    /// Each row's label, and the last label that was known at the time.
+    pub fn labels_and_last(&self) -> [&[f64]; 2] {
+        [&self.labels, &self.unchanged]
     }
 
     /// A deliberate leak: every model now standardises with what all rows say, test rows included.

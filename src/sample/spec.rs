@@ -167,8 +167,7 @@ impl Feature {
 
     /// Whether it reads `column`, by name or by pattern.
     pub fn reads(&self, column: &str) -> bool {
-        self.column == column
-            || self.column.strip_suffix('*').is_some_and(|start| column.starts_with(start))
+        crate::words::fits_pattern(column, &self.column)
     }
 
     /// What it is in plain words, unless the user has named it. A period is called a `noun`.

@@ -1,6 +1,7 @@
 use super::sums::{ScoreSums, ScoredRow, TERMS};
 use super::{Metric, Position, Scores};
 use crate::sample::Forecasts;
+use crate::time::Calendar;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,30 @@ pub struct Scoring {
 }
 
 impl Scoring {
+    /// For these `labels`, each beside the last one that was known at the time.
+    #[inline(never)]
+    pub fn of(labels: &[f64], unchanged: &[f64], calendar: &Calendar, horizon: usize) -> Self {
+        let changes_sign =
+            labels.iter().any(|&label| label > 0.0) && labels.iter().any(|&label| label < 0.0);
+        let mean = crate::stats::mean(labels).unwrap_or(0.0);
+        let known = || labels.iter().zip(unchanged).filter(|(_, last)| !last.is_nan());
+        let from_last: f64 = known().map(|(label, last)| (label - last).powi(2)).sum();
+        let from_mean: f64 = known().map(|(label, _)| (label - mean).powi(2)).sum();
+        // Signs tell more than errors do, unless "no change" is far better than the mean.
+        let persists = from_last / from_mean < if changes_sign { 0.5 } else { 1.5 };
+        Self {
+            changes_sign,
+            is_level: !changes_sign || persists,
+            persists,
+            trains_on_later_periods: false,
+            labels_per_year: calendar
+                .periods_per_year()
+                .map_or(1.0, |periods| periods / horizon as f64),
+            horizon,
+            position: Position::default(),
+        }
+    }
+
     pub fn defines(self, metric: Metric) -> bool {
         match metric {
             Metric::R2NoChange => self.is_level,
@@ -73,6 +98,21 @@ pub enum Forecaster {
 }
 
 impl Forecaster {
+    /// As a sentence says it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Model => "the model",
+            Self::TrainingMean => "the training mean",
+            Self::AlwaysLong => "always being long",
+            Self::NoChange => "a no-change forecast",
+            Self::Zero => "a forecast of zero",
+        }
+    }
+
+    pub fn forecast(self, forecasts: &Forecasts, row: usize) -> f64 {
+        self.outcome(forecasts, row).predicted
+    }
+
     pub(super) fn outcome(self, forecasts: &Forecasts, row: usize) -> ScoredRow {
         let baseline = forecasts.baseline[row];
         let unchanged = forecasts.unchanged[row];
@@ -136,6 +176,8 @@ pub struct DateSums {
     pub(super) dates_per_entry: usize,
     pub(super) scoring: Scoring,
     forecaster: Forecaster,
+    /// Of how many forecasts these are the best.
+    pub(super) tries: usize,
 }
 
 impl DateSums {
@@ -167,7 +209,17 @@ impl DateSums {
                 None => entries.push(sums),
             }
         }
-        Self { entries, dates_per_entry, scoring, forecaster }
+        Self { entries, dates_per_entry, scoring, forecaster, tries: 1 }
+    }
+
+    /// With its bands and intervals at 5% ÷ `tries`.
+    #[must_use]
+    pub fn best_of(self, tries: usize) -> Self {
+        Self { tries, ..self }
+    }
+
+    pub fn scoring(&self) -> Scoring {
+        self.scoring
     }
 
     pub fn scores(&self) -> Scores {

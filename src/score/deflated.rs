@@ -2,7 +2,7 @@
 //! has any skill.
 
 use super::Account;
-use crate::stats::{centred, defined, dot};
+use crate::stats::{Shape, centred, defined, dot};
 use itertools::Itertools;
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -31,7 +31,26 @@ pub fn expected_maximum(trials: usize) -> f64 {
     }
 }
 
+/// The sample variance of the trials' Sharpe ratios. One trial has none.
+pub fn spread_of(sharpes: &[f64]) -> f64 {
+    let deviations = centred(sharpes);
+    dot(&deviations, &deviations) / (sharpes.len() - 1).max(1) as f64
+}
+
 impl Search {
+    /// One strategy by itself, over so many `periods`. Its hurdle is zero.
+    pub fn alone(shape: Shape, periods: usize) -> Self {
+        let Shape { skewness, kurtosis, .. } = shape;
+        Self {
+            best: shape.sharpe(),
+            trials: 1,
+            variance: 0.0,
+            independent_labels: periods as f64,
+            skewness,
+            kurtosis,
+        }
+    }
+
     /// With the index of the best of `accounts`.
     pub fn among(accounts: &[&Account], horizon: usize) -> Option<(usize, Self)> {
         let sharpes = accounts
@@ -40,9 +59,8 @@ impl Search {
             .filter_map(|(index, account)| Some((index, account.sharpe_per_label?)))
             .collect_vec();
         let &(index, best) = sharpes.iter().min_by(|a, b| b.1.total_cmp(&a.1))?;
-        let deviations = centred(&sharpes.iter().map(|&(_, sharpe)| sharpe).collect_vec());
         let winner = accounts[index];
-        let variance = dot(&deviations, &deviations) / (sharpes.len() - 1).max(1) as f64;
+        let variance = spread_of(&sharpes.iter().map(|&(_, sharpe)| sharpe).collect_vec());
         let independent_labels = winner.dates as f64 / horizon as f64;
         Some((
             index,
@@ -68,10 +86,22 @@ impl Search {
         self.variance.sqrt() * expected_maximum(self.trials)
     }
 
+    /// The variance of the best's Sharpe ratio, times its number of labels.
+    fn spread(self) -> f64 {
+        1.0 - self.skewness * self.best + (self.kurtosis - 1.0) / 4.0 * self.best * self.best
+    }
+
     pub fn deflated(self) -> Option<f64> {
-        let spread =
-            1.0 - self.skewness * self.best + (self.kurtosis - 1.0) / 4.0 * self.best * self.best;
-        defined((self.best - self.hurdle()) * ((self.independent_labels - 1.0) / spread).sqrt())
-            .map(|z| Normal::standard().cdf(z))
+        defined(
+            (self.best - self.hurdle()) * ((self.independent_labels - 1.0) / self.spread()).sqrt(),
+        )
+        .map(|z| Normal::standard().cdf(z))
+    }
+
+    /// How many labels the best needs, at its present Sharpe ratio, to pass at `level` as the best
+    /// of these trials.
+    pub fn labels_needed(self, level: f64) -> Option<f64> {
+        let z = Normal::standard().inverse_cdf(libm::pow(1.0 - level, 1.0 / self.trials as f64));
+        defined(1.0 + self.spread() * (z / self.best).powi(2)).filter(|_| self.best > 0.0)
     }
 }

@@ -80,8 +80,8 @@ impl DateSums {
     fn intervals(&self, block: usize, draws: &[Scores]) -> PerMetric<Interval> {
         const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
         let count = self.entries.len() / block;
-        let widening =
-            t_quantile(count) / NORMAL_QUANTILE * (count as f64 / (count - 1) as f64).sqrt();
+        let widening = t_quantile(count, self.tries) / NORMAL_QUANTILE
+            * (count as f64 / (count - 1) as f64).sqrt();
         PerMetric::from_fn(|metric| {
             let draws = draws.iter().filter_map(|scores| scores.get(metric)).collect_vec();
             let Interval { lower, upper } = Interval::percentile(&draws)?;
@@ -90,9 +90,10 @@ impl DateSums {
     }
 }
 
-/// The two-sided 5% point for the mean of `count` blocks.
-pub(super) fn t_quantile(count: usize) -> f64 {
-    StudentsT::new(0.0, 1.0, (count - 1) as f64).map_or(f64::NAN, |t| t.inverse_cdf(0.975))
+/// The two-sided 5% point for the mean of `count` blocks, shared among so many `tries`.
+pub(super) fn t_quantile(count: usize, tries: usize) -> f64 {
+    StudentsT::new(0.0, 1.0, (count - 1) as f64)
+        .map_or(f64::NAN, |t| t.inverse_cdf(1.0 - 0.025 / tries as f64))
 }
 
 pub(super) fn around(centre: f64, reach: f64) -> Interval {

@@ -28,7 +28,7 @@ impl DateSums {
         // doubles the variance.
         let doubling = if self.scoring.trains_on_later_periods { 2.0 } else { 1.0 };
         // Estimating the centre takes a degree of freedom.
-        let quantile = t_quantile(count - 1);
+        let quantile = t_quantile(count - 1, self.tries);
         let baseline = total.closest_baseline(self.scoring);
         PerMetric::from_fn(|metric| {
             let error_of = |statistic: &dyn Fn(ScoreSums) -> Option<f64>| {

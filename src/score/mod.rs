@@ -1,5 +1,6 @@
 //! Metrics, their intervals, and the band that luck gives.
 
+pub mod accuracy;
 mod by_date;
 pub mod deflated;
 mod interval;
@@ -12,4 +13,4 @@ pub use by_date::{DateSums, Forecaster, RunningScore, Scoring};
 pub use interval::{Paired, Uncertainty};
 pub use metric::{Metric, PerMetric, Scores};
 pub use sums::hit;
-pub use trade::{Account, Balance, Position, Trade};
+pub use trade::{Account, Balance, Bet, Position, Trade, running};

@@ -4,7 +4,7 @@ use super::sums::sign;
 use super::{Forecaster, Scoring};
 use crate::sample::Forecasts;
 use crate::setting::{Scale, Setting, field};
-use crate::stats::{centred, defined, mean, sharpe_ratio};
+use crate::stats::{Shape, defined, mean};
 use itertools::{EitherOrBoth, Itertools};
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +54,18 @@ pub struct Balance {
     pub drawdown: f64,
 }
 
+/// One date's position, summed over its entities.
+#[derive(Clone, Copy)]
+pub struct Bet {
+    pub period: u32,
+    /// After costs.
+    pub profit: f64,
+    pub traded: f64,
+    pub stake: f64,
+    /// The entities' mean.
+    pub label: f64,
+}
+
 impl Account {
     pub fn profit(&self) -> Option<f64> {
         self.curve.last().map(|balance| balance.profit)
@@ -79,14 +91,13 @@ impl Trade {
     /// Each date opens a position with one horizon's share of the capital, split evenly among its
     /// entities. It replaces the one opened a horizon earlier, so only their difference is
     /// traded.
-    pub fn account(
+    pub fn bets(
         self,
         forecasts: &Forecasts,
         rows: impl Iterator<Item = usize>,
         forecaster: Forecaster,
         scoring: Scoring,
-    ) -> Account {
-        const MOST_POINTS: usize = 3000;
+    ) -> Vec<Bet> {
         let place = |row: usize| (forecasts.period[row], forecasts.entity[row]);
         let rows = rows.sorted_by_key(|&row| place(row)).collect_vec();
         let raw = |row: usize| self.position.of(forecaster.outcome(forecasts, row).predicted);
@@ -100,51 +111,63 @@ impl Trade {
             let each = <[usize]>::iter(date).map(move |&row| (place(row).1, stake(row, date)));
             each.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 + b.1)) } else { Err((a, b)) })
         };
-        let mut account = Account { dates: dates.len(), ..Account::default() };
-        let mut profits = Vec::new();
-        let mut total = 0.0;
-        let mut peak = 0.0_f64;
-        for (index, &date) in dates.iter().enumerate() {
+        let bet = |(index, &date): (usize, &&[usize])| {
             let closed =
                 index.checked_sub(scoring.horizon).map_or(&[][..], |earlier| dates[earlier]);
-            let changes = holdings(date).merge_join_by(holdings(closed), |a, b| a.0.cmp(&b.0));
+            let changes =
+                holdings(dates[index]).merge_join_by(holdings(closed), |a, b| a.0.cmp(&b.0));
             let traded: f64 = changes
                 .map(|pair: EitherOrBoth<_>| pair.or_default())
                 .map(|(new, old)| (new.1 - old.1).abs())
                 .sum();
-            profits.push(
-                date.iter().map(|&row| stake(row, date) * forecasts.actual[row]).sum::<f64>()
-                    - self.cost * traded,
-            );
-            total += profits[index];
-            peak = peak.max(total);
-            account.costs += self.cost * traded;
-            account.turnover += traded / dates.len() as f64;
-            account.worst_drawdown = account.worst_drawdown.max(peak - total);
-            if (dates.len() - 1 - index) % dates.len().div_ceil(MOST_POINTS) == 0 {
-                account.curve.push(Balance {
-                    period: place(date[0]).0,
-                    profit: total,
-                    drawdown: total - peak,
-                });
+            let total =
+                |term: &dyn Fn(usize) -> f64| date.iter().map(|&row| term(row)).sum::<f64>();
+            Bet {
+                period: place(date[0]).0,
+                profit: total(&|row| stake(row, date) * forecasts.actual[row]) - self.cost * traded,
+                traded,
+                stake: total(&|row| stake(row, date)),
+                label: total(&|row| forecasts.actual[row]) / date.len() as f64,
+            }
+        };
+        dates.iter().enumerate().map(bet).collect()
+    }
+
+    pub fn account(
+        self,
+        forecasts: &Forecasts,
+        rows: impl Iterator<Item = usize>,
+        forecaster: Forecaster,
+        scoring: Scoring,
+    ) -> Account {
+        const MOST_POINTS: usize = 3000;
+        let bets = self.bets(forecasts, rows, forecaster, scoring);
+        let profits = bets.iter().map(|bet| bet.profit).collect_vec();
+        let shape = Shape::of(&profits);
+        let mut account = Account {
+            dates: bets.len(),
+            sharpe_per_label: defined(shape.sharpe()),
+            skewness: shape.skewness,
+            kurtosis: shape.kurtosis,
+            ..Account::default()
+        };
+        for (index, (bet, (profit, drawdown))) in bets.iter().zip(running(&profits)).enumerate() {
+            account.costs += self.cost * bet.traded;
+            account.turnover += bet.traded / bets.len() as f64;
+            account.worst_drawdown = account.worst_drawdown.max(-drawdown);
+            if (bets.len() - 1 - index).is_multiple_of(bets.len().div_ceil(MOST_POINTS)) {
+                account.curve.push(Balance { period: bet.period, profit, drawdown });
             }
         }
-        let deviations = centred(&profits);
-        let count = profits.len() as f64;
-        let moment = |power: usize| {
-            deviations
-                .iter()
-                .map(|deviation| std::iter::repeat_n(deviation, power).product::<f64>())
-                .sum::<f64>()
-                / count
-        };
-        let sharpe_per_label =
-            defined(sharpe_ratio(total / count, moment(2) * count / (count - 1.0)));
-        Account {
-            sharpe_per_label,
-            skewness: moment(3) / (moment(2) * moment(2).sqrt()),
-            kurtosis: moment(4) / (moment(2) * moment(2)),
-            ..account
-        }
+        account
     }
+}
+
+/// The sum of `profits` so far, and that less its highest, from a start at zero.
+pub fn running(profits: &[f64]) -> impl Iterator<Item = (f64, f64)> {
+    profits.iter().scan((0.0, 0.0), |(total, peak), profit| {
+        *total += profit;
+        *peak = if *total > *peak { *total } else { *peak };
+        Some((*total, *total - *peak))
+    })
 }

@@ -2,8 +2,9 @@
 //! wants both.
 
 use super::packed::Packed;
-use super::protocol::{Reply, Request, send, serve};
+use super::protocol::{CHECK, Reply, Request, send, serve};
 use super::tasks::perform;
+use crate::audit::{self, Audit};
 use crate::data::History;
 use crate::experiment::Checked;
 use crate::model::memo::Memo;
@@ -40,6 +41,10 @@ impl Engine {
         }
         for entries in request.known.into_iter().flat_map(Packed::unpack) {
             self.memo.learn(&entries);
+        }
+        if request.task == CHECK {
+            let audit = Audit::from_bytes(request.subject.as_bytes())?;
+            return Ok(Packed::new(&audit::check(&audit, self.files.clone(), self.memo.clone())?));
         }
         let mut session = match self.session.take() {
             Some((text, session)) if text == request.subject => session,

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-/// The reader's task for a input and a language. It gives back a zip.
+/// The engine's task whose subject is an audit. It gives back the findings.
+pub const CHECK: &str = "Check";
+/// The reader's task for an input and a language. It gives back a zip.
 pub const WRITE_SCRIPT: &str = "WriteScript";
 /// The reader's task for a zip. It gives back the names and bytes of the JSON files inside.
 pub const UNZIP: &str = "Unzip";

@@ -20,6 +20,7 @@ use crate::refusal::{Refusal, Result};
 use crate::resample::Scheme;
 use crate::run::{OpenForecasts, Part, Scorecard, Session, Tested};
 use crate::sample::Forecasts;
+use crate::score::accuracy::Comparison;
 use crate::score::{Metric, Paired, Uncertainty};
 use crate::study::{self, Claim, Decomposition, OneDraw, Outline, Variant};
 use serde::de::DeserializeOwned;
@@ -125,6 +126,8 @@ tasks! {
         study::true_statistic(session, study::bootstrap_study(session)?)?;
     CountCoverage { scheme: Scheme, truth: f64, worlds: Range<usize> } -> usize =
         study::covered(session, study::bootstrap_study(session)?, scheme, truth, worlds)?;
+    TestAccuracy { forecasts: Vec<Arc<Forecasts>> } -> Vec<Comparison> =
+        inspect::accuracy_tests(session, &forecasts.iter().map(Arc::as_ref).collect::<Vec<_>>());
     Deflate { forecasts: Arc<Forecasts>, tried: usize } -> Option<f64> =
         marking::deflated(session, &forecasts, tried);
     MarkHomework { file: String } -> Marks = HandIn::expected(file.as_bytes())?.mark(session)?;

@@ -109,7 +109,12 @@ test("a run downloads as a script, or says why it cannot", async ({ lab, page })
   await lab.choose("Model", "Neural network");
   expect(await lab.export("Python script")).toContain("backtest.py");
   await lab.open(
-    walk(forward(300, 70), { kind: "select", rule: "record", metric: "rmse", models: [{ kind: "ols" }, { kind: "mean" }] }),
+    walk(forward(300, 70), {
+      kind: "select",
+      rule: "record",
+      metric: "rmse",
+      models: [{ kind: "ols" }, { kind: "mean" }],
+    }),
   );
   await lab.menu("Python script");
   await expect(page.getByRole("alert")).toContainText("record");

@@ -56,3 +56,18 @@ fn a_file_with_other_contents_is_replayed_with_a_notice() {
     assert_eq!(code, Some(0));
     assert_mentions(&notices, &["not the same file"]);
 }
+
+#[test]
+fn audit_prints_a_verdict_and_says_what_it_checked() {
+    let (code, csv, notices) = call(&["audit", "reference/audit-returns/data.csv"]);
+    let verdict = &rows(&csv)[0];
+    assert_eq!(
+        (code, verdict["run"].as_str(), verdict["finding"].as_str()),
+        (Some(0), "s3", "skill")
+    );
+    assert_mentions(&notices, &["returns s* against market"]);
+    let (_, csv, _) = call(&["audit", "reference/audit-returns/data.csv", "--tried", "100000"]);
+    assert_eq!(rows(&csv)[0]["finding"], "luck");
+    let (_, csv, _) = call(&["replay", "reference/audit-single/experiment.json"]);
+    assert_eq!(rows(&csv)[0]["value"], "mine");
+}

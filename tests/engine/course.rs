@@ -2,6 +2,7 @@
 //! them runs.
 
 use crate::support::*;
+use hindsight::audit::{self, Audit, Settings};
 use hindsight::course::{
     Block, COURSE, Figure, Page, Piece, Quantity, Statistic, Step, View, pieces,
 };
@@ -27,6 +28,8 @@ fn check_quantity(quantity: &Quantity, experiment: &Experiment) -> Result<()> {
             has_worlds && runs.iter().all(|run| experiment.run_named(run).is_ok())
         }
         Quantity::Worlds => has_worlds,
+        // Those are checked against the findings.
+        Quantity::Audit(_) => true,
         Quantity::Coverage(_) => matches!(experiment.study, Some(Study::Bootstrap(_))),
         Quantity::Setting(path) => settings::find(&experiment.to_value(), path).is_ok(),
     };
@@ -47,6 +50,7 @@ fn check_step(page: &Page, step: &Step) -> Result<()> {
     let setup = step.setup().ok_or_else(|| Refusal::new("its step block must come first"))?;
     let (start, run) = page.start(setup)?;
     let mut reachable = vec![start.clone()];
+    let mut audits = Vec::new();
     let mut figures = Vec::new();
     let mut views = setup.views.clone();
     for block in &step.blocks[1..] {
@@ -63,6 +67,17 @@ fn check_step(page: &Page, step: &Step) -> Result<()> {
                 )?;
                 figures.push(guess.figure.clone());
                 views.extend(&guess.meanwhile);
+            }
+            Block::Slider(slider) if slider.setting.starts_with("/audit/") => {
+                let setting = Settings::number_at(&slider.setting)
+                    .ok_or_else(|| Refusal::new(&slider.setting))?;
+                let audit = Audit::beside(&start, setup.audit.clone().unwrap_or_default());
+                for end in [
+                    slider.least.unwrap_or(setting.least),
+                    slider.most.unwrap_or(setting.usual_most),
+                ] {
+                    audits.push(audit.edited(&slider.setting, setting.json(end))?);
+                }
             }
             Block::Slider(slider) => {
                 let setting = settings::find(&start.to_value(), &slider.setting)?.setting;
@@ -96,6 +111,24 @@ fn check_step(page: &Page, step: &Step) -> Result<()> {
             Block::Step(_) | Block::Assignment(_) => ensure(false, "a block is out of place")?,
         }
     }
+    let of_audit = |figure: &Figure| {
+        if let Figure::Number(Quantity::Audit(own)) = figure { Some(*own) } else { None }
+    };
+    let needs_audit = views.iter().any(|view| view.is_of_audit())
+        || figures.iter().any(|own| of_audit(own).is_some());
+    ensure(needs_audit == setup.audit.is_some(), "an audit and its views belong together")?;
+    audits.extend(
+        setup.audit.iter().flat_map(|own| {
+            reachable.iter().map(|experiment| Audit::beside(experiment, own.clone()))
+        }),
+    );
+    for audit in audits {
+        let findings = audit::check(&audit, None, Default::default())?;
+        figures
+            .iter()
+            .filter_map(of_audit)
+            .try_for_each(|figure| ensure(findings.figure(figure).is_some(), figure))?;
+    }
     for experiment in reachable {
         figures.iter().try_for_each(|figure| check_figure(figure, &experiment))?;
         views
@@ -124,9 +157,9 @@ fn every_step_and_every_position_of_its_controls_is_sound() {
 #[test]
 fn each_lesson_has_a_guess_a_control_and_a_check() {
     assert_eq!(
-        COURSE.lessons.iter().map(|lesson| &lesson.slug).take(12).join(" "),
+        COURSE.lessons.iter().map(|lesson| &lesson.slug).take(14).join(" "),
         "shuffling purging walk-forward windows peeking bootstrap committee bagging stacking \
-         boosting winners-curse vintages"
+         boosting winners-curse vintages rules paths"
     );
     for lesson in &COURSE.lessons {
         let has =

@@ -221,3 +221,61 @@ fn a_way_out_keeps_the_rows_that_it_says_and_never_few() {
         ["Skip such rows (keeps 31 of 32 rows): 31"]
     );
 }
+
+#[test]
+fn tables_side_by_side_keep_their_own_dates() {
+    let text =
+        "Date,a,,Date,b\n2021-01-13,1,,2021-01-14,4\n2021-01-14,2,,2021-01-15,5\n,,,2021-01-18,6\n";
+    assert_eq!(
+        read(text),
+        [
+            "2021-01-13,,a,1",
+            "2021-01-14,,a,2",
+            "2021-01-14,,b,4",
+            "2021-01-15,,b,5",
+            "2021-01-18,,b,6"
+        ]
+    );
+    assert_eq!(
+        read("Date,a,Date,b\n2021-01-13,1,2022-01-14,4\n2021-01-14,2,2022-01-15,5\n")[2],
+        "2022-01-14,,b,4"
+    );
+    assert_eq!(
+        read("date,a,end date,b\n2021-01-13,1,2021-02-14,4\n2021-01-14,2,2021-02-15,5\n")[2],
+        "2021-01-13,,b,4"
+    );
+}
+
+#[test]
+fn fiscal_years_and_seasons_run_forward() {
+    let months = |first: u32| {
+        iproduct!(2015..=2016, 0..12)
+            .map(move |(year, step)| format!("{year},{},{step}.5", (first + step - 1) % 12 + 1))
+    };
+    assert_eq!(
+        ends(&table("Fiscal Year,Month,x", months(10))),
+        "24 2014-10-01,,x,0.5 2016-09-01,,x,11.5"
+    );
+    assert_eq!(ends(&table("Year,Month,x", months(4))), "24 2015-04-01,,x,0.5 2017-03-01,,x,11.5");
+    assert_eq!(read("year,x\n1999-00,1\n2000-01,2\n"), ["2000-01-01,,x,1", "2001-01-01,,x,2"]);
+    assert_eq!(
+        read("Year,Quarter,x\n2000,IV,1\n2001,I,2\n"),
+        ["2000-10-01,,x,1", "2001-01-01,,x,2"]
+    );
+    assert_eq!(read("SEAS YR x\nNDJ 1990 1\nDJF 1991 2\n"), ["1990-12-01,,x,1", "1991-01-01,,x,2"]);
+    assert_eq!(
+        read("year,quartile,x\n1990,Q1,1\n1990,Q2,2\n1991,Q1,3\n1991,Q2,4\n")[1],
+        "1991-01-01,Q1,x,3"
+    );
+    assert_eq!(
+        read("Date;Time;x\n13/03/2004;18.00.00;1\n13/03/2004;19.00.00;2\n")[1],
+        "2004-03-13T19:00:00,,x,2"
+    );
+}
+
+#[test]
+fn a_comment_names_the_columns_only_with_a_word_for_each() {
+    let rows = "2019 1.5 2.5\n2020 3.5 4.5\n2021 5.5 6.5\n";
+    assert_eq!(read(&format!("# year mean unc\n{rows}"))[0], "2019-01-01,,mean,1.5");
+    assert_eq!(read(&format!("# mean of days and error\n{rows}"))[0], "2019-01-01,,column 2,1.5");
+}

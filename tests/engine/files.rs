@@ -402,7 +402,7 @@ fn workbooks_and_zips_open_on_their_data() {
 #[test]
 fn what_is_past_a_limit_is_refused() {
     assert_mentions(&refused("1\n".repeat(2_500_001).as_bytes()).message, &["2,500,000"]);
-    assert_mentions(&refused("1,".repeat(5001).as_bytes()).message, &["5,000"]);
+    assert_mentions(&refused("1,".repeat(10_001).as_bytes()).message, &["10,000"]);
     for name in ["data.csv", "xl/workbook.xml"] {
         let mut packed = zipped(&[(name, b"1")]);
         let directory = packed.windows(4).position(|window| window == b"PK\x01\x02").unwrap();

@@ -1,6 +1,10 @@
 //! The engine against independent answers and its own promises. One binary, so that it links once.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod audit_accidents;
+mod audit_input;
+mod audit_luck;
+mod backtests;
 mod carrying;
 mod classroom;
 mod command;

@@ -1,3 +1,4 @@
+use hindsight::audit::{self, Audit, Findings};
 use hindsight::classroom::homework::HandIn;
 use hindsight::classroom::marking::Marks;
 use hindsight::data::reading::Reading;
@@ -103,6 +104,12 @@ pub fn open(experiment: Experiment, file: &[u8]) -> Result<Session> {
     let files =
         experiment.data.generate.is_none().then(|| load(&experiment.data, &[file])).transpose()?;
     Session::open(Checked::new(experiment)?, files.map(|(history, _)| Rc::new(history)), None)
+}
+
+pub fn audited(audit: &Audit, file: &[u8]) -> Result<Findings> {
+    let file = audit.data.example_at(0).map_or(file, |example| example.bytes);
+    let files = audit.data.generate.is_none().then(|| load(&audit.data, &[file])).transpose()?;
+    audit::check(audit, files.map(|(history, _)| Rc::new(history)), Rc::default())
 }
 
 pub fn session(spec: Value, csv: &str) -> Result<Session> {

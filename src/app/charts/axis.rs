@@ -61,7 +61,7 @@ enum Scale {
     Counts,
     Shares,
     /// Values are periods.
-    Dates(Arc<Layout>),
+    Dates(Arc<dyn AsRef<Calendar> + Send + Sync>),
     /// Values are 0, −1, −2 and so on, from the top down.
     Names(Vec<String>),
     Hidden,
@@ -91,8 +91,8 @@ impl Axis {
     }
 
     /// Spans the dates that the chart has.
-    pub fn dates(layout: &Arc<Layout>) -> Self {
-        Self { scale: Scale::Dates(layout.clone()), ..Self::numbers("") }
+    pub fn dates<T: AsRef<Calendar> + Send + Sync + 'static>(dated: &Arc<T>) -> Self {
+        Self { scale: Scale::Dates(dated.clone()), ..Self::numbers("") }
     }
 
     pub fn dates_in(layout: &Arc<Layout>, periods: Range<Period>) -> Self {
@@ -128,7 +128,7 @@ impl Axis {
 
     pub fn spoken(&self, value: f64) -> String {
         match &self.scale {
-            Scale::Dates(layout) => layout.calendar.spoken(value.round() as usize),
+            Scale::Dates(dated) => (**dated).as_ref().spoken(value.round() as usize),
             Scale::Shares => format::percent(value, 1),
             Scale::Counts => format!("{} {value:.0}", self.label.to_lowercase()),
             Scale::Numbers | Scale::Names(_) | Scale::Hidden => format::number(value),
@@ -164,8 +164,8 @@ impl Axis {
                     .collect()
             }
             // Labels that lie above each other need less room than those side by side.
-            Scale::Dates(layout) => date_ticks(
-                &layout.calendar,
+            Scale::Dates(dated) => date_ticks(
+                (**dated).as_ref(),
                 extent,
                 pixels * if spacing < 50.0 { 1.3 } else { 1.0 },
             ),

@@ -66,10 +66,8 @@ pub fn EmbedLab(close: Callback<()>) -> impl IntoView {
     });
     let uses_uploads =
         move || lab.draft.get().data.files().iter().any(|(_, choices)| !choices.file.is_empty());
-    let card = NodeRef::<leptos::html::Section>::new();
-    Effect::new(move |_| card.get().map(|card| host::bring_into_view(&card)));
     view! {
-        <section class="card review" aria-label="Embed" node_ref=card>
+        <section class="card review" aria-label="Embed" node_ref=host::shown_section()>
             <header>
                 <h2>"Embed a view"</h2>
                 <button on:click=move |_| close.run(())>"Close"</button>

@@ -41,11 +41,9 @@ pub fn Share(assignment: Assignment, close: Callback<()>) -> impl IntoView {
         }
         _ => "",
     };
-    let card = NodeRef::<leptos::html::Section>::new();
-    Effect::new(move |_| card.get().map(|card| host::bring_into_view(&card)));
     let typed = form.get_untracked().brief;
     view! {
-        <section class="card review" aria-label="Link for a class" node_ref=card>
+        <section class="card review" aria-label="Link for a class" node_ref=host::shown_section()>
             <header>
                 <h2>"Link for a class"</h2>
                 <button on:click=move |_| close.run(())>"Close"</button>

@@ -1,5 +1,6 @@
 //! Asks the workers for results, and knows whether an answer is still current.
 
+mod auditor;
 mod engine;
 mod followed;
 pub mod marking;
@@ -10,6 +11,7 @@ mod standing;
 pub mod trials;
 pub mod work;
 
+pub use auditor::{Audited, Auditor};
 pub use engine::Engine;
 pub use followed::Followed;
 pub use outcome::{Evidence, Outcome, RunResult};

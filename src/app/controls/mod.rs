@@ -3,6 +3,7 @@
 mod choice;
 mod later;
 mod lists;
+mod menu;
 mod slider;
 mod stepper;
 mod table;
@@ -10,6 +11,7 @@ mod table;
 pub use choice::{Choices, EnumSelect, Segmented, Select, Switch, choices_of};
 pub use later::Later;
 pub use lists::Chips;
-pub use slider::Slider;
+pub use menu::{Menu, menu_item};
+pub use slider::{NumberField, Slider};
 pub use stepper::{DateSlider, Stepper};
-pub use table::{DataTable, TableRows};
+pub use table::{DataTable, Sorting, TableRows};

@@ -35,24 +35,6 @@ pub fn Slider(
             on_change.run((setting.json(from_track(position)),));
         }
     };
-    // A number that is refused springs back, so the field always holds what the results are of.
-    let entered = Trigger::new();
-    let number = move || {
-        entered.track();
-        value.get().map(|value| value.to_string()).unwrap_or_default()
-    };
-    let enter = move |event: web_sys::Event| {
-        let text = event_target_value(&event);
-        entered.notify();
-        on_change.run((text.parse().map_or(Value::Null, |number| setting.json(number)),));
-    };
-    // The browser's own undo changes the number without entering it.
-    let follow_undo = move |event: web_sys::Event| {
-        let input = event.dyn_ref::<web_sys::InputEvent>();
-        if input.is_some_and(|input| input.input_type().starts_with("history")) {
-            enter(event);
-        }
-    };
     view! {
         <div class=format!("slider {}", setting.key)>
             <span class="name">{setting.label}</span>
@@ -76,19 +58,49 @@ pub fn Slider(
                 }
                 on:input=slide
             />
-            <input
-                type="number"
-                aria-label=setting.label
-                step=if setting.scale == Scale::Whole { "1" } else { "any" }
-                placeholder="auto"
-                prop:value=number
-                on:change=enter
-                on:input=follow_undo
-            />
+            <NumberField setting value on_change />
             <p class="help">
                 <span class="about">{setting.help}</span>
                 {children.map(|children| children())}
             </p>
         </div>
+    }
+}
+
+/// `on_change` gets whatever was typed, to accept or refuse.
+#[component]
+pub fn NumberField(
+    setting: Setting,
+    #[prop(into)] value: Signal<Option<f64>>,
+    #[prop(into)] on_change: Callback<(Value,)>,
+) -> impl IntoView {
+    // A number that is refused springs back, so the field always holds what the results are of.
+    let entered = Trigger::new();
+    let number = move || {
+        entered.track();
+        value.get().map(|value| value.to_string()).unwrap_or_default()
+    };
+    let enter = move |event: web_sys::Event| {
+        let text = event_target_value(&event);
+        entered.notify();
+        on_change.run((text.parse().map_or(Value::Null, |number| setting.json(number)),));
+    };
+    // The browser's own undo changes the number without entering it.
+    let follow_undo = move |event: web_sys::Event| {
+        let input = event.dyn_ref::<web_sys::InputEvent>();
+        if input.is_some_and(|input| input.input_type().starts_with("history")) {
+            enter(event);
+        }
+    };
+    view! {
+        <input
+            type="number"
+            aria-label=setting.label
+            step=if setting.scale == Scale::Whole { "1" } else { "any" }
+            placeholder="auto"
+            prop:value=number
+            on:change=enter
+            on:input=follow_undo
+        />
     }
 }

@@ -42,6 +42,38 @@ impl TableRows {
     }
 }
 
+/// By which column a table's owner orders its rows.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Sorting {
+    pub column: usize,
+    pub is_descending: bool,
+}
+
+/// With `sorting`, it is a button that sorts by its column.
+fn heading(column: usize, name: String, sorting: Option<RwSignal<Sorting>>) -> AnyView {
+    let Some(sorting) = sorting else { return view! { <th scope="col">{name}</th> }.into_any() };
+    let own = Some(sorting.get_untracked()).filter(|own| own.column == column);
+    let sort = move |_| {
+        sorting.set(Sorting {
+            column,
+            is_descending: own.map_or(column > 0, |own| !own.is_descending),
+        });
+        // The table is drawn anew, with this heading too.
+        request_animation_frame(|| crate::app::host::focus_on("th[aria-sort] button"));
+    };
+    view! {
+        <th
+            scope="col"
+            aria-sort=own.map(|own| if own.is_descending { "descending" } else { "ascending" })
+        >
+            <button class="sort" on:click=sort>
+                {name}
+            </button>
+        </th>
+    }
+    .into_any()
+}
+
 /// A column with a blank heading is left out. A second line in a cell is set small.
 #[component]
 pub fn DataTable(
@@ -51,10 +83,12 @@ pub fn DataTable(
     /// Told the row and column of a cell that is opened.
     #[prop(optional)]
     on_open: Option<Callback<(usize, usize)>>,
+    #[prop(optional)] sorting: Option<RwSignal<Sorting>>,
 ) -> impl IntoView {
     // The page that was turned to, and the mark at the time. When the mark moves, the page follows
     // it.
     let turned = RwSignal::new(None::<(usize, Option<usize>)>);
+    Effect::watch(move || sorting.map(|own| own.get()), move |_, _, _| turned.set(None), false);
     move || {
         let TableRows { header, count, row, marked, opening } = rows.get()?;
         // A row or two get no page of their own.
@@ -131,11 +165,9 @@ pub fn DataTable(
                 </div>
             }
         });
-        let headings = header
-            .iter()
-            .filter(|name| !name.is_empty())
-            .map(|name| view! { <th scope="col">{name.clone()}</th> })
-            .collect_view();
+        let named = header.iter().enumerate().filter(|(_, name)| !name.is_empty());
+        let headings =
+            named.map(|(column, name)| heading(column, name.clone(), sorting)).collect_view();
         Some(view! {
             <div class="scroll" tabindex="0" role="region" aria-label=label>
                 <table class:broad=is_broad>

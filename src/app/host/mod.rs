@@ -105,6 +105,12 @@ pub fn download_json(name: &str, value: &serde_json::Value) {
     download(name, &blob(format!("{value:#}\n").as_bytes()));
 }
 
+pub fn focus_on(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        let _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
+    }
+}
+
 pub fn focus_is_on(selector: &str) -> bool {
     document().active_element().is_some_and(|element| element.matches(selector).unwrap_or(false))
 }
@@ -193,4 +199,11 @@ pub fn capture_keys(listen: impl Fn(KeyboardEvent) + 'static) {
             true,
         ))
     });
+}
+
+/// A reference for a section that is brought into view when it appears.
+pub fn shown_section() -> NodeRef<leptos::html::Section> {
+    let section = NodeRef::<leptos::html::Section>::new();
+    Effect::new(move |_| section.get().map(|section| bring_into_view(&section)));
+    section
 }

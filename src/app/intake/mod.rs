@@ -23,10 +23,6 @@ use leptos::prelude::*;
 use serde_json::json;
 use std::rc::Rc;
 use std::sync::Arc;
-use wasm_bindgen::JsCast;
-
-/// The ID of the page's one file input.
-pub const FILE_INPUT: &str = "files";
 
 #[derive(Clone, Copy)]
 pub struct Intake {
@@ -163,9 +159,7 @@ impl Intake {
     /// Opens the browser's file picker.
     pub fn choose_files(self, to_join: bool) {
         self.joining.set_value(to_join);
-        if let Some(input) = document().get_element_by_id(FILE_INPUT) {
-            input.unchecked_into::<web_sys::HtmlElement>().click();
-        }
+        crate::app::dropzone::choose_files();
     }
 
     /// Opens a stored upload, or joins it to the current data.
@@ -243,11 +237,11 @@ impl Intake {
         });
     }
 
-    /// Applies a `fix` of the reader's, whose pointer lies under `parent`.
-    pub fn apply(self, parent: &str, fix: &Fix) {
+    /// Applies a `fix` of the reader's.
+    pub fn apply(self, fix: &Fix) {
         self.update(|data| {
             let mut value = json!({ "data": data });
-            settings::set(&mut value, &format!("{parent}{}", fix.path), fix.value());
+            settings::set(&mut value, &fix.path, fix.value());
             *data = serde_json::from_value(value["data"].take()).expect("a fix sets a valid value");
         });
     }

@@ -3,11 +3,11 @@
 use super::{Aim, Intake};
 use crate::app::client::marking;
 use crate::app::host;
-use crate::app::state::{address, recent};
-use crate::app::uploads::are_namesakes;
+use crate::app::state::{address, recent, route};
+use crate::app::uploads::{Opened, are_namesakes, counterpart, stamp};
+use crate::audit::Audit;
 use crate::classroom::Access;
 use crate::classroom::homework::HandIn;
-use crate::data::reading::check_size;
 use crate::data::source::{Data, FileChoices};
 use crate::experiment::Experiment;
 use crate::experiment::changes::Part;
@@ -19,20 +19,6 @@ use web_sys::Blob;
 
 fn names(files: &[FileChoices]) -> String {
     listed(files.iter().map(|choices| quoted(&choices.file)))
-}
-
-/// Among `opened`, the file with the contents that `wanted` names, or else with its name.
-fn counterpart<'a>(wanted: &FileChoices, opened: &'a [FileChoices]) -> Option<&'a FileChoices> {
-    let same = opened.iter().find(|new| new.fingerprint == wanted.fingerprint);
-    let named = || opened.iter().find(|new| new.file == wanted.file);
-    same.or_else(named).or_else(|| opened.iter().find(|new| are_namesakes(&new.file, &wanted.file)))
-}
-
-/// Ties each file of `data` that has no fingerprint to its counterpart among `opened`.
-fn stamp(data: &mut Data, opened: &[FileChoices]) {
-    for wanted in data.files_mut().filter(|wanted| wanted.fingerprint.is_none()) {
-        wanted.fingerprint = counterpart(wanted, opened).and_then(|new| new.fingerprint.clone());
-    }
 }
 
 /// The JSON files of a zip, if there is homework among them. A very large one is taken to be data.
@@ -56,37 +42,28 @@ impl Intake {
         let mut documents = Vec::new();
         let mut tables = Vec::new();
         for (name, blob) in files {
-            check_size("The file", blob.size() as u64)
-                .map_err(|refusal| Refusal::new(format!("{name}: {refusal}")))?;
-            let unreadable = |_| {
-                Refusal::new(format!(
-                    "{} cannot be read. If it is a folder, open the files in it.",
-                    quoted(&name)
-                ))
-            };
-            if name.to_lowercase().ends_with(".json") {
-                let start = host::bytes(&blob, 0, Experiment::MOST_BYTES + 1).await;
-                documents.push((name.clone(), start.map_err(unreadable)?));
-            } else if let Some(inside) = homework_in(&name, &blob).await? {
-                documents.extend(inside);
-            } else {
-                // A copy, since the file on disk may change or go.
-                tables.push((name.clone(), host::copy(&blob).await.map_err(unreadable)?));
+            match Opened::new(&name, &blob).await? {
+                Opened::Document(bytes) => documents.push((name, bytes)),
+                Opened::Table(copy) => match homework_in(&name, &copy).await? {
+                    Some(inside) => documents.extend(inside),
+                    None => tables.push((name, copy)),
+                },
             }
         }
         if documents.iter().any(|(_, bytes)| HandIn::from_bytes(bytes).is_some()) {
             return self.mark(documents, tables).await;
         }
-        let missing = self.missing().await;
-        let mut opened = Vec::new();
-        for (name, blob) in tables {
-            let upload = self.library.store.add(name.clone(), blob).await?;
-            // The experiment keeps the name on disk, by which the replay command finds the file.
-            opened.push(FileChoices { file: name, ..upload.choices().await? });
-        }
+        let missing = self.library.missing(&self.lab.draft.peek().data).await;
+        let opened = self.library.keep(tables).await?;
         if let Some((name, bytes)) = documents.pop() {
-            let mut experiment = Experiment::from_bytes(&bytes)
-                .map_err(|refusal| Refusal::new(format!("{name}: {refusal}")))?;
+            let named = |refusal| Refusal::new(format!("{name}: {refusal}"));
+            if Audit::is_in(&bytes) {
+                let mut audit = Audit::from_bytes(&bytes).map_err(named)?;
+                stamp(&mut audit.data, &opened);
+                route::go_to(&audit.fragment());
+                return Ok(());
+            }
+            let mut experiment = Experiment::from_bytes(&bytes).map_err(named)?;
             stamp(&mut experiment.data, &opened);
             self.refused.set(None);
             self.reviewing.set(false);
@@ -108,17 +85,6 @@ impl Intake {
             return self.join(opened).await;
         }
         self.renew_or_take_up(current.data, opened).await
-    }
-
-    /// The files of the experiment that this browser does not have.
-    async fn missing(self) -> Vec<FileChoices> {
-        let mut missing = Vec::new();
-        for (_, choices) in self.lab.draft.peek().data.files() {
-            if !choices.file.is_empty() && self.library.store.find(choices).await.is_none() {
-                missing.push(choices.clone());
-            }
-        }
-        missing
     }
 
     /// Files that are new versions of those in use take their place in the experiment.

@@ -1,6 +1,7 @@
 //! The ways to take an experiment away.
 
 use super::Sheet;
+use crate::app::controls::{Menu, menu_item};
 use crate::app::host::pool::{self, Order, Priority};
 use crate::app::host::{self, busy, download};
 use crate::app::intake::Intake;
@@ -15,9 +16,7 @@ use crate::worker::protocol::{Request, WRITE_SCRIPT};
 use crate::worker::tasks::{PrepareScript, Write};
 use futures::FutureExt;
 use futures::future::{AbortHandle, LocalBoxFuture};
-use leptos::html::Div;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
 
 async fn save_script(lab: Lab, language: Language) -> Result<(), Refusal> {
     let outcome = lab.results.current().await?;
@@ -55,46 +54,6 @@ async fn save_table(lab: Lab, table: Table) -> Result<(), Refusal> {
 pub fn ExportMenu(sheet: RwSignal<Option<Sheet>>) -> impl IntoView {
     let lab = Lab::get();
     let intake = Intake::get();
-    let open = RwSignal::new(false);
-    let menu = NodeRef::<Div>::new();
-    let outside = window_event_listener(leptos::ev::pointerdown, move |event| {
-        let target = event.target().and_then(|target| target.dyn_into::<web_sys::Node>().ok());
-        if menu.get_untracked().is_some_and(|menu| !menu.contains(target.as_ref())) {
-            open.set(false);
-        }
-    });
-    on_cleanup(move || outside.remove());
-    let on_key = move |event: leptos::ev::KeyboardEvent| {
-        let menu = menu.get_untracked()?;
-        let active = document().active_element()?;
-        let next = match event.key().as_str() {
-            "ArrowDown" => active
-                .next_element_sibling()
-                .filter(|next| next.tag_name() == "BUTTON")
-                .or(menu.query_selector("[role=menuitem]").ok()?),
-            "ArrowUp" => active
-                .previous_element_sibling()
-                .or(menu.query_selector("[role=menuitem]:last-child").ok()?),
-            "Escape" => menu.first_element_child().inspect(|_| open.set(false)),
-            _ => None,
-        };
-        next?
-            .unchecked_into::<web_sys::HtmlElement>()
-            .focus()
-            .ok()
-            .inspect(|()| event.prevent_default())
-    };
-    let item = move |label: String, act: Box<dyn Fn() + Send + Sync>| {
-        let click = move |_| {
-            open.set(false);
-            act();
-        };
-        view! {
-            <button role="menuitem" on:click=click>
-                {label}
-            </button>
-        }
-    };
     let saving = StoredValue::new(Vec::<AbortHandle>::new());
     on_cleanup(move || saving.read_value().iter().for_each(AbortHandle::abort));
     let start = move |save: LocalBoxFuture<'static, Result<(), Refusal>>| {
@@ -104,16 +63,14 @@ pub fn ExportMenu(sheet: RwSignal<Option<Sheet>>) -> impl IntoView {
         saving.write_value().push(handle);
     };
     let table_item = move |table: Table| {
-        item(
-            format!("Download {}", key_of(&table)),
-            Box::new(move || start(save_table(lab, table).boxed_local())),
-        )
+        menu_item(format!("Download {}", key_of(&table)), move || {
+            start(save_table(lab, table).boxed_local())
+        })
     };
     let script_item = move |language: Language| {
-        item(
-            format!("{} script", key_of(&language)),
-            Box::new(move || start(save_script(lab, language).boxed_local())),
-        )
+        menu_item(format!("{} script", key_of(&language)), move || {
+            start(save_script(lab, language).boxed_local())
+        })
     };
     // These tables hold the truth.
     let brief = lab.draft.brief();
@@ -124,47 +81,28 @@ pub fn ExportMenu(sheet: RwSignal<Option<Sheet>>) -> impl IntoView {
     let is_free = !brief.restricts();
     let book = intake.gradebook;
     let has_marks = move || is_free && !book.pile.read().files.is_empty();
-    let shows =
-        move |label: &str, own: Sheet| item(label.into(), Box::new(move || sheet.set(Some(own))));
+    let shows = move |label: &str, own: Sheet| menu_item(label, move || sheet.set(Some(own)));
     let save = move || host::download_json("experiment.json", &lab.draft.peek().to_value());
     view! {
-        <div class="menu" node_ref=menu on:keydown=move |event| on_key(event).unwrap_or(())>
-            <button
-                class="opens"
-                aria-haspopup="menu"
-                aria-expanded=move || open.get().to_string()
-                on:click=move |_| open.set(!open.get())
-            >
-                "Export"
-            </button>
-            <Show when=move || open.get()>
-                <div role="menu" aria-label="Export">
-                    {is_free
-                        .then(|| [
-                            shows("Link for a class…", Sheet::Share),
-                            shows("Embed a view…", Sheet::Embed),
-                        ])}
-                    {shows("Printable report", Sheet::Report)}
-                    {has_marks()
-                        .then(|| item(
-                            "Marked homework".into(),
-                            Box::new(move || book.change(|pile| pile.is_open = true)),
-                        ))}
-                    {[Language::Python, Language::R].map(script_item)}
-                    {move || {
-                        Table::offered(&lab.draft.get())
-                            .into_iter()
-                            .filter(is_offered)
-                            .map(table_item)
-                            .collect_view()
-                    }}
-                    {(!hides_truth).then(|| item("Save experiment".into(), Box::new(save)))}
-                    {item(
-                        "Open experiment…".into(),
-                        Box::new(move || intake.choose_files(false)),
-                    )}
-                </div>
-            </Show>
-        </div>
+        <Menu label="Export">
+            {is_free
+                .then(|| [
+                    shows("Link for a class…", Sheet::Share),
+                    shows("Embed a view…", Sheet::Embed),
+                ])} {shows("Printable report", Sheet::Report)}
+            {has_marks()
+                .then(|| menu_item(
+                    "Marked homework",
+                    move || book.change(|pile| pile.is_open = true),
+                ))} {[Language::Python, Language::R].map(script_item)}
+            {move || {
+                Table::offered(&lab.draft.get())
+                    .into_iter()
+                    .filter(is_offered)
+                    .map(table_item)
+                    .collect_view()
+            }} {(!hides_truth).then(|| menu_item("Save experiment", save))}
+            {menu_item("Open experiment…", move || intake.choose_files(false))}
+        </Menu>
     }
 }

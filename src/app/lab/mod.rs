@@ -1,6 +1,5 @@
 //! The lab: four steps on the left, and the views of the result on the right.
 
-mod dropzone;
 mod export;
 mod report;
 mod slides;
@@ -9,12 +8,12 @@ mod steps;
 mod undo;
 mod views;
 
-pub use dropzone::{Dropped, Dropzone, FileInput};
 pub use stage::Stage;
 pub use views::Taught;
 
 use crate::app::classroom::{self, Assignment, EmbedLab, Homework, Marking, Share};
 use crate::app::controls::Later;
+use crate::app::dropzone;
 use crate::app::fields::{Problem, Problems};
 use crate::app::header::{CopyLink, Header, PresentButton};
 use crate::app::host::{busy, site};
@@ -37,6 +36,15 @@ pub fn provide(experiment: Experiment, brief: Brief) -> Lab {
     };
     provide_context(crate::app::charts::Stamp(Signal::derive(marks)));
     lab
+}
+
+/// Hands the lab the files that are opened.
+#[component]
+pub fn FileInput() -> impl IntoView {
+    let intake = Intake::get();
+    let on_open = Callback::new(move |files| intake.open(files));
+    let on_cancel = Callback::new(move |()| intake.joining.set_value(false));
+    view! { <dropzone::FileInput on_open on_cancel /> }
 }
 
 #[component]
@@ -143,6 +151,8 @@ fn Workspace(
                 </section>
             }
         });
+    // A file that is refused stands above the results, which are not about it.
+    let is_refused = memo(move || intake.refused.read().is_some());
     let results = move || {
         if is_reporting.get() {
             return view! {
@@ -152,6 +162,10 @@ fn Workspace(
             .into_any();
         }
         view! {
+            <Show when=move || intake.reviewing.get() && is_refused.get()>
+                <views::Review />
+            </Show>
+            <views::CheckOffer />
             <views::Question />
             <steps::RunMenu />
             <views::Headline>
@@ -159,7 +173,7 @@ fn Workspace(
             </views::Headline>
             <Problem at="" />
             <views::FirstMoves />
-            <Show when=move || intake.reviewing.get()>
+            <Show when=move || intake.reviewing.get() && !is_refused.get()>
                 <views::Review />
             </Show>
             <views::Timeline />

@@ -1,5 +1,6 @@
 //! A step's text and controls.
 
+use super::checked::Checked;
 use super::figures::{self, Unit};
 use crate::app::client::Standing;
 use crate::app::controls::Slider;
@@ -7,6 +8,7 @@ use crate::app::fields::Problem;
 use crate::app::memo::memo;
 use crate::app::result_view::ResultView;
 use crate::app::state::Lab;
+use crate::audit::Settings;
 use crate::course::{self, Block, Check, Figure, Guess, Options, Piece};
 use crate::experiment::settings;
 use crate::score::Metric;
@@ -52,6 +54,7 @@ fn text(html: &'static str) -> impl IntoView {
     };
     let writers: Vec<_> = pieces.into_iter().map(writer).collect();
     let filled = memo(move || writers.iter().map(|write| write()).collect::<String>());
+    let audit = Checked::get().map(|checked| checked.auditor.standing);
     // A figure may come from any of these.
     let standing = memo(move || {
         let trials = if lab.trials.tried.read().is_complete() {
@@ -61,6 +64,7 @@ fn text(html: &'static str) -> impl IntoView {
         };
         let all =
             lab.results.evidence.standing.get().and(trials).and(lab.resampling.standing.get());
+        let all = all.and(audit.map_or(Standing::Current, |audit| audit.get()));
         // The views beside the text say why.
         if matches!(all, Standing::Failed(_)) { Standing::OutOfDate } else { all }
     });
@@ -125,7 +129,11 @@ fn GuessBox(guess: &'static Guess, made: RwSignal<bool>) -> impl IntoView {
 #[component]
 pub fn SliderBox(slider: course::Slider) -> impl IntoView {
     let lab = Lab::get();
-    let setting = settings::find(&lab.draft.peek().to_value(), &slider.setting).ok()?.setting;
+    let checked = Checked::owning(&slider.setting);
+    let setting = match checked {
+        Some(_) => Settings::number_at(&slider.setting)?,
+        None => settings::find(&lab.draft.peek().to_value(), &slider.setting).ok()?.setting,
+    };
     let setting = Setting {
         least: slider.least.unwrap_or(setting.least),
         usual_most: slider.most.unwrap_or(setting.usual_most),
@@ -133,14 +141,17 @@ pub fn SliderBox(slider: course::Slider) -> impl IntoView {
     };
     let at = slider.setting.clone();
     let slider = StoredValue::new(slider);
-    let value = memo(move || figures::setting(lab, &slider.read_value().setting));
+    let value = memo(move || {
+        let path = &slider.read_value().setting;
+        checked.map_or_else(|| figures::setting(lab, path), |checked| checked.setting(path))
+    });
+    let change = move |value| match checked {
+        Some(checked) => checked.set(&slider.read_value().setting, value),
+        None => lab.draft.set_settings(slider.read_value().changes(&value)),
+    };
     Some(view! {
         <div class="box">
-            <Slider
-                setting
-                value
-                on_change=move |value| lab.draft.set_settings(slider.read_value().changes(&value))
-            />
+            <Slider setting value on_change=change />
             <Problem at />
         </div>
     })

@@ -1,12 +1,13 @@
 //! A lesson's figures, read off the live result.
 
+use crate::app::client::Auditor;
 use crate::app::state::{Lab, Shown};
 use crate::course::{Figure, Quantity, Statistic};
 use crate::ensemble::select::Choice;
-use crate::format;
 use crate::score::Metric;
 use crate::stats::{Spread, median};
 use crate::study::Claim;
+use crate::{audit, format};
 use leptos::prelude::*;
 
 /// How a number is written.
@@ -16,6 +17,7 @@ pub enum Unit {
     /// A gap between scores.
     Gap(Metric),
     Share,
+    Audit(audit::Figure),
     Plain,
 }
 
@@ -25,6 +27,7 @@ impl Unit {
             Quantity::Score(Statistic::Spread, _, metric) => Self::Gap(metric.unwrap_or(lead)),
             Quantity::Score(_, _, metric) => Self::Score(metric.unwrap_or(lead)),
             Quantity::Coverage(_) => Self::Share,
+            Quantity::Audit(figure) => Self::Audit(*figure),
             _ => Self::Plain,
         }
     }
@@ -34,6 +37,7 @@ impl Unit {
             Self::Score(metric) => format::score(metric, value),
             Self::Gap(metric) => format::gap(metric, value).trim_start_matches('+').into(),
             Self::Share => format::percent(value, 0),
+            Self::Audit(figure) => figure.write(value),
             Self::Plain => value.to_string(),
         }
     }
@@ -63,7 +67,7 @@ fn score(lab: Lab, shown: &Shown, statistic: Statistic, run: usize, metric: Metr
     }
 }
 
-fn value(lab: Lab, shown: &Shown, quantity: &Quantity) -> Option<f64> {
+fn value(lab: Lab, auditor: Option<Auditor>, shown: &Shown, quantity: &Quantity) -> Option<f64> {
     let run = |name: &str| shown.outcome.experiment().run_named(name).ok();
     match quantity {
         Quantity::Score(statistic, name, metric) => {
@@ -96,6 +100,7 @@ fn value(lab: Lab, shown: &Shown, quantity: &Quantity) -> Option<f64> {
         Quantity::Worlds => Some(lab.trials.tried.read().done.len() as f64),
         Quantity::Coverage(scheme) => lab.resampling.schemes.read()[*scheme as usize].coverage,
         Quantity::Setting(path) => setting(lab, path),
+        Quantity::Audit(figure) => auditor?.audited.get()?.findings.figure(*figure),
     }
 }
 
@@ -111,6 +116,7 @@ pub fn setting(lab: Lab, path: &str) -> Option<f64> {
 /// back.
 pub fn live(lab: Lab, figure: Figure) -> impl Fn() -> String + Send + Sync {
     const ALIKE: f64 = 0.02;
+    let auditor = Auditor::get();
     let verdict = match figure.clone() {
         Figure::Luck(name, metric) => Some(lab.results.follow(move || {
             let outcome = lab.results.outcome.get()?;
@@ -125,11 +131,11 @@ pub fn live(lab: Lab, figure: Figure) -> impl Fn() -> String + Send + Sync {
             Some("?".into())
         }
         Figure::Number(quantity) => {
-            Some(Unit::of(quantity, shown.metric()).write(value(lab, &shown, quantity)?))
+            Some(Unit::of(quantity, shown.metric()).write(value(lab, auditor, &shown, quantity)?))
         }
         Figure::Against(first, second) => {
-            let first = value(lab, &shown, first)?;
-            let second = value(lab, &shown, second)?;
+            let first = value(lab, auditor, &shown, first)?;
+            let second = value(lab, auditor, &shown, second)?;
             let is_alike = (first - second).abs() < ALIKE * first.abs().max(second.abs()).max(0.5);
             Some(
                 if is_alike {

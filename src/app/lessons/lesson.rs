@@ -2,6 +2,7 @@
 
 use super::beats::{self, Beat};
 use super::blocks::{Answered, block};
+use super::checked::Checked;
 use super::pages::Contents;
 use super::progress::Progress;
 use crate::app::classroom::Snippet;
@@ -11,7 +12,7 @@ use crate::app::host::{busy, site};
 use crate::app::lab::{self, Stage, Taught};
 use crate::app::memo::memo;
 use crate::app::presentation::{Presentation, SlideBar, SlideText, Turn};
-use crate::app::state::route::{self, Route};
+use crate::app::state::route::{self, Route, go_to};
 use crate::app::state::{Lab, address};
 use crate::classroom::Brief;
 use crate::course::{COURSE, Page, Step};
@@ -24,6 +25,9 @@ pub fn start(page: &Page, step: &'static Step) -> Lab {
     let chosen = experiment.runs[run].name.clone();
     let lab = lab::provide(experiment, Brief::default());
     lab.choose_run(chosen);
+    if let Some(settings) = step.setup().and_then(|setup| setup.audit.clone()) {
+        Checked::provide(lab, settings);
+    }
     provide_context(Taught(step.setup().map_or(&[], |setup| &setup.beside)));
     lab
 }
@@ -41,7 +45,17 @@ pub fn Onward() -> impl IntoView {
         >
             "Another world"
         </button>
-        <a href=move || address::of(lab)>"Open in the lab"</a>
+        {match Checked::get() {
+            Some(checked) => {
+                view! {
+                    <a href=move || {
+                        checked.auditor.audit.get().map(|audit| audit.fragment())
+                    }>"Open this check"</a>
+                }
+                    .into_any()
+            }
+            None => view! { <a href=move || address::of(lab)>"Open in the lab"</a> }.into_any(),
+        }}
     }
 }
 
@@ -86,10 +100,6 @@ pub fn Lesson(slug: String) -> impl IntoView {
         </main>
     }
     .into_any()
-}
-
-fn go_to(fragment: &str) {
-    let _ = window().location().set_hash(fragment);
 }
 
 #[component]

@@ -2,6 +2,7 @@
 
 mod beats;
 mod blocks;
+mod checked;
 mod embedded;
 mod figures;
 mod lesson;

@@ -41,6 +41,9 @@ pub fn FrontPage() -> impl IntoView {
                         <a class="button" href=Route::get().lab>
                             "Open the lab"
                         </a>
+                        <a class="button" href=Route::get().check>
+                            "Check your own backtest"
+                        </a>
                     </div>
                     <h2>{step.title.as_str()}</h2>
                     {step.blocks.iter().map(|own| block(own, Answered::nothing())).collect_view()}

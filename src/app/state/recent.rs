@@ -1,8 +1,10 @@
 //! The experiments that were last worked on in this browser.
 
 use crate::app::host::storage;
+use crate::audit::Audit;
 use crate::classroom::Brief;
-use crate::experiment::{Experiment, describe, starts};
+use crate::data::source::Data;
+use crate::experiment::{Experiment, describe, link, starts};
 use crate::words::counted;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -32,17 +34,45 @@ pub fn all() -> Vec<Work> {
 /// work.
 pub fn record(id: u64, experiment: &Experiment, brief: &Brief, fragment: String) {
     let has_brief = *brief != Brief::default();
+    let is_work = has_brief || starts::of(experiment).as_ref() != Some(experiment);
+    let work =
+        Work { has_brief, ..Work::new(id, title(experiment, brief), &experiment.data, fragment) };
+    replace(work, is_work);
+}
+
+/// Keeps the latest check of each file or world.
+pub fn record_audit(audit: &Audit) {
+    let title = format!("Check of {}", describe::source(&audit.data));
+    let work = Work::new(0, title, &audit.data, audit.fragment());
+    let earlier =
+        all().into_iter().find(|old| (&old.title, &old.files) == (&work.title, &work.files));
+    replace(Work { id: earlier.map_or_else(super::draft::new_work, |old| old.id), ..work }, true);
+}
+
+/// So that opening a file again loses no setting.
+pub fn last_audit_of(data: &Data) -> Option<Audit> {
+    let files = Work::new(0, String::new(), data, String::new()).files;
+    let codes = all()
+        .into_iter()
+        .filter(|work| work.files == files)
+        .filter_map(|work| Some(work.fragment.split_once("?e=")?.1.to_owned()));
+    let mut audits = codes.filter_map(|code| Audit::from_bytes(&link::unpack(&code).ok()?).ok());
+    audits.find(|audit| audit.lab.is_none())
+}
+
+impl Work {
+    fn new(id: u64, title: String, data: &Data, fragment: String) -> Self {
+        let files =
+            data.files().into_iter().filter_map(|(_, file)| file.fingerprint.clone()).collect();
+        Self { id, time: js_sys::Date::now(), title, fragment, files, has_brief: false }
+    }
+}
+
+fn replace(work: Work, is_kept: bool) {
     let mut all = all();
-    all.retain(|old| old.id != id && old.fragment != fragment);
-    if has_brief || starts::of(experiment).as_ref() != Some(experiment) {
-        let files = experiment
-            .data
-            .files()
-            .into_iter()
-            .filter_map(|(_, file)| file.fingerprint.clone())
-            .collect();
-        let title = title(experiment, brief);
-        all.insert(0, Work { id, time: js_sys::Date::now(), title, fragment, files, has_brief });
+    all.retain(|old| old.id != work.id && old.fragment != work.fragment);
+    if is_kept {
+        all.insert(0, work);
     }
     storage::remember(NOTE, &pruned(all));
 }
@@ -67,7 +97,7 @@ fn pruned(all: Vec<Work>) -> Vec<Work> {
     let last_on_files = all
         .iter()
         .filter(|work| !work.files.is_empty())
-        .unique_by(|work| &work.files)
+        .unique_by(|work| (&work.files, work.fragment.starts_with("#/lab")))
         .map(|work| work.id)
         .collect_vec();
     let is_kept =

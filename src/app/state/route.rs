@@ -2,6 +2,8 @@
 
 use crate::app::host;
 use crate::app::memo::memo;
+use crate::audit::Audit;
+use crate::experiment::link;
 use leptos::prelude::*;
 
 #[derive(Clone, PartialEq)]
@@ -10,6 +12,7 @@ pub enum Place {
     Lessons,
     Lesson(String),
     Teaching,
+    Check,
     /// One view, for a frame in another page. It holds the whole fragment.
     Embed(String),
     /// Another brief is another page, since it sets what may be changed.
@@ -25,6 +28,8 @@ pub struct Route {
     pub fragment: RwSignal<String>,
     /// Where the lab was left, so that a visit to a lesson loses no work.
     pub lab: RwSignal<String>,
+    /// The same for the last check.
+    pub check: RwSignal<String>,
 }
 
 pub fn fragment() -> String {
@@ -44,6 +49,17 @@ pub fn code(fragment: &str, name: &str) -> Option<String> {
     Some(parameter(fragment, name)?.chars().take_while(is_code).collect())
 }
 
+/// An audit opens on its own page, whichever its link names.
+fn is_audit(fragment: &str) -> bool {
+    code(fragment, "e")
+        .and_then(|code| link::unpack(&code).ok())
+        .is_some_and(|bytes| Audit::is_in(&bytes))
+}
+
+pub fn go_to(fragment: &str) {
+    let _ = window().location().set_hash(fragment);
+}
+
 impl Place {
     pub fn of(fragment: &str) -> Self {
         match fragment
@@ -53,9 +69,11 @@ impl Place {
             .collect::<Vec<_>>()[..]
         {
             ["embed", ..] => Self::Embed(fragment.into()),
+            ["lab", ..] if is_audit(fragment) => Self::Check,
             ["lab", ..] => Self::Lab { brief: code(fragment, "b") },
             ["lessons"] | ["lessons", ""] => Self::Lessons,
             ["lessons", slug, ..] => Self::Lesson(slug.into()),
+            ["check", ..] => Self::Check,
             ["teaching", ..] => Self::Teaching,
             _ => Self::Front,
         }
@@ -66,7 +84,7 @@ impl Place {
 pub fn own_work() -> String {
     super::recent::all()
         .into_iter()
-        .find(|work| !work.has_brief)
+        .find(|work| !work.has_brief && work.fragment.starts_with("#/lab"))
         .map_or("#/lab".into(), |work| work.fragment)
 }
 
@@ -78,15 +96,18 @@ impl Route {
         window_event_listener(leptos::ev::paste, |event| {
             let link =
                 host::pasted(&event).filter(|text| !text.trim().contains(char::is_whitespace));
-            let fragment = link.as_ref().and_then(|link| Some(link[link.find("#/l")?..].trim()));
+            let fragment = link
+                .as_ref()
+                .and_then(|link| Some(link[link.find("#/l").or(link.find("#/check"))?..].trim()));
             if let Some(fragment) = fragment {
-                drop(window().location().set_hash(fragment));
+                go_to(fragment);
             }
         });
         let route = Self {
             place: memo(move || Place::of(&current.read())),
             fragment: current,
             lab: RwSignal::new(own_work()),
+            check: RwSignal::new("#/check".into()),
         };
         provide_context(route);
         route

@@ -122,10 +122,14 @@ pub fn quoted(
         if reader.position().line() as usize > line + 1 {
             check_quotes(&record, &text[byte..reader.position().byte() as usize], delimiter, line)?;
         }
-        grid.push(
-            line,
-            record.iter().filter(|cell| separator != Separator::Spaces || !cell.is_empty()),
-        )?;
+        let mut cells = record
+            .iter()
+            .filter(|cell| separator != Separator::Spaces || !cell.is_empty())
+            .peekable();
+        // Between spaces, the mark of a comment would be a cell, and move every name along.
+        let is_comment = separator == Separator::Spaces && cells.next_if_eq(&"#").is_some();
+        let marked = is_comment.then(|| format!("#{}", cells.next().unwrap_or_default()));
+        grid.push(line, marked.as_deref().into_iter().chain(cells))?;
         if line.is_multiple_of(1 << 16) {
             progress(byte as f64 / text.len() as f64);
         }

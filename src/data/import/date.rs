@@ -145,7 +145,7 @@ const MONTHS: [&str; 12] = [
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday montag dienstag \
                         mittwoch donnerstag freitag samstag sonntag";
 const FILLERS: &str =
-    "t st nd rd th of de at z utc gmt uhr x y yr fy mo di mi do fr sa so 年 月 日 년 월 일";
+    "t to st nd rd th of de at z utc gmt uhr x y yr fy mo di mi do fr sa so 年 月 日 년 월 일";
 
 /// `Some(None)` for a word that may stand in a date and says nothing.
 fn word(text: &str) -> Option<Option<Token>> {
@@ -293,11 +293,14 @@ pub fn parse(text: &str) -> Option<Written> {
 fn spelled(text: &str) -> Option<Written> {
     use Frequency::{Monthly, Quarterly, Yearly};
     let text = narrowed(text);
-    // The World Bank labels a year `1960 [YR1960]`.
-    let text = text
-        .strip_suffix(']')
-        .and_then(|text| text.split_once('['))
-        .map_or(&*text, |(_, label)| label);
+    // The World Bank labels a year `1960 [YR1960]`. Other brackets, and `1/`, are footnotes.
+    let bracketed = text.strip_suffix(']').and_then(|text| text.split_once('['));
+    let footnoted = text.strip_suffix('/').and_then(|text| text.rsplit_once(' '));
+    let text = match bracketed.or(footnoted) {
+        Some((_, label)) if label.starts_with("YR") => label,
+        Some((date, _)) => date.trim_end(),
+        None => &text,
+    };
     let mut all =
         Tokens::of(text).filter(|_| text.len() < 64 && !text.starts_with(['-', '+', '−']))?;
     let (mut time, offset) = all.take_time()?;
@@ -325,6 +328,8 @@ fn spelled(text: &str) -> Option<Written> {
         {
             Written::period(Monthly, year, month)
         }
+        // Three months together stand at the last.
+        [Month(_), Month(month), Number(year, 4)] => Written::period(Monthly, year, month),
         [Month(month), Number(year, digits @ (2 | 4))]
         | [Number(year, digits @ (2 | 4)), Month(month)] => {
             short(digits, Written::period(Monthly, year, month))

@@ -3,10 +3,10 @@
 use super::date::{self, LATEST_SHORT_YEAR, Order, Written};
 use super::date_code::Code;
 use super::hints::{self, Unit};
-use super::number::is_missing;
+use super::number::{is_missing, unflagged};
 use super::parts::{self, Part};
 use super::table::Table;
-use super::ways_out;
+use super::{numbering, ways_out};
 use crate::data::reading::Reading;
 use crate::data::source::FileChoices;
 use crate::refusal::{Refusal, Result};
@@ -57,9 +57,13 @@ pub fn code_of(cells: &[&str], named: bool) -> Option<Code> {
 
 /// The share of periods that have a date, on the calendar that suits `moments` best.
 pub fn coverage(mut moments: Vec<Moment>) -> f64 {
-    moments.iter_mut().for_each(|moment| *moment = moment.midnight());
     moments.sort_unstable();
     moments.dedup();
+    let times = moments.len();
+    moments.iter_mut().for_each(|moment| *moment = moment.midnight());
+    moments.dedup();
+    // Nobody records the hours of one day a month.
+    let is_intraday = times > 2 * moments.len();
     let share = |slot: &dyn Fn(Moment) -> i64| {
         let apart =
             moments.iter().tuple_windows().all(|(&earlier, &later)| slot(earlier) < slot(later));
@@ -93,7 +97,7 @@ pub fn coverage(mut moments: Vec<Moment>) -> f64 {
     ];
     calendars
         .into_iter()
-        .filter(|&(_, fits)| fits)
+        .filter(|&(frequency, fits)| fits && (frequency == Frequency::Daily || !is_intraday))
         .map(|(frequency, _)| share(&|moment| frequency.bucket(moment)))
         .fold(on_weekdays, f64::max)
 }
@@ -198,19 +202,40 @@ fn convention(
     Ok(chosen.0)
 }
 
+/// The year in which a season such as `1990-91` or `1990/1991` ends.
+fn later_year(cell: &str) -> Option<i64> {
+    let (first, second) = cell.split_once(['-', '/', '–'])?;
+    let later = Code::Year.parse(first).map(|first| i64::from(first.year) + 1)?;
+    [later, later % 100]
+        .contains(&parts::whole(second).filter(|_| second.len() > 1)?)
+        .then_some(later)
+}
+
 /// Reads one cell of `column` by itself.
 fn lone(table: &Table, column: usize, has_parts: bool) -> impl Fn(&str) -> Option<Written> {
     let code = code_of(&table.sample(column), true);
+    let sample = table.sample(column);
+    let spans_years =
+        !sample.iter().all_equal() && sample.iter().all(|cell| later_year(cell).is_some());
     let may_be_short = has_parts && hints::date_unit(&table.names[column]) == Some(Unit::Year);
     move |text| {
         let short_year = || {
             let year = parts::whole(text).filter(|year| may_be_short && (0..100).contains(year))?;
             Some(Written { short_year: true, ..Written::period(Frequency::Yearly, year, 1) })
         };
-        date::parse(text)
-            .or_else(|| code.and_then(|code| code.parse(text)))
-            .or_else(|| Code::Year.parse(text))
-            .or_else(short_year)
+        let read = |text| {
+            date::parse(text)
+                .or_else(|| code.and_then(|code| code.parse(text)))
+                .or_else(|| Code::Year.parse(text))
+        };
+        let without_note = || {
+            let footnoted = text.strip_suffix('/').and_then(|text| text.rsplit_once(' '));
+            read(footnoted.map(|(date, _)| date).or_else(|| unflagged(text))?)
+        };
+        if spans_years {
+            return later_year(text).map(|year| Written::period(Frequency::Yearly, year, 1));
+        }
+        read(text).or_else(short_year).or_else(without_note)
     }
 }
 
@@ -247,29 +272,12 @@ fn in_order(table: &Table, column: usize, columns: &[usize]) -> Result<Vec<(usiz
     let parts = parts::chain(table, leads(table, column), columns, |_, _, _| true);
     match columns.iter().find(|&&own| parts.iter().all(|part| part.0 != own)) {
         Some(&unused) => Err(Refusal::new(format!(
-            "{} cannot complete the dates in {}. A year takes a month, quarter, week or day, a \
-             month takes a day, and a day takes a time. Give the column another role.",
-            quoted(&table.names[unused]),
-            quoted(&table.names[column])
+            "{} cannot complete the date {}. Give that column another role, or write its months \
+             as 3, quarters as Q1 and times as 09:30.",
+            table.place(0, unused),
+            quoted(table.cell(0, column))
         ))),
         None => Ok(parts),
-    }
-}
-
-/// American weeks start on Sunday, and have a 53rd in other years than ISO's.
-fn settle_weeks(cells: &mut Vec<Option<Written>>, reading: &mut Reading) {
-    let is_impossible = |week: &Written| {
-        week.precision == Frequency::Weekly && week.local(Order::Month, LATEST_SHORT_YEAR).is_none()
-    };
-    if cells.iter().flatten().any(is_impossible)
-        && let Some(moved) =
-            cells.iter().map(|week| Some(Some(week.as_ref()?.as_sunday_week()?))).collect()
-    {
-        reading.note(
-            "The weeks are numbered from Sunday, as in the United States. Each is dated by its \
-             Monday.",
-        );
-        *cells = moved;
     }
 }
 
@@ -295,7 +303,10 @@ pub fn read(
     reading: &mut Reading,
 ) -> Result<Dates> {
     let mut cells = written(table, column, &in_order(table, column, parts)?, usize::MAX);
-    settle_weeks(&mut cells, reading);
+    numbering::settle_weeks(&mut cells, reading);
+    if !parts.is_empty() && leads(table, column).all(|lead| lead.precision == Frequency::Yearly) {
+        numbering::settle_fiscal_years(&mut cells, reading);
+    }
     let mostly = |count: usize| count * 2 > table.len();
     if !mostly(cells.iter().flatten().count())
         && mostly(table.column(column).filter_map(parts::whole).count())

@@ -139,13 +139,17 @@ fn parts_of(casting: &Casting, column: usize) -> Vec<(usize, Part)> {
             known.split_by(table, part).count * 2 >= known.count * 3
         };
         // The hour of each day's peak is a value. Only an hour that parts rows is their time.
-        let is_hour =
-            matches!(hints::date_unit(&table.names[part]), Some(Unit::Hour | Unit::Minute) | None);
+        let is_hour = matches!(hints::date_unit(&table.names[part]), Some(Unit::Hour) | None);
         chosen.contains(&part)
             || match ground {
                 Ground::Spelling => true,
                 Ground::Name => !is_hour || parts_rows(),
-                Ground::Cycle => parts_rows(),
+                // Time runs through a part faster than through the date. Entities may come either
+                // way.
+                Ground::Cycle => {
+                    parts_rows()
+                        && table.column(part).dedup().count() > table.column(column).dedup().count()
+                }
                 Ground::Range => false,
             }
     };

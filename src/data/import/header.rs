@@ -4,6 +4,7 @@ use super::body::Outline;
 use super::grid::Grid;
 use super::hints;
 use super::number::is_text;
+use crate::data::source::Separator;
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -23,6 +24,7 @@ fn above(grid: &Grid, outline: &Outline) -> Range<usize> {
 /// The row with the names, as against titles above it and units or metadata below.
 #[inline(never)]
 pub fn find(grid: &Grid, outline: &Outline) -> Option<usize> {
+    let is_spaced = grid.separator == Some(Separator::Spaces);
     let merit = |&row: &usize| {
         let beside_key = || {
             grid.cells(row)
@@ -35,9 +37,17 @@ pub fn find(grid: &Grid, outline: &Outline) -> Option<usize> {
         let filled = beside_key().filter(|cell| !cell.is_empty()).count();
         let label = grid.cell(row, outline.key);
         let is_remark = grid.cell(row, 0).ends_with(':')
-            || (grid.cell(row, 0).starts_with('#') && row + 1 < outline.first);
+            || hints::is_metadata(label)
+            || (grid.cell(row, 0).starts_with('#')
+                && row + 1 < outline.first
+                && !(is_spaced && grid.filled_width(row) == outline.width));
         let is_named = hints::is_date(label) && filled * 2 >= outline.width - 1 && !is_remark;
-        let nearness = if outline.width == 1 || is_named { row } else { 0 };
+        let nearness = if outline.width == 1 || (is_named && !(is_spaced && label.starts_with('#')))
+        {
+            row
+        } else {
+            0
+        };
         (
             is_named,
             filled * 2 >= outline.width - 1 && !is_remark,
@@ -55,6 +65,10 @@ pub fn find(grid: &Grid, outline: &Outline) -> Option<usize> {
         .max_by_key(merit)
         .filter(|row| merit(row).0 && !merit(&best).0);
     let row = earlier.unwrap_or(best);
+    // The words of a comment name the columns only if there is one for each.
+    if is_spaced && grid.cell(row, 0).starts_with('#') && grid.filled_width(row) != outline.width {
+        return None;
+    }
     (outline.width == 1 || grid.filled_width(row) > 1 || grid.width(row) + 1 == outline.width)
         .then_some(row)
 }
@@ -131,6 +145,9 @@ pub fn names(
                 )
                 .collect(),
         );
+    }
+    if grid.separator == Some(Separator::Spaces) {
+        names[0] = names[0].trim_start_matches('#').into();
     }
     // Under a header of several rows, the dates may be named on a row of their own.
     if let Some(name) = block

@@ -6,7 +6,7 @@ use itertools::Itertools;
 const DATE: &str = "date dates datum data fecha datetime timestamp time period periode periodo \
                     zeit zeitraum datadate sasdate caldt ds dt t unix epoch yyyymm yyyymmdd yyyyq \
                     yearmon yearmonth ym mdate qdate 日期 日付 дата";
-const YEAR: &str = "year yr yyyy fyear jahr année annee año ano anno jaar";
+const YEAR: &str = "year yr yy yyyy fyear jahr année annee año ano anno jaar";
 const MONTH: &str = "month mnth mth mon mo mm monat mois mes mês mese maand";
 const QUARTER: &str = "quarter qtr q quartal trimestre";
 const WEEK: &str = "week wk woche kw semaine semana weekofyear woy epiweek";
@@ -15,7 +15,8 @@ const YEAR_DAY: &str = "doy yday dayofyear julian";
 const HOUR: &str = "hour hr hh he stunde heure hora ora uur";
 const MINUTE: &str = "minute min mn";
 const QUALIFIERS: &str = "observation obs real trade trading start end ending of the ref \
-                          reference local utc gmt open stamp ms week calendar fiscal iso";
+                          reference local utc gmt open stamp ms week calendar fiscal water crop \
+                          iso";
 
 fn consists_of(name: &str, lists: &[&str]) -> bool {
     let words = words(name);
@@ -63,8 +64,19 @@ pub fn is_numbered_thing(name: &str) -> bool {
         || mentions(
             name,
             "store shop site station plant unit group product sensor zone branch sector class \
-             category decile quartile portfolio rank horizon lead step maturity tenor age code",
+             category grp decile quintile quartile hospital school farm machine turbine ahead \
+             portfolio rank horizon lead step maturity tenor age code",
         )
+}
+
+pub fn is_time(name: &str) -> bool {
+    mentions(name, HOUR) || mentions(name, "hhmm time zeit uhrzeit")
+}
+
+/// Labels a row that describes the columns, and does not name them.
+pub fn is_metadata(label: &str) -> bool {
+    consists_of(label, &["source sources unit units frequency type"])
+        || mentions(label, "publication")
 }
 
 /// When the table was made, which says nothing of its rows.

@@ -143,7 +143,11 @@ pub fn cast(casting: &mut Casting, choices: &FileChoices) {
     {
         let name =
             constants.iter().copied().find(|&column| hints::is_variable(&table.names[column]));
-        casting.cast(name, Role::Variable);
+        let plainly = candidates
+            .iter()
+            .copied()
+            .find(|&column| ["series", "variable"].contains(&table.names[column].as_str()));
+        casting.cast(plainly.or(name), Role::Variable);
     }
     let codes = casting.free(|column, name, _| {
         crate::words::mentions(name, "id code permno permco gvkey cusip")

@@ -197,10 +197,75 @@ pub fn part_columns(table: Table, reading: &mut Reading) -> Result<Table> {
     }
     names.extend([unit, "value"].map(String::from));
     let melted = (first..).zip(labels.into_iter().map(|label| vec![label])).collect_vec();
+    // A first line of two years only says which years follow.
+    let is_span = reading.header == Some(0) && table.grid.filled_width(table.rows[0] as usize) == 2;
     // The months still to come are blank, and are no periods yet.
-    melt(&table.grid, &table.rows, &(0..first).collect_vec(), &melted, names, |cell| {
-        !is_missing(cell)
-    })
+    melt(
+        &table.grid,
+        &table.rows[usize::from(is_span)..],
+        &(0..first).collect_vec(),
+        &melted,
+        names,
+        |cell| !is_missing(cell),
+    )
+}
+
+/// Series that stand side by side, each after dates of its own, go one under the other. Any other
+/// table is returned as it is.
+#[inline(never)]
+pub fn side_by_side(table: Table, reading: &mut Reading) -> Result<Table> {
+    let holds = |column, test: fn(&str) -> bool| {
+        let cells = table.sample(column);
+        cells.iter().filter(|cell| test(cell)).count() * 2 > cells.len()
+    };
+    let heading = |column: usize| {
+        table.names[column].trim_end_matches(|letter: char| !letter.is_alphabetic())
+    };
+    let is_dates = |column| {
+        table.column(column).take(20).any(|cell| !is_number(cell) && date::parse(cell).is_some())
+            && holds(column, |cell| date::parse(cell).is_some())
+    };
+    let Some(first) = (0..table.names.len().min(2)).find(|&column| is_dates(column)) else {
+        return Ok(table);
+    };
+    let starts_anew = |&column: &usize| {
+        is_dates(column)
+            && (heading(column) == heading(first)
+                || heading(column) == "column"
+                || table.sample(column - 1).is_empty() && hints::is_date(heading(column)))
+    };
+    let starts =
+        [first].into_iter().chain((first + 2..table.names.len()).filter(starts_anew)).collect_vec();
+    let ends = starts.iter().skip(1).copied().chain([table.names.len()]);
+    let blocks = starts.iter().zip(ends).map(|(&date, end)| {
+        (date, (date + 1..end).filter(|&column| holds(column, is_number)).collect_vec())
+    });
+    let blocks = blocks.collect_vec();
+    let agree = starts.iter().all(|&date| table.column(date).eq(table.column(first)));
+    if agree || blocks.iter().any(|(_, values)| values.is_empty()) {
+        return Ok(table);
+    }
+    let text = format!(
+        "There are {} side by side, each with its own dates.",
+        counted(blocks.len(), "table")
+    );
+    reading.note_with_undo(text, "Use the first dates for all", "/layout", "columns");
+    let mut long = Grid::new(table.separator());
+    // A later table may be longer than the first.
+    for (row, (date, values)) in
+        (table.rows[0] as usize..table.grid.len()).cartesian_product(&blocks)
+    {
+        for &value in values.iter().filter(|_| date::parse(table.grid.cell(row, *date)).is_some()) {
+            let cells = [
+                table.grid.copy(row, *date),
+                table.names[value].as_str().into(),
+                table.grid.copy(row, value),
+            ];
+            long.push(table.grid.line(row), cells)?;
+        }
+    }
+    let names = ["date", "series", "value"].map(String::from).into();
+    Ok(Table { rows: (0..long.len() as u32).collect(), grid: long, names, pairs: None })
 }
 
 /// Each column of a single series becomes an entity. `pairs` splits their names into `(entity,

@@ -28,6 +28,7 @@ mod label_ends;
 mod labels;
 mod melt;
 mod number;
+mod numbering;
 mod numbers;
 mod parts;
 mod reshape;

@@ -40,6 +40,13 @@ pub fn whole(cell: &str) -> Option<i64> {
 
 /// A month, quarter or week that is spelled as one.
 pub fn label(cell: &str) -> Option<Written> {
+    if let Some(place) = ["I", "II", "III", "IV"].iter().position(|&numeral| numeral == cell) {
+        return Some(Written::period(Frequency::Quarterly, 2000, place as i64 + 1));
+    }
+    // Climate records name three months by their initials, and file them under the middle one.
+    if let Some(place) = "DJFMAMJJASONDJ".find(cell).filter(|_| cell.len() == 3) {
+        return Some(Written::period(Frequency::Monthly, 2000, place as i64 + 1));
+    }
     date::parse(&format!("2000 {cell}"))
         .filter(|written| written.precision > Frequency::Daily && whole(cell).is_none())
 }
@@ -52,16 +59,24 @@ impl Part {
         let mostly = |test: fn(&str) -> bool| {
             cells.iter().filter(|cell| test(cell)).count() * 3 > cells.len() * 2
         };
+        let name = &table.names[column];
         if after == Unit::Year && mostly(|cell| label(cell).is_some()) {
-            return Some((Ground::Spelling, Self::Label));
+            let ground =
+                if hints::is_numbered_thing(name) { Ground::Range } else { Ground::Spelling };
+            return Some((ground, Self::Label));
         }
-        if after == Unit::Day && mostly(date::is_time) {
+        let is_dotted = || {
+            hints::is_time(name)
+                && mostly(|cell| {
+                    cell.matches('.').count() == 2 && date::is_time(&cell.replace('.', ":"))
+                })
+        };
+        if after == Unit::Day && (mostly(date::is_time) || is_dotted()) {
             return Some((Ground::Spelling, Self::Time));
         }
         mostly(|cell| whole(cell).is_some()).then_some(())?;
         let counts = cells.iter().filter_map(|cell| whole(cell)).collect_vec();
         let (&low, &high) = counts.iter().minmax().into_option()?;
-        let name = &table.names[column];
         let is_clock = high > 24 && counts.iter().all(|count| count % 100 < 60 && *count <= 2400);
         let named = match (after, hints::date_unit(name)) {
             (
@@ -70,10 +85,10 @@ impl Part {
             )
             | (Unit::Month, Some(unit @ Unit::Day))
             | (Unit::Hour, Some(unit @ Unit::Minute)) => Some(Self::Count(unit)),
+            (Unit::Hour, Some(Unit::Month)) if name == "mm" => Some(Self::Count(Unit::Minute)),
             (Unit::Year, Some(Unit::Day)) if high > 31 => Some(Self::Count(Unit::YearDay)),
             (Unit::Day, Some(Unit::Hour) | None) if is_clock && high >= 100 => {
-                crate::words::mentions(name, "hour hr hhmm time zeit")
-                    .then_some(Self::HourAndMinute)
+                hints::is_time(name).then_some(Self::HourAndMinute)
             }
             (Unit::Day, Some(Unit::Hour)) => Some(Self::Slot(24)),
             (_, Some(_)) => return None,
@@ -99,7 +114,9 @@ impl Part {
         let goes_round = (0..=1).contains(&low)
             && high - low + 1 >= length - i64::from(length > 50)
             && steps(1).max(steps(-1)) * 3 >= counts.len() * 2
-            && !hints::is_numbered_thing(name);
+            && !hints::is_numbered_thing(name)
+            // Many things come in fours.
+            && (length > 4 || name.starts_with("column") || name.starts_with(['q', 'Q', 'k', 'K', 't', 'T', 'p', 'P']));
         Some((if goes_round { Ground::Cycle } else { Ground::Range }, part))
     }
 
@@ -132,6 +149,7 @@ impl Part {
             }
             Self::Label => label(cell).map(in_year),
             Self::Time => {
+                let cell = if cell.contains(':') { cell.into() } else { cell.replace('.', ":") };
                 let Written { time, offset, has_offset, .. } =
                     date::parse(&format!("2000-01-01 {cell}"))?;
                 Some(Written { time, offset, has_offset, ..date })

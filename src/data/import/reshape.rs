@@ -25,6 +25,7 @@ pub fn table(mut grid: Grid, choices: &FileChoices, reading: &mut Reading) -> Re
         return Ok(table);
     }
     let table = Table::find(dates_filled_down(grid, reading)?, header, choices, reading)?;
+    let table = melt::side_by_side(table, reading)?;
     vintage_matrix::melted(melt::part_columns(table, reading)?, choices, reading)
 }
 

@@ -21,6 +21,7 @@ fn is_code_like(value: f64) -> bool {
     let digits = value.abs().to_string().replace('.', "");
     let digits = digits.trim_matches('0');
     match value {
+        -1.0..0.0 if digits == "99" => true,
         ..=-1.0 => digits.bytes().all_equal() || value == -32768.0 || value < -1e30,
         9.0.. => digits.len() > 1 && digits.bytes().all(|digit| digit == b'9'),
         _ => false,
@@ -46,12 +47,12 @@ fn outliers(values: &[f64]) -> Vec<Outlier> {
     const FEW_KINDS: usize = 6;
     let ends = <[f64; 2]>::from(span(values.iter().copied().filter(|&value| !is_nines(value))));
     let repeats = |end: f64| values.iter().filter(|&&value| value == end).count() >= FEWEST_REPEATS;
-    let repeated = ends.into_iter().filter(|&end| is_code_like(end) && repeats(end));
+    let codes = ends.into_iter().filter(|&end| is_code_like(end));
     let suspects = values
         .iter()
         .copied()
         .filter(|&value| is_nines(value))
-        .chain(repeated)
+        .chain(codes)
         .unique_by(|value| value.to_bits())
         .collect_vec();
     if suspects.is_empty() {
@@ -70,16 +71,22 @@ fn outliers(values: &[f64]) -> Vec<Outlier> {
             } else {
                 0.1
             };
-            let stands_out = nearness < near;
+            let stands_out =
+                nearness < near || (nearness < 0.5 && value - high > 20.0 * (high - low));
             return (stands_out || (value < 0.0 && nearness < 1.0))
                 .then_some(Outlier { value, stands_out });
         }
         let gap = (low - value).max(value - high);
-        let is_only_negative = value < 0.0 && low >= 0.0 && gap > 1.0_f64.max((high - low) / 20.0);
+        let is_set_apart = gap > 1.0_f64.max((high - low) / 20.0)
+            || value > -1.0
+            || (value == -1.0 && high >= 30.0);
+        let is_only_negative = value < 0.0 && low >= 0.0 && is_set_apart;
         let is_total_loss = low < 0.0 && [-1.0, -100.0].contains(&value);
         let is_far = gap > high - low && !is_total_loss;
-        let stands_out = (is_far || is_only_negative) && distinct(&rest, FEW_KINDS).is_none();
-        (stands_out || (value < 0.0 && !is_total_loss)).then_some(Outlier { value, stands_out })
+        let stands_out =
+            (is_far || is_only_negative) && repeats(value) && distinct(&rest, FEW_KINDS).is_none();
+        (stands_out || is_far || (value < 0.0 && !is_total_loss && repeats(value)))
+            .then_some(Outlier { value, stands_out })
     };
     suspects.iter().copied().filter_map(outlier).collect()
 }

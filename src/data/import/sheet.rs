@@ -1,7 +1,7 @@
 //! One sheet of a workbook to a grid.
 
-use super::Progress;
 use super::grid::{Cell, Grid};
+use super::{Progress, hints};
 use crate::data::reading::{MOST_COLUMNS, Reading, check_shape};
 use crate::data::source::FileChoices;
 use crate::refusal::{Refusal, Result};
@@ -73,7 +73,11 @@ impl Sheet {
                 if cell.pos.1 == 0 && cell.pos.0.is_multiple_of(1 << 12) {
                     progress((f64::from(cell.pos.0) / height).min(1.0));
                 }
-                if cell.formula.is_some() {
+                let is_total = || {
+                    self.reach.is_some_and(|reach| reach.0 == cell.pos.0)
+                        && self.row.iter().take(2).any(|own| hints::is_total(&own.0))
+                };
+                if cell.formula.is_some() && !is_total() {
                     self.formulas += 1;
                     self.zeros += usize::from(cell.value == DataRef::Float(0.0));
                     self.uncomputed.extend((cell.value == DataRef::Empty).then_some(cell.pos));

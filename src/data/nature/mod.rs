@@ -83,7 +83,13 @@ fn is_clock(values: &[f64], moments: &[Moment]) -> bool {
         .iter()
         .zip(moments.windows(2))
         .map(|(step, pair)| step / (pair[1].0 - pair[0].0) as f64);
-    steps.len() > 2 && (is_steady(&steps) || is_steady(&rates.collect_vec()))
+    // Rounding makes the steps of a decimal year uneven from day to day.
+    let times = moments.iter().map(|moment| moment.0 as f64).collect_vec();
+    let is_line = || {
+        crate::stats::correlation(values, &times).is_some_and(|fit| fit > 0.999_99)
+            && values.iter().all(|year| (1500.0..2200.0).contains(year))
+    };
+    steps.len() > 2 && (is_steady(&steps) || is_steady(&rates.collect_vec()) || is_line())
 }
 
 /// Whether it has a handful of whole values, or whole values that follow each other in a fixed

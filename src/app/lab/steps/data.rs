@@ -2,10 +2,10 @@
 
 use super::kinds::{KindSettings, kind_choices};
 use crate::app::controls::{Segmented, Select};
+use crate::app::dropzone::pasted_file;
 use crate::app::fields::Problem;
 use crate::app::host;
 use crate::app::intake::Intake;
-use crate::app::lab::dropzone::open_text;
 use crate::app::memo::memo;
 use crate::app::state::route::Route;
 use crate::app::state::{Lab, recent};
@@ -305,7 +305,7 @@ fn Uploads() -> impl IntoView {
             ></textarea>
             <button
                 disabled=move || pasted.read().trim().is_empty()
-                on:click=move |_| open_text(intake, &pasted.read())
+                on:click=move |_| intake.open(pasted_file(&pasted.read()))
             >
                 "Read it"
             </button>

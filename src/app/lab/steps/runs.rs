@@ -2,6 +2,7 @@
 
 use crate::app::controls::Select;
 use crate::app::fields::Problem;
+use crate::app::lab::views::CheckLink;
 use crate::app::memo::memo;
 use crate::app::state::Lab;
 use crate::experiment::describe;
@@ -80,6 +81,7 @@ pub fn Runs() -> impl IntoView {
                     "They share the data, target and features. The steps below change the chosen \
                      run."
                 </p>
+                <CheckLink />
                 <Problem at="/runs" />
             </section>
         </Show>

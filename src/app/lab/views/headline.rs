@@ -33,7 +33,11 @@ impl Statement {
         let shown = shown.or_else(|| lab.shown())?;
         let name = (shown.outcome.runs.len() > 1).then_some(&shown.run().name);
         let claim = || {
-            judge::claim(name, shown.metric(), shown.result().scored.card.model.get(shown.metric()))
+            judge::claim(
+                &judge::subject(name),
+                shown.metric(),
+                shown.result().scored.card.model.get(shown.metric()),
+            )
         };
         let (sentence, fixes) = verdict
             .map_or_else(|| (claim(), Vec::new()), |verdict| (verdict.sentence, verdict.fixes));

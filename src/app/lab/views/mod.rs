@@ -2,6 +2,7 @@
 
 mod blocks;
 mod bootstrap;
+mod checking;
 mod claims;
 mod coefficients;
 mod data;
@@ -20,6 +21,7 @@ mod timeline;
 mod trade;
 mod versus;
 
+pub use checking::{CheckLink, CheckOffer};
 pub use claims::Claims;
 pub use data::Review;
 pub use first_moves::FirstMoves;
@@ -52,6 +54,9 @@ pub fn named(name: View) -> AnyView {
         View::Timeline => return Timeline().into_any(),
         View::Inspector => return Inspector().into_any(),
         View::Claims => return Claims().into_any(),
+        View::Tries | View::BestByLuck | View::Halves | View::Checks => {
+            return crate::app::audit::named(name);
+        }
         View::Forecasts => || forecasts::OverTime().into_any(),
         View::Profit => || trade::Profit().into_any(),
         View::Hits => || trade::Hits().into_any(),

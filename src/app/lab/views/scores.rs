@@ -2,6 +2,7 @@
 //! runs.
 
 use super::ask_about;
+use super::checking::AccuracyTests;
 use super::versus::Differences;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::client::Evidence;
@@ -9,6 +10,7 @@ use crate::app::controls::{DataTable, TableRows};
 use crate::app::lab::views::panel::Panel;
 use crate::app::result_view::ResultView;
 use crate::app::state::{Lab, Shown};
+use crate::course::View;
 use crate::format;
 use crate::inspect::Breakdown;
 use crate::score::Metric;
@@ -149,18 +151,21 @@ pub fn ScoresView() -> impl IntoView {
         <Panel>
             <Differences />
         </Panel>
-        <ResultView of=lab.results.evidence.standing>
-            <DataTable
-                label="All scores"
-                rows=Signal::derive(move || {
-                    lab.with_evidence().map(|(shown, evidence)| table(&shown, &evidence))
-                })
-            />
-            <p class="note">
-                {move || lab.with_evidence().map(|(shown, evidence)| method(&shown, &evidence))}
-            </p>
-        </ResultView>
+        <Panel of=&[View::ScoreTable]>
+            <ResultView of=lab.results.evidence.standing>
+                <DataTable
+                    label="All scores"
+                    rows=Signal::derive(move || {
+                        lab.with_evidence().map(|(shown, evidence)| table(&shown, &evidence))
+                    })
+                />
+                <p class="note">
+                    {move || lab.with_evidence().map(|(shown, evidence)| method(&shown, &evidence))}
+                </p>
+            </ResultView>
+        </Panel>
         <Panel>
+            <AccuracyTests />
             <ResultView of=breakdown.standing>
                 <Chart
                     plot=Signal::derive(move || {
@@ -174,6 +179,10 @@ pub fn ScoresView() -> impl IntoView {
                     })
                     on_pick=Callback::new(move |number: usize| lab.focus.choose_split(number - 1))
                 />
+            </ResultView>
+        </Panel>
+        <Panel of=&[View::Paths]>
+            <ResultView of=breakdown.standing>
                 <Chart plot=Signal::derive(move || {
                     breakdown.get().and_then(|found| by_path(&found.shown, &found.value))
                 }) />

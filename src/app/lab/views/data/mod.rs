@@ -1,14 +1,16 @@
 //! What was understood of the data, with every guess open to change.
 
 mod columns;
-mod file;
 
 use crate::app::controls::Select;
 use crate::app::fields::SettingSlider;
+use crate::app::file_reading::{FileReading, frequency_choices};
+use crate::app::host;
 use crate::app::intake::Intake;
 use crate::app::memo::{memo, memo_unless};
 use crate::app::state::Lab;
-use crate::data::source::Data;
+use crate::data::reading::Reading;
+use crate::data::source::{Data, FileChoices};
 use crate::format::upper_first;
 use crate::refusal::Fix;
 use crate::time::Frequency;
@@ -23,6 +25,7 @@ pub fn Review() -> impl IntoView {
     view! {
         <section
             class="card review"
+            node_ref=host::shown_section()
             aria-label="How the data was read"
             hidden=move || intake.files().is_none()
         >
@@ -58,25 +61,6 @@ pub fn DataTab() -> impl IntoView {
     }
 }
 
-/// A button for a fix whose path is under `parent`.
-fn fix_button(intake: Intake, parent: &str, fix: Fix) -> impl IntoView + use<> {
-    let parent = parent.to_owned();
-    let label = fix.label.clone();
-    view! {
-        <button class="link" on:click=move |_| intake.apply(&parent, &fix)>
-            {label}
-        </button>
-    }
-}
-
-fn frequency_choices(fastest: Frequency) -> Vec<(String, String)> {
-    use Frequency::{Daily, Intraday, Monthly, Quarterly, Weekly, Yearly};
-    let offered = [Intraday, Daily, Weekly, Monthly, Quarterly, Yearly]
-        .into_iter()
-        .filter(|&frequency| frequency >= fastest);
-    offered.map(|frequency| (key_of(&frequency), upper_first(&key_of(&frequency)))).collect()
-}
-
 #[component]
 fn Preview() -> impl IntoView {
     let lab = Lab::get();
@@ -86,7 +70,15 @@ fn Preview() -> impl IntoView {
     });
     let refusal = move || {
         let refusal = intake.refused.get()?.files.loaded.outcome.as_ref().err()?.clone();
-        let fixes = refusal.fixes.into_iter().map(|fix| fix_button(intake, "", fix)).collect_view();
+        let button = |fix: Fix| {
+            let label = fix.label.clone();
+            view! {
+                <button class="link" on:click=move |_| intake.apply(&fix)>
+                    {label}
+                </button>
+            }
+        };
+        let fixes = refusal.fixes.into_iter().map(button).collect_view();
         Some(view! {
             <div class="problem" role="alert">
                 <span>{refusal.message}</span>
@@ -98,15 +90,27 @@ fn Preview() -> impl IntoView {
     let readings = move || {
         let files = files.get()?;
         let data = untrack(|| intake.data());
-        let file = |(index, ((path, choices), reading)): (usize, ((String, &_), &_))| {
+        let file = |(index, ((_, choices), reading)): (
+            usize,
+            ((String, &FileChoices), &Reading),
+        )| {
+            let file = reading.file.clone();
+            let leave_out = (index > 0).then(|| view! { <button on:click=move |_| intake.leave_out(index)>"Leave this file out"</button> });
             view! {
-                <file::FileReading
-                    index
-                    path
-                    choices=Clone::clone(choices)
-                    reading=Clone::clone(reading)
+                <FileReading
+                    choices=choices.clone()
+                    reading=reading.clone()
                     unfolded
-                />
+                    on_change=Callback::new(move |new| {
+                        intake.update_file(index, |file| *file = new)
+                    })
+                    on_table=Callback::new(move |(member, sheet)| {
+                        intake.choose_table(index, member, sheet)
+                    })
+                >
+                    <columns::FileDelay index file />
+                    {leave_out}
+                </FileReading>
             }
         };
         Some(

@@ -1,7 +1,7 @@
 //! The model chosen at each date, and the method beside each fixed candidate.
 
 use super::super::panel::Panel;
-use super::super::{Answer, split_axis};
+use super::super::{Answer, CheckLink, split_axis};
 use super::{as_of, candidate_names};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::controls::{DataTable, TableRows};
@@ -11,7 +11,6 @@ use crate::app::state::{Lab, Shown};
 use crate::course::View;
 use crate::format::{self, lower_first};
 use crate::inspect::Track;
-use crate::score::deflated::Search;
 use crate::words::{counted, isolated};
 use crate::worker::tasks::TrackCandidate;
 use futures::future::try_join_all;
@@ -202,22 +201,6 @@ fn beside(shown: &Shown, tracks: &[Track]) -> Option<TableRows> {
     )
 }
 
-fn deflation(shown: &Shown, tracks: &[Track]) -> Option<String> {
-    let scoring = Some(shown.layout().scoring).filter(|scoring| scoring.changes_sign)?;
-    let (best, search) =
-        Search::among(&tracks.iter().map(|track| &track.account).collect_vec(), scoring.horizon)?;
-    let [found, hurdle] =
-        [search.best, search.hurdle()].map(|sharpe| format::fixed(scoring.annualised(sharpe), 2));
-    Some(format!(
-        "With hindsight, candidate {} has the best Sharpe ratio after costs, {found}. The best of \
-         {} with no skill would reach {hurdle}. Its deflated Sharpe ratio, the confidence that it \
-         clears that, is {}.",
-        best + 1,
-        tracks.len(),
-        format::chance(search.deflated()?)
-    ))
-}
-
 #[component]
 pub fn Method() -> impl IntoView {
     let lab = Lab::get();
@@ -240,9 +223,7 @@ pub fn Method() -> impl IntoView {
                         found.get().and_then(|found| beside(&found.shown, &found.value))
                     })
                 />
-                <p class="note">
-                    {move || found.get().and_then(|found| deflation(&found.shown, &found.value))}
-                </p>
+                <CheckLink candidates=true />
             </Show>
         </ResultView>
     }

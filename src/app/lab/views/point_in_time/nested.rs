@@ -82,10 +82,8 @@ pub fn NestedTable() -> impl IntoView {
                 Some(shown.layout().calendar.spoken(as_of(&shown, lab.split(&shown))?))
             })
         };
-        let section = NodeRef::<leptos::html::Section>::new();
-        Effect::new(move |_| section.get().map(|section| host::bring_into_view(&section)));
         view! {
-            <section class="nested opened" aria-label="Opened cell" node_ref=section>
+            <section class="nested opened" aria-label="Opened cell" node_ref=host::shown_section()>
                 <h3>
                     <span>{title}" in "{date}</span>
                     <button

@@ -1,11 +1,11 @@
 //! One file: what was skipped or assumed, its first lines, and the role of each column.
 
-use super::columns::FileDelay;
-use super::{fix_button, frequency_choices};
 use crate::app::controls::{Select, choices_of};
-use crate::app::intake::Intake;
 use crate::data::reading::{Choice, ColumnReading, Reading};
 use crate::data::source::{Decimal, FileChoices, Layout, Role, Separator};
+use crate::experiment::settings;
+use crate::format::upper_first;
+use crate::refusal::Fix;
 use crate::time::Frequency;
 use crate::words::{from_key, key_of, listed};
 use itertools::Itertools;
@@ -23,16 +23,24 @@ const ROLES: [(Role, &str); 9] = [
     (Role::Ignored, "Ignored"),
 ];
 
+/// `children` are further buttons.
 #[component]
 pub fn FileReading(
-    index: usize,
-    path: String,
     choices: FileChoices,
     reading: Reading,
     unfolded: RwSignal<bool>,
+    on_change: Callback<FileChoices>,
+    /// Told another file of the zip, or another sheet.
+    on_table: Callback<(Option<String>, Option<String>)>,
+    #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
     const MOST_LISTED: usize = 200;
-    let intake = Intake::get();
+    // Two changes may come before the first has been read.
+    let latest = StoredValue::new(choices.clone());
+    let update = move |change: &dyn Fn(&mut FileChoices)| {
+        latest.update_value(change);
+        on_change.run(latest.get_value());
+    };
     let select = |label: &'static str,
                   choices: Vec<(String, String)>,
                   value: String,
@@ -42,7 +50,7 @@ pub fn FileReading(
                 label
                 choices
                 value
-                on_change=move |key: String| intake.update_file(index, |file| set(file, &key))
+                on_change=move |key: String| update(&|file| set(file, &key))
             />
         }
     };
@@ -53,10 +61,8 @@ pub fn FileReading(
         (all.len() > 1).then(|| view! { <Select label choices value=chosen.clone() on_change /> })
     };
     let member = choices.member.clone();
-    let choose_member =
-        Callback::new(move |(member,)| intake.choose_table(index, Some(member), None));
-    let choose_sheet =
-        Callback::new(move |(sheet,)| intake.choose_table(index, member.clone(), Some(sheet)));
+    let choose_member = Callback::new(move |(member,)| on_table.run((Some(member), None)));
+    let choose_sheet = Callback::new(move |(sheet,)| on_table.run((member.clone(), Some(sheet))));
     let pairs = |pairs: &[(&str, &str)]| {
         pairs.iter().map(|&(key, label)| (key.to_owned(), label.to_owned())).collect_vec()
     };
@@ -146,7 +152,7 @@ pub fn FileReading(
         let own = column.clone();
         let recast = move |key: String| {
             if let Some(role) = from_key(&key) {
-                intake.update_file(index, |file| file.recast(&own.name, own.role, role));
+                update(&|file| file.recast(&own.name, own.role, role));
             }
         };
         let choices =
@@ -181,16 +187,23 @@ pub fn FileReading(
             .then(|| format!("{label}: {names}. "))
     };
     let action = |label: &'static str, change: fn(&mut FileChoices)| {
-        view! { <button on:click=move |_| intake.update_file(index, change)>{label}</button> }
+        view! { <button on:click=move |_| update(&change)>{label}</button> }
     };
-    let leave_out = move |_| intake.leave_out(index);
-    let notice = |notice: &crate::data::reading::Notice| {
+    let undo = |fix: Fix| {
+        let label = fix.label.clone();
+        let apply = move |file: &mut FileChoices| {
+            let mut value = serde_json::json!(file);
+            settings::set(&mut value, &fix.path, fix.value());
+            *file = serde_json::from_value(value).expect("a fix sets a valid value");
+        };
         view! {
-            <li>
-                {notice.text.clone()}" "
-                {notice.undo.clone().map(|fix| fix_button(intake, &path, fix))}
-            </li>
+            <button class="link" on:click=move |_| update(&apply)>
+                {label}
+            </button>
         }
+    };
+    let notice = |notice: &crate::data::reading::Notice| {
+        view! { <li>{notice.text.clone()}" " {notice.undo.clone().map(undo)}</li> }
     };
     view! {
         <section class="file" aria-label=reading.file.clone()>
@@ -199,7 +212,7 @@ pub fn FileReading(
                 <span class="note">{ROLES.iter().filter_map(holders).collect::<String>()}</span>
                 {pick("File in the zip", &reading.members, choose_member)}
                 {pick("Sheet", &reading.sheets, choose_sheet)}
-                <FileDelay index file=reading.file.clone() />
+                {children.map(|children| children())}
                 {reading
                     .is_wide
                     .then(|| action(
@@ -230,8 +243,6 @@ pub fn FileReading(
                         "Leave out far-off dates",
                         |file| file.keep_stray_dates = false,
                     ))}
-                {(index > 0)
-                    .then(|| view! { <button on:click=leave_out>"Leave this file out"</button> })}
             </div>
             <ul class="notices">{reading.notices.iter().map(notice).collect_view()}</ul>
             <details
@@ -259,4 +270,12 @@ pub fn FileReading(
             </details>
         </section>
     }
+}
+
+pub fn frequency_choices(fastest: Frequency) -> Vec<(String, String)> {
+    use Frequency::{Daily, Intraday, Monthly, Quarterly, Weekly, Yearly};
+    let offered = [Intraday, Daily, Weekly, Monthly, Quarterly, Yearly]
+        .into_iter()
+        .filter(|&frequency| frequency >= fastest);
+    offered.map(|frequency| (key_of(&frequency), upper_first(&key_of(&frequency)))).collect()
 }

@@ -1,5 +1,8 @@
 //! The replay command: files in, CSV out.
 
+mod audit;
+
+use crate::audit::Audit;
 use crate::classroom::gradebook::{self, Entry, Marked};
 use crate::classroom::homework::HandIn;
 use crate::data::reading::{Reading, check_size};
@@ -39,6 +42,8 @@ enum Command {
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
+    /// Check a backtest that was made elsewhere, and print the verdict as CSV.
+    Audit(audit::Arguments),
     /// Write a run as a script with its data.
     Script {
         experiment: PathBuf,
@@ -67,6 +72,7 @@ pub fn main() -> ExitCode {
             write_script(&experiment, language, run.as_deref(), &into, &mut notices)
                 .map(|()| Vec::new())
         }
+        Command::Audit(arguments) => audit::run(arguments, &mut notices),
         Command::Propose { files } => proposal(&files, &mut notices),
         Command::Read { file, as_of } => read(&file, as_of.as_deref(), &mut notices),
     };
@@ -134,15 +140,18 @@ fn notices_of(reading: &Reading) -> impl Iterator<Item = String> {
     reading.notices.iter().map(|notice| format!("{}: {}", reading.file, notice.text))
 }
 
-fn proposal(paths: &[PathBuf], notices: &mut Vec<String>) -> Result<Vec<u8>> {
-    let mut files = Vec::new();
-    for path in paths {
+/// The files as they are first opened, joined in this order.
+fn data_of(paths: &[PathBuf]) -> Result<Data> {
+    let choices = |path: &PathBuf| {
         let fingerprint = Some(checksum::fingerprint(&bytes_of(path)?));
-        files
-            .push(FileChoices { fingerprint, ..FileChoices::named(path.to_string_lossy().into()) });
-    }
-    let data = Data::of_files(files);
-    data.check()?;
+        Ok(FileChoices { fingerprint, ..FileChoices::named(path.to_string_lossy().into()) })
+    };
+    let data = Data::of_files(paths.iter().map(choices).collect::<Result<Vec<_>>>()?);
+    data.check().map(|()| data)
+}
+
+fn proposal(paths: &[PathBuf], notices: &mut Vec<String>) -> Result<Vec<u8>> {
+    let data = data_of(paths)?;
     let mut history = load(&data, Path::new(""), notices)?;
     let summary = Summary::of(&history);
     let draft = propose::draft(data, &summary, starts::opening().seed);
@@ -256,6 +265,15 @@ fn replay(paths: &[PathBuf], table: Option<Table>, notices: &mut Vec<String>) ->
             "A result table is of one experiment. Name one file, or only homework and no --table.",
         ));
     };
+    let bytes = bytes_of(path)?;
+    if Audit::is_in(&bytes) {
+        return audit::replay(
+            &Audit::from_bytes(&bytes)?,
+            path.parent().unwrap_or(Path::new("")),
+            table,
+            notices,
+        );
+    }
     let session = open(path, notices)?;
     for (run, plan) in session.experiment.runs.iter().zip(session.plans()?) {
         let name = quoted(&run.name);
@@ -280,8 +298,9 @@ fn read(path: &Path, as_of: Option<&str>, notices: &mut Vec<String>) -> Result<V
     };
     let as_of = as_of.map(moment).transpose()?;
     let mut reading = Reading { file: path.to_string_lossy().into(), ..Reading::default() };
-    let history = bytes_of(path)
-        .and_then(|bytes| import::read(bytes, &FileChoices::named(reading.file.clone()), &mut reading, &|_| ()));
+    let history = bytes_of(path).and_then(|bytes| {
+        import::read(bytes, &FileChoices::named(reading.file.clone()), &mut reading, &|_| ())
+    });
     notices.extend(notices_of(&reading));
     Ok(values_csv(&history.map_err(|refusal| import::about(&reading, refusal).at("/data"))?, as_of))
 }

@@ -1,19 +1,28 @@
 //! The three ways in for a file: chosen, dropped anywhere on the page, or pasted.
 
 use crate::app::host;
-use crate::app::intake::{FILE_INPUT, Intake};
 use crate::app::state::route::{self, Place, Route};
 use crate::data::checksum;
 use leptos::ev;
 use leptos::prelude::*;
 use web_sys::{Blob, DragEvent, FileList, HtmlInputElement};
 
+/// The ID of the page's one file input.
+const FILE_INPUT: &str = "files";
+
+/// Opens the browser's file picker.
+pub fn choose_files() {
+    if let Some(input) = document().get_element_by_id(FILE_INPUT) {
+        wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(input).click();
+    }
+}
+
 /// Each text gets a name of its own, so that a second paste is not taken for a new version of the
 /// first.
-pub fn open_text(intake: Intake, text: &str) {
+pub fn pasted_file(text: &str) -> Vec<(String, Blob)> {
     let ending = if text.trim_start().starts_with('{') { "json" } else { "txt" };
     let name = format!("pasted-{}.{ending}", &checksum::fingerprint(text.as_bytes())[..6]);
-    intake.open(vec![(name, host::blob(text.as_bytes()))]);
+    vec![(name, host::blob(text.as_bytes()))]
 }
 
 fn named(files: Option<FileList>) -> Vec<(String, Blob)> {
@@ -24,7 +33,7 @@ fn named(files: Option<FileList>) -> Vec<(String, Blob)> {
         .collect()
 }
 
-/// Files that were dropped on any page, and wait for the lab.
+/// Files that were dropped on any page, and wait for one that opens them.
 #[derive(Clone, Copy)]
 pub struct Dropped(RwSignal<Vec<(String, Blob)>>);
 
@@ -34,7 +43,7 @@ impl Dropped {
     }
 }
 
-/// Takes files that are dropped on any page to the lab.
+/// Takes files that are dropped on a page that opens none to the lab.
 #[component]
 pub fn Dropzone() -> impl IntoView {
     let Dropped(dropped) = expect_context();
@@ -57,8 +66,8 @@ pub fn Dropzone() -> impl IntoView {
         if has_files(&event) {
             event.prevent_default();
             dropped.set(named(event.data_transfer().and_then(|transfer| transfer.files())));
-            if !matches!(route.place.get_untracked(), Place::Lab { .. }) {
-                let _ = window().location().set_hash(&route::own_work());
+            if !matches!(route.place.get_untracked(), Place::Lab { .. } | Place::Check) {
+                route::go_to(&route::own_work());
             }
         }
     });
@@ -69,14 +78,16 @@ pub fn Dropzone() -> impl IntoView {
     }
 }
 
-/// Hands the lab the files that are chosen, dropped or pasted.
+/// Hands over the files that are chosen, dropped or pasted.
 #[component]
-pub fn FileInput() -> impl IntoView {
-    let intake = Intake::get();
+pub fn FileInput(
+    on_open: Callback<Vec<(String, Blob)>>,
+    #[prop(optional)] on_cancel: Option<Callback<()>>,
+) -> impl IntoView {
     let Dropped(dropped) = expect_context();
     let open = move |files: Vec<_>| {
         if !files.is_empty() {
-            intake.open(files);
+            on_open.run(files);
         }
     };
     Effect::new(move || {
@@ -86,7 +97,7 @@ pub fn FileInput() -> impl IntoView {
     });
     let pasting = window_event_listener(ev::paste, move |event| {
         if let Some(text) = host::pasted(&event).filter(|text| text.trim().contains('\n')) {
-            open_text(intake, &text);
+            open(pasted_file(&text));
         }
     });
     on_cleanup(move || pasting.remove());
@@ -104,7 +115,7 @@ pub fn FileInput() -> impl IntoView {
             hidden
             aria-label="Data files or an experiment"
             on:change=chosen
-            on:cancel=move |_: ev::Event| intake.joining.set_value(false)
+            on:cancel=move |_: ev::Event| on_cancel.iter().for_each(|on_cancel| on_cancel.run(()))
         />
     }
 }
