@@ -19,6 +19,7 @@ const ROLES: [(Role, &str); 9] = [
     (Role::Vintage, "Vintage"),
     (Role::VintageEnd, "End of the vintage"),
     (Role::LabelEnd, "End of the label"),
+    (Role::Cutoff, "Cutoff of the forecast"),
     (Role::Value, "Value"),
     (Role::Ignored, "Ignored"),
 ];

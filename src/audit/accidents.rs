@@ -53,7 +53,8 @@ pub fn timing(timing: &Timing, yearly: f64, report: &mut Report) -> Option<Strin
     let note = match (&fault, timing.same_period_sharpe) {
         (Some(_), _) => format!("Delayed by a period, the Sharpe ratio is {delayed}"),
         (None, Some(_)) => format!(
-            "Earning its own row's return would have shown {same}. A period later still, {delayed}"
+            "The Sharpe ratio with a period's delay. Earning its own row's return would have \
+             shown {same}"
         ),
         (None, None) => "The Sharpe ratio with a period's delay".into(),
     };
@@ -68,6 +69,19 @@ pub fn timing(timing: &Timing, yearly: f64, report: &mut Report) -> Option<Strin
          the first return that they earn.",
     ));
     fault
+}
+
+/// Says so if the edge next to never falls, as no bet does.
+pub fn never_loses(edge: &[f64]) -> Option<String> {
+    let moves = edge.iter().filter(|&&edge| edge != 0.0).count();
+    let losses = edge.iter().filter(|&&edge| edge < 0.0).count();
+    (losses * 20 < moves).then(|| {
+        format!(
+            "It loses in only {losses} of {}. Is the column interest, a cost or a statistic, and \
+             not a return?",
+            counted(moves, "period")
+        )
+    })
 }
 
 /// The first autocorrelation, if it is clearly positive.

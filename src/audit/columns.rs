@@ -5,7 +5,7 @@ use crate::data::{Column, Frame, History};
 use crate::refusal::{Refusal, Result};
 use crate::stats::{Shape, autocorrelations};
 use crate::time::{Calendar, Period};
-use crate::words::{counted, fits_pattern, grouped, mentions, quoted};
+use crate::words::{counted, fits_pattern, grouped, mentions, quoted, words};
 use itertools::Itertools;
 
 /// With fewer, nothing is computed.
@@ -21,7 +21,9 @@ pub fn matching<'a>(
     let mut found = Vec::new();
     for pattern in patterns {
         let is_meant = |column: &&Column| {
-            fits_pattern(&column.name, pattern) && Some(&column.name) != reference
+            fits_pattern(&column.name, pattern)
+                && Some(&column.name) != reference
+                && !column.origin.is_lead
         };
         let before = found.len();
         if pattern.ends_with('*') {
@@ -55,6 +57,8 @@ pub enum Form {
     Curve,
     /// A running total that may be zero or less.
     Total,
+    /// The return since the start, as a fraction.
+    Compounded,
 }
 
 impl Form {
@@ -74,6 +78,9 @@ impl Form {
             Some(false) => Self::Returns,
             Some(true) if is_positive => Self::Curve,
             Some(true) => Self::Total,
+            None if words(name).ends_with(&["period".into(), "return".into()]) && memory > 0.8 => {
+                Self::Compounded
+            }
             None if is_interest || studied.iter().all_equal() => Self::Returns,
             None if is_positive && memory < 0.5 && (mean - 1.0).abs() < 0.05 && sd < 0.25 => {
                 Self::Gross
@@ -99,6 +106,7 @@ impl Form {
             Self::Returns => values.to_vec(),
             Self::Gross => values.iter().map(|value| scale * (value - 1.0)).collect(),
             Self::Curve => steps(&|before, after| scale * (after / before - 1.0)),
+            Self::Compounded => steps(&|before, after| scale * (after - before) / (1.0 + before)),
             Self::Total => steps(&|before, after| after - before),
         }
     }
@@ -110,6 +118,7 @@ impl Form {
             Self::Gross => "one plus the return",
             Self::Curve => "a price or an equity curve",
             Self::Total => "a running total",
+            Self::Compounded => "the return since the start",
         };
         let more = if names.len() > 1 {
             format!(" and {}", counted(names.len() - 1, "other"))

@@ -27,8 +27,14 @@ pub struct Contest {
 }
 
 /// The outcomes on the `rows` that have every forecast, with the baselines that were known a
-/// `horizon` earlier.
-fn outcomes(history: &History, actual: &[f64], rows: &[usize], horizon: usize) -> Forecasts {
+/// `horizon` earlier, or at each row's cutoff if there are `leads`.
+fn outcomes(
+    history: &History,
+    actual: &[f64],
+    rows: &[usize],
+    horizon: usize,
+    leads: Option<&[f64]>,
+) -> Forecasts {
     let frame = &history.frame;
     let mut known = vec![(0.0, 0.0); frame.calendar.len()];
     for (row, value) in actual.iter().enumerate().filter(|(_, value)| value.is_finite()) {
@@ -41,10 +47,17 @@ fn outcomes(history: &History, actual: &[f64], rows: &[usize], horizon: usize) -
     });
     let mut forecasts = Forecasts::default();
     for &row in rows {
-        let (entity, then) = (frame.entity(row), frame.period(row).checked_sub(horizon));
+        let entity = frame.entity(row);
+        let lead =
+            leads.map_or(Some(horizon), |leads| defined(leads[row]).map(|lead| lead as usize));
+        let then = lead.and_then(|lead| frame.period(row).checked_sub(lead));
         let is_known =
             |&earlier: &usize| Some(frame.period(earlier)) <= then && actual[earlier].is_finite();
-        let last = (frame.rows(entity).start..row).rev().find(is_known);
+        // An outcome from before the cutoff is older than what the forecast knew, and so too easy
+        // to beat.
+        let last = then
+            .and_then(|_| (frame.rows(entity).start..row).rev().find(is_known))
+            .filter(|&last| leads.is_none() || Some(frame.period(last)) == then);
         forecasts.split.push(0);
         forecasts.period.push(frame.period(row) as u32);
         forecasts.entity.push(entity as u32);
@@ -78,8 +91,21 @@ pub fn check(history: &History, audit: &Audit) -> Result<Findings> {
         .collect_vec();
     let periods = rows.iter().map(|&row| frame.period(row)).dedup().collect_vec();
     let (calendar, dropped) = shared.settle(&frame.calendar, &periods, 0)?;
-    let horizon = settings.horizon.unwrap_or(1);
-    let outcomes = outcomes(history, &actual.values, &rows, horizon);
+    let leads = history
+        .columns
+        .iter()
+        .find(|column| column.origin.is_lead)
+        .map(|column| &column.values[..]);
+    let longest = leads.into_iter().flatten().fold(1.0, |longest, &lead| lead.max(longest));
+    let horizon = settings.horizon.unwrap_or(1).max(longest as usize);
+    let outcomes = outcomes(history, &actual.values, &rows, horizon, leads);
+    if leads.is_some() && outcomes.unchanged.iter().all(|last| last.is_nan()) {
+        let message = "The file has no outcome on any cutoff, so the forecasts cannot be set \
+                       against no change. Add the rows of those dates, or use cutoffs that are \
+                       one horizon apart.";
+        return Err(Refusal::new(message).at("/actual"));
+    }
+    let at_cutoff = leads.map(|_| "Each baseline knows what was known at its row's cutoff.".into());
     if outcomes.actual.iter().all_equal() {
         return Err(Refusal::new(format!(
             "{} never changes, so there is nothing to forecast. Choose the column of what \
@@ -103,7 +129,7 @@ pub fn check(history: &History, audit: &Audit) -> Result<Findings> {
         all: chosen.iter().map(with_forecasts).collect(),
         calendar: frame.calendar.clone(),
         scoring: Scoring::of(&outcomes.actual, &outcomes.unchanged, &calendar, horizon),
-        notes: dropped.into_iter().collect(),
+        notes: dropped.into_iter().chain(at_cutoff).collect(),
     };
     judge(contest, audit, |_| Ok(None))
 }

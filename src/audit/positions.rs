@@ -4,12 +4,19 @@
 use super::Settings;
 use super::columns::{self, Form, Shared};
 use super::ledger::{Background, Ledger, Timing};
+use crate::data::nature::names;
 use crate::data::{Frame, History};
 use crate::refusal::Result;
 use crate::stats::{Shape, defined};
 use crate::time::Period;
+use crate::words::{mentions, quoted};
 use itertools::Itertools;
 use std::ops::Range;
+
+/// Whether each of a column's returns belongs to the row after its own.
+fn looks_ahead(name: &str, form: Form) -> bool {
+    form == Form::Returns && (names::suggests_the_future(name) || mentions(name, "fwd forward"))
+}
 
 /// The asset's return on each row of the frame, with a price's in percent.
 pub fn asset_returns(history: &History, settings: &Settings) -> Result<(Vec<f64>, Form)> {
@@ -24,7 +31,8 @@ pub fn asset_returns(history: &History, settings: &Settings) -> Result<(Vec<f64>
         // Over a holiday, the next return is from the last price.
         let rows = frame.rows(entity).filter(|&row| !column.values[row].is_nan()).collect_vec();
         let own = form.returns(&rows.iter().map(|&row| column.values[row]).collect_vec(), 100.0);
-        rows.into_iter().zip(own).for_each(|(row, value)| returns[row] = value);
+        let earned_on = rows.into_iter().skip(usize::from(looks_ahead(&column.name, form)));
+        earned_on.zip(own).for_each(|(row, value)| returns[row] = value);
     }
     Ok((returns, form))
 }
@@ -192,6 +200,10 @@ pub fn traded<'a>(
             .filter(|_| settings.rules.is_none())
             .into_iter()
             .chain(dropped.filter(|_| settings.rules.is_none())),
+    );
+    ledger.notes.extend(
+        looks_ahead(&asset.name, form)
+            .then(|| format!("By its name, {} holds the next row's return.", quoted(&asset.name))),
     );
     for (index, name) in names.into_iter().enumerate() {
         let traded = market.trade(&positions(index), settings.lag(), settings.cost, None);

@@ -30,17 +30,55 @@ fn is_named_a_position(column: &Profile) -> bool {
 }
 
 fn is_strategy(column: &Profile) -> bool {
-    mentions(&column.name, "strategy strategies strat backtest equity pnl portfolio algo system")
-        && !mentions(&column.name, "premium")
+    mentions(
+        &column.name,
+        "strategy strategies strat backtest equity pnl portfolio algo system fund",
+    ) && !mentions(&column.name, "premium")
 }
 
 fn is_benchmark(column: &Profile) -> bool {
     let name = words(&column.name).join(" ");
     mentions(&name, "benchmark bench bm market mkt spy spx bh bnh buyhold")
+        || (mentions(
+            &name,
+            "msci nifty sensex ftse dax cac stoxx nikkei topix nasdaq qqq russell djia",
+        ) && !is_strategy(column))
         || ["buy and hold", "buy hold", "sp 500", "s p 500"]
             .iter()
             .any(|words| name.contains(words))
         || name == "index"
+}
+
+fn is_interest(column: &Profile) -> bool {
+    matches!(
+        &*words(&column.name).concat(),
+        "rf" | "riskfree" | "riskfreerate" | "tbill" | "tbills"
+    )
+}
+
+/// What backtesting tools write beside a strategy's returns.
+fn is_bookkeeping(column: &Profile) -> bool {
+    let name = words(&column.name).join(" ");
+    let is_statistic = |word: &str| {
+        [
+            "alpha",
+            "beta",
+            "sharpe",
+            "sortino",
+            "volatility",
+            "cash",
+            "peak",
+            "trade",
+            "contracts",
+            "quantity",
+        ]
+        .contains(&word)
+    };
+    is_statistic(name.strip_prefix("algo ").unwrap_or(&name))
+        || mentions(&name, "drawdown dd turnover leverage count days ending starting used runup")
+        || (mentions(&name, "cost costs fee fees commission slippage")
+            && !mentions(&name, "net after before"))
+        || name.starts_with("run up")
 }
 
 /// What the file plainly holds, if it is a backtest.
@@ -56,7 +94,9 @@ pub fn plainly(summary: &Summary) -> Option<Holds> {
     let has_market = count(&|column| column.like_a_return && column.kind != Kind::Sign) > 0;
     match () {
         () if all > 1
-            && (count(&is_outcome) == 1 || (count(&is_forecast) > 0 && (has_y || all == 2))) =>
+            && (count(&is_outcome) == 1
+                || count(&|column| column.origin.is_lead) > 0
+                || (count(&is_forecast) > 0 && (has_y || all == 2))) =>
         {
             Some(Holds::Forecasts)
         }
@@ -122,7 +162,8 @@ fn is_position(column: &Profile) -> bool {
 /// Without the counters.
 fn measured(summary: &Summary) -> Vec<&Profile> {
     let is_count = |column: &Profile| {
-        (column.kind == Kind::Clock && !is_strategy(column))
+        column.origin.is_lead
+            || (column.kind == Kind::Clock && !is_strategy(column))
             || matches!(&words(&column.name)[..], [word] if mentions(word, "fold split horizon step volume trades id"))
     };
     first_found(&summary.columns.iter().collect_vec(), &[&|column| !is_count(column)])
@@ -143,9 +184,28 @@ pub fn settings(summary: &Summary, holds: Holds) -> Settings {
                     && !is_strategy(column)
                     && names::is_a_markets(&column.name)
             });
+            let is_close = |column: &Profile| {
+                names::is_a_markets(&column.name) && names::suggests_a_price(&column.name)
+            };
+            let has_record = all.iter().any(|own| !names::is_a_markets(&own.name));
+            let closes = all.iter().copied().filter(|column| has_record && is_close(column));
+            let others = all.iter().copied().filter(|own| {
+                !is_strategy(own)
+                    && !is_bookkeeping(own)
+                    && !is_position(own)
+                    && own.like_a_return
+                    && !is_interest(own)
+            });
+            // Beside a lone strategy, a lone other series is most likely what it traded.
+            let lone = others
+                .exactly_one()
+                .ok()
+                .filter(|_| all.iter().filter(|own| is_strategy(own)).count() == 1);
             named
                 .into_iter()
                 .chain(beside_strategies.sorted_by_key(|column| column.preferences()))
+                .chain(closes)
+                .chain(lone)
                 .next()
         }
         Holds::Forecasts => first_found(
@@ -179,11 +239,21 @@ pub fn against(summary: &Summary, holds: Holds, reference: Option<String>) -> Se
             let is_record = |column: &Profile| {
                 !is_position(column)
                     && !is_benchmark(column)
-                    && !mentions(&column.name, "drawdown dd turnover leverage")
+                    && !is_bookkeeping(column)
+                    && !is_interest(column)
             };
+            let is_quote = |column: &Profile| {
+                names::is_a_markets(&column.name) || mentions(&column.name, "price")
+            };
+            // A backtester's log has the one strategy in many forms.
+            let is_log = others.iter().filter(|column| is_bookkeeping(column)).count() > 3;
             let records = first_found(
                 &others,
-                &[&|column| is_record(column) && !names::is_a_markets(&column.name), &is_record],
+                &[
+                    &|column| is_log && words(&column.name) == ["returns"],
+                    &|column| is_record(column) && !is_quote(column),
+                    &is_record,
+                ],
             );
             // A small file often has its strategy twice: as returns, and as their running total.
             first_found(&records, &[&|column| !column.is_level() || records.len() > 4])
@@ -207,7 +277,11 @@ pub fn against(summary: &Summary, holds: Holds, reference: Option<String>) -> Se
     );
     let usual = Settings::default();
     match holds {
-        Holds::Returns => Settings { returns: listed, benchmark: reference, ..usual },
+        Holds::Returns => {
+            let is_free = |column: &&&Profile| is_interest(column) && !chosen.contains(column);
+            let risk_free = others.iter().find(is_free).map(|column| column.name.clone());
+            Settings { returns: listed, benchmark: reference, risk_free, ..usual }
+        }
         Holds::Positions => Settings { positions: listed, asset: reference, ..usual },
         Holds::Forecasts => Settings { forecasts: listed, actual: reference, ..usual },
         Holds::Rules | Holds::Runs => {
@@ -236,5 +310,6 @@ pub fn set_against(
     } else {
         patterns(summary, &kept, reference.as_ref())
     });
+    settings.risk_free.take_if(|name| Some(&*name) == reference.as_ref());
     (settings.benchmark, settings.asset, settings.actual) = (new.benchmark, new.asset, new.actual);
 }

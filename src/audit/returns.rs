@@ -5,9 +5,10 @@ use super::columns::{self, Form, Shared};
 use super::ledger::{Background, Ledger};
 use super::positions::Market;
 use crate::data::{Column, History};
+use crate::format;
 use crate::refusal::{Refusal, Result};
-use crate::stats::{centred, dot};
-use crate::words::{isolated, quoted};
+use crate::stats::{centred, defined, dot, mean};
+use crate::words::{isolated, mentions, quoted};
 use itertools::Itertools;
 
 /// One strategy's values in each period of the file.
@@ -43,6 +44,28 @@ fn take_benchmark(history: &History, name: &String, all: &mut Vec<Series>) -> Re
         .frame
         .mean_by_period(&history.column(name).map_err(|refusal| refusal.at("/benchmark"))?.values);
     Ok(Series { form: Form::of(name, &values, None), name: name.clone(), values })
+}
+
+/// The interest of each period, in the returns' own `scale`, with a note on how it was read.
+fn interest(history: &History, name: &str, scale: f64) -> Result<(Vec<f64>, String)> {
+    const MOST_A_YEAR: f64 = 0.15;
+    let column = history.column(name).map_err(|refusal| refusal.at("/risk_free"))?;
+    let values = history.frame.mean_by_period(&column.values);
+    let periods = history.frame.calendar.periods_per_year().unwrap_or(1.0);
+    let present = values.iter().copied().filter_map(defined).collect_vec();
+    let yearly = mean(&present).unwrap_or(0.0) * periods / scale;
+    // The reading that takes off the most, of those that could be true.
+    let divisors = [1.0, periods, 100.0, 100.0 * periods].into_iter().sorted_by(f64::total_cmp);
+    let divisor = divisors
+        .into_iter()
+        .find(|divisor| yearly / divisor <= MOST_A_YEAR)
+        .unwrap_or(100.0 * periods);
+    let note = format!(
+        "Took {} off the returns as interest, which averages {} a year.",
+        quoted(name),
+        format::percent(yearly / divisor, 1)
+    );
+    Ok((values.into_iter().map(|value| value / divisor).collect(), note))
 }
 
 /// The typical size of returns that go both ways.
@@ -126,14 +149,20 @@ pub fn ledger<'a>(history: &'a History, settings: &Settings) -> Result<Ledger<'a
             .map(|own| own.name.as_str())
             .collect_vec()
     };
-    let mut notes = [Form::Gross, Form::Curve, Form::Total]
+    let mut notes = [Form::Gross, Form::Curve, Form::Total, Form::Compounded]
         .into_iter()
         .filter_map(|form| form.note(&named(form)))
         .collect_vec();
+    let (interest, note) =
+        settings.risk_free.as_ref().map(|name| interest(history, name, scale)).transpose()?.unzip();
+    notes.extend(note);
     let mut shared = Shared::new(whole.len());
     for own in all.iter_mut().chain(&mut benchmark) {
         if own.form != Form::Returns {
             own.values = own.form.returns(&own.values, scale);
+        }
+        if let Some(interest) = interest.as_ref().filter(|_| !mentions(&own.name, "rf excess xr")) {
+            own.values.iter_mut().zip(interest).for_each(|(value, free)| *value -= free);
         }
         shared.with(&own.name, &own.values);
     }

@@ -70,7 +70,7 @@ impl Prices {
                 history.frame.rows(entity).filter(|&row| !quotes[row].is_nan()).collect_vec();
             let prices = match form {
                 Form::Curve | Form::Total => rows.iter().map(|&row| quotes[row]).collect_vec(),
-                Form::Returns | Form::Gross => {
+                Form::Returns | Form::Gross | Form::Compounded => {
                     totals(rows.iter().map(|&row| returns[row])).collect()
                 }
             };

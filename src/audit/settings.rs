@@ -21,6 +21,9 @@ pub struct Settings {
     pub candidates: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub benchmark: Option<String>,
+    /// Interest, which is taken off the returns and the benchmark.
+    #[serde(skip_serializing_if = "is_default")]
+    pub risk_free: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub asset: Option<String>,
     #[serde(skip_serializing_if = "is_default")]

@@ -97,6 +97,7 @@ impl Audit {
         let trades = matches!(holds, Holds::Positions | Holds::Rules);
         let given = [
             ("benchmark", settings.benchmark.is_some(), holds == Holds::Returns),
+            ("risk_free", settings.risk_free.is_some(), holds == Holds::Returns),
             ("asset", settings.asset.is_some(), trades),
             ("cost", settings.cost > 0.0, trades),
             ("lag", settings.lag.is_some(), trades),
@@ -157,6 +158,7 @@ impl Audit {
             ("Data", Some(describe::data_in_full(&self.data))),
             ("Checked", checked),
             ("Against", settings.reference().cloned()),
+            ("Interest", settings.risk_free.clone()),
             ("Seed", Some(self.seed.to_string())),
         ];
         let all =

@@ -198,6 +198,9 @@ fn headline(finding: Finding, ledger: &Ledger, tried: usize) -> String {
         }
         (Finding::TooFew, _) => format!("{subject} has too short a record to tell it from luck."),
         (Finding::Suspect, _) => format!("{subject} is too good to be true."),
+        (Finding::Skill, _) if ledger.against.is_none() => format!(
+            "{subject} gains more than luck explains, but has not been set against a benchmark."
+        ),
         (Finding::Skill, 1) => format!(
             "{subject} does better than luck explains, if it is the only one that you tried."
         ),
@@ -257,6 +260,7 @@ pub fn judge(mut ledger: Ledger, audit: &Audit) -> Result<Findings> {
         .as_ref()
         .and_then(|timing| accidents::timing(timing, yearly, &mut report));
     let memory = accidents::smoothing(edge, yearly, &mut report);
+    let riskless = accidents::never_loses(edge);
     let concentrated = accidents::concentration(&ledger, edge, &mut report);
     accidents::cost(&background, audit.settings.cost, &mut report);
     record_check(search, &ledger, &mut report);
@@ -279,7 +283,7 @@ pub fn judge(mut ledger: Ledger, audit: &Audit) -> Result<Findings> {
             (Finding::TooFew, Some(format!("It has {}.", counted(periods, "period"))))
         }
         () if tested.p_value() > LEVEL || shape.mean <= 0.0 => (Finding::Luck, None),
-        () if mistimed.is_some() => (Finding::Suspect, mistimed),
+        () if mistimed.is_some() || riskless.is_some() => (Finding::Suspect, mistimed.or(riskless)),
         () if of_lab(Finding::Suspect).is_some() => (Finding::Suspect, of_lab(Finding::Suspect)),
         () if verdict.as_ref().is_some_and(|verdict| verdict.finding != Finding::Skill) => (
             Finding::Luck,

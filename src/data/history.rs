@@ -49,6 +49,8 @@ pub struct Origin {
     /// For labels beside a column of end dates: how many periods the longest one covers.
     pub longest_label: Option<usize>,
     pub placing: Placing,
+    /// Whether it counts the periods from a forecast's cutoff to its row.
+    pub is_lead: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

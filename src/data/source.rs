@@ -113,6 +113,8 @@ pub enum Role {
     VintageEnd,
     /// The date on which the row's label is decided.
     LabelEnd,
+    /// The last date that the row's forecast knew.
+    Cutoff,
     Value,
     Ignored,
 }

@@ -275,7 +275,7 @@ impl Profile {
         [
             self.origin.file > 0,
             self.kind == Kind::Constant,
-            self.kind == Kind::Clock,
+            self.kind == Kind::Clock || self.origin.is_lead,
             self.origin.placing == Placing::Carried || self.repeats_for.is_some(),
             self.values * 10 < fullest,
         ]

@@ -41,7 +41,9 @@ fn windows(frequency: Frequency) -> [usize; 3] {
 }
 
 pub fn can_inform(column: &Profile) -> bool {
-    !column.is_outcome() && !matches!(column.kind, Kind::Constant | Kind::Clock)
+    !column.is_outcome()
+        && !column.origin.is_lead
+        && !matches!(column.kind, Kind::Constant | Kind::Clock)
 }
 
 /// A window over the target's own past, at the least lag that does not give its label away.

@@ -195,7 +195,11 @@ test("without a clipboard, a link is shown whole and selected", async ({ lab, pa
   const field = page.getByRole("dialog", { name: "Copy the link" }).getByRole("textbox");
   await expect(field).toBeFocused();
   const selected = await field.evaluate((own) => own.value.slice(own.selectionStart, own.selectionEnd));
-  expect(selected).toBe(page.url());
+  await expect(field).toHaveValue(selected);
+  const headline = await lab.headline.textContent();
   await page.keyboard.press("Escape");
   await expect(field).toHaveCount(0);
+  await page.goto("about:blank");
+  await page.goto(selected);
+  await expect(lab.headline).toContainText(headline.split(",")[0]);
 });

@@ -42,7 +42,7 @@ test("the workflow runs on the currency panel, and opens down to a coefficient",
   await expect(lab.region("Candidates on this date").getByRole("row")).toHaveCount(1 + 3 + 13 + 2);
   for (const title of ["The model chosen at each date", "Validation scores over time"]) await lab.expectDrawn(title);
   await expect(lab.region("Method and candidates")).toContainText("The method: choose at each date");
-  await expect(lab.panel).toContainText(/The best of 18 with no skill would reach.*deflated Sharpe ratio/);
+  await expect(lab.panel.getByRole("link", { name: "Is the best candidate more than luck?" })).toBeVisible();
   await expect(lab.region("The cost of hindsight")).toContainText("Select on the test");
   await openDownToACoefficient(lab);
   await lab.expectReplays(["choices", "candidates", "validations", "predictions"]);

@@ -2,8 +2,10 @@
 
 use crate::backtests::*;
 use crate::support::*;
-use hindsight::audit::{Audit, Figure, Holds, propose};
+use hindsight::audit::{Audit, Figure, Findings, Holds, propose};
 use hindsight::data::summary::Summary;
+use hindsight::judge::Finding;
+use hindsight::score::Metric;
 use itertools::Itertools;
 use serde_json::json;
 
@@ -180,4 +182,74 @@ fn the_lab_tests_a_regression_against_the_smaller_ones_that_it_contains() {
         gains.sharpe() * count / (count - 1.0).sqrt(),
         1e-9,
     );
+}
+
+/// Checks a file as it is proposed.
+fn as_proposed(csv: &str) -> (serde_json::Value, Findings) {
+    let summary = Summary::of(&read_with(&[csv.as_bytes()], json!({})).unwrap().0);
+    let settings = json!(propose::settings(&summary, propose::likeliest(&summary)));
+    let audit = json!({ "version": 1, "data": { "file": "data.csv" }, "audit": settings });
+    (settings, audited(&Audit::from_value(audit).unwrap(), csv.as_bytes()).unwrap())
+}
+
+#[test]
+fn bookkeeping_is_no_strategy_and_a_column_that_never_loses_is_no_skill() {
+    let mut noise = Noise::new(8);
+    let (a, b) = (noise.around(0.0, 200), noise.around(0.0, 200));
+    let paid = b.iter().map(|own| own.abs()).collect_vec();
+    for name in ["cost", "Run-up %", "sharpe", "T-Bill"] {
+        let (settings, _) = as_proposed(&numbered(&[("strategy", &a), (name, &paid)]));
+        assert_eq!(settings["returns"], json!(["strategy"]), "{name}");
+    }
+    for name in ["NIFTY", "Bovespa"] {
+        let (settings, _) = as_proposed(&numbered(&[("strategy", &a), (name, &b)]));
+        assert_eq!(settings["benchmark"], name);
+    }
+    assert_eq!(checked(json!({ "returns": ["x"] }), [("x", paid)]).finding, Finding::Suspect);
+}
+
+#[test]
+fn interest_is_taken_off_in_whichever_unit_it_comes() {
+    let mut noise = Noise::new(9);
+    let market = noise.around(0.2, 300);
+    let excess = mixed(&market, 0.8, &noise.around(0.0, 300));
+    let fund = excess.iter().map(|own| own + 0.4).collect_vec();
+    let settings = json!({ "returns": ["fund"], "benchmark": "Mkt-RF" });
+    let bare = checked(settings.clone(), [("fund", excess), ("Mkt-RF", market.clone())]);
+    for rate in [0.4, 4.8] {
+        let columns = [("fund", fund.clone()), ("Mkt-RF", market.clone()), ("RF", vec![rate; 300])];
+        let net = checked(with(settings.clone(), "risk_free", "RF"), columns);
+        let [net, bare] = [&net, &bare].map(|own| own.figure(Figure::EdgeSharpe).unwrap());
+        assert!((net - bare).abs() < 1e-9, "{rate}: {net} and {bare}");
+    }
+}
+
+#[test]
+fn the_last_value_at_a_cutoff_is_no_better_than_no_change() {
+    let walk = prices(&Noise::new(10).around(0.0, 360));
+    let month = |index: usize| format!("{}-{:02}-01", 1990 + index / 12, index % 12 + 1);
+    let line = |row: usize| {
+        let cutoff = (row - 1) / 6 * 6;
+        format!("{},{},{},{}", month(row), month(cutoff), walk[row], walk[cutoff])
+    };
+    let (settings, findings) =
+        as_proposed(&format!("ds,cutoff,y,Naive\n{}", (1..360).map(line).join("\n")));
+    assert_eq!(settings, json!({ "forecasts": ["Naive"], "actual": "y" }));
+    assert_eq!(
+        findings.forecasters().unwrap().all[0].card.model.get(Metric::R2NoChange),
+        Some(0.0)
+    );
+    assert_eq!(findings.finding, Finding::Luck);
+}
+
+#[test]
+fn a_forward_return_is_earned_by_the_position_on_its_own_row() {
+    let mut noise = Noise::new(11);
+    let (signal, ahead) = (noise.around(0.0, 200), noise.around(0.0, 200));
+    let sharpe = |name: &str, returns: Vec<f64>| {
+        let columns = [("signal", signal.clone()), (name, returns)];
+        checked(json!({ "positions": ["signal"], "asset": name }), columns)
+            .figure(Figure::EdgeSharpe)
+    };
+    assert_eq!(sharpe("fwd_ret", ahead.clone()), sharpe("ret", delayed(&ahead, 1)));
 }

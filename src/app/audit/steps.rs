@@ -74,6 +74,21 @@ fn number(setting: Setting, usual: impl Fn() -> Option<usize> + Send + Sync + 's
     .into_any()
 }
 
+/// Only where a column of interest was found, so that it can be left in.
+fn interest() -> AnyView {
+    let desk = Desk::get();
+    let found = memo(move || propose::settings(&*desk.summary.get()?, Holds::Returns).risk_free);
+    let on = memo(move || desk.audit().is_some_and(|audit| audit.settings.risk_free.is_some()));
+    let set =
+        move |on: bool| desk.set("/audit/risk_free", serde_json::json!(found.get().filter(|_| on)));
+    view! {
+        <Show when=move || found.read().is_some()>
+            <Switch label="Take interest off first" on on_change=set />
+        </Show>
+    }
+    .into_any()
+}
+
 #[component]
 pub fn Steps(reviewing: RwSignal<bool>) -> impl IntoView {
     let desk = Desk::get();
@@ -82,7 +97,7 @@ pub fn Steps(reviewing: RwSignal<bool>) -> impl IntoView {
         let holds = holds.get()?;
         let tried = move || Some(desk.auditor.audited.get()?.findings.tried);
         let against = match holds {
-            Holds::Returns => reference(holds, "Benchmark"),
+            Holds::Returns => [reference(holds, "Benchmark"), interest()].into_any(),
             Holds::Positions | Holds::Rules => [reference(holds, "Asset"), number(Settings::COST, || Some(0)), number(Settings::LAG, || Some(1))].into_any(),
             Holds::Forecasts => [reference(holds, "Outcome"), number(Settings::HORIZON, || Some(1))].into_any(),
             Holds::Runs => view! {

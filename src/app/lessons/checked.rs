@@ -15,16 +15,19 @@ pub struct Checked {
 }
 
 impl Checked {
-    /// It follows the experiment's data, seed and runs.
-    pub fn provide(lab: Lab, settings: Settings) {
-        let settings = RwSignal::new(settings);
-        let audit = memo(move || Some(Arc::new(Audit::beside(&lab.draft.get(), settings.get()))));
-        provide_context(Self { auditor: Auditor::provide(audit), settings });
+    /// It follows the experiment's data, seed and runs. A step without `settings` says so too, or
+    /// it would find the audit of the step before.
+    pub fn provide(lab: Lab, settings: Option<Settings>) {
+        provide_context(settings.map(RwSignal::new).map(|settings| {
+            let audit =
+                memo(move || Some(Arc::new(Audit::beside(&lab.draft.get(), settings.get()))));
+            Self { auditor: Auditor::provide(audit), settings }
+        }));
     }
 
     /// `None` in a step without an audit.
     pub fn get() -> Option<Self> {
-        use_context()
+        use_context::<Option<Self>>().flatten()
     }
 
     /// The step's audit, if `path` is one of its settings.

@@ -1,5 +1,6 @@
 //! A lesson's figures, read off the live result.
 
+use super::checked::Checked;
 use crate::app::client::Auditor;
 use crate::app::state::{Lab, Shown};
 use crate::course::{Figure, Quantity, Statistic};
@@ -116,7 +117,7 @@ pub fn setting(lab: Lab, path: &str) -> Option<f64> {
 /// back.
 pub fn live(lab: Lab, figure: Figure) -> impl Fn() -> String + Send + Sync {
     const ALIKE: f64 = 0.02;
-    let auditor = Auditor::get();
+    let auditor = Checked::get().map(|checked| checked.auditor);
     let verdict = match figure.clone() {
         Figure::Luck(name, metric) => Some(lab.results.follow(move || {
             let outcome = lab.results.outcome.get()?;

@@ -25,9 +25,7 @@ pub fn start(page: &Page, step: &'static Step) -> Lab {
     let chosen = experiment.runs[run].name.clone();
     let lab = lab::provide(experiment, Brief::default());
     lab.choose_run(chosen);
-    if let Some(settings) = step.setup().and_then(|setup| setup.audit.clone()) {
-        Checked::provide(lab, settings);
-    }
+    Checked::provide(lab, step.setup().and_then(|setup| setup.audit.clone()));
     provide_context(Taught(step.setup().map_or(&[], |setup| &setup.beside)));
     lab
 }

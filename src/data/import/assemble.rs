@@ -5,7 +5,7 @@ use super::label_ends::{self, MOST_CLASSES};
 use super::labels::Labels;
 use super::numbers::{self, Numbers};
 use super::table::Table;
-use super::{Progress, dates, header, hints, melt, spacing};
+use super::{Progress, cutoffs, dates, header, hints, melt, spacing};
 use crate::data::nature::distinct;
 use crate::data::reading::{Reading, check_shape};
 use crate::data::source::{FileChoices, Role};
@@ -77,6 +77,9 @@ pub fn history(
     let longest_label = with(Role::LabelEnd)
         .first()
         .and_then(|&column| label_ends::longest(&table, column, &entries, &frame, &same_order));
+    let leads = with(Role::Cutoff)
+        .first()
+        .map(|&column| cutoffs::leads(&table, column, &entries, &frame, &same_order));
     drop(table);
 
     let start =
@@ -115,6 +118,7 @@ pub fn history(
     if history.columns.is_empty() {
         return Err(Refusal::new("There are no data: every value is missing."));
     }
+    history.columns.extend(leads.filter(|_| !choices.panel));
     Ok(history)
 }
 

@@ -12,6 +12,7 @@ mod body;
 mod container;
 mod convert;
 mod cut;
+mod cutoffs;
 mod date;
 mod date_code;
 mod dates;

@@ -2,7 +2,7 @@
 
 use super::number::is_number;
 use super::table::Table;
-use super::{date, dates, dating, hints, keys, label_ends, vintages};
+use super::{cutoffs, date, dates, dating, hints, keys, label_ends, vintages};
 use crate::data::reading::{ColumnReading, Reading};
 use crate::data::source::{FileChoices, Role};
 use crate::refusal::{Refusal, Result};
@@ -64,6 +64,7 @@ pub fn assign(table: &Table, choices: &FileChoices, reading: &mut Reading) -> Re
     let contents = (0..table.names.len()).map(|column| content(&table.sample(column))).collect();
     let mut casting = Casting { table, contents, roles: vec![None; table.names.len()] };
     let chosen = cast_chosen(&mut casting, choices);
+    cutoffs::cast(&mut casting);
     dating::cast(&mut casting, choices, reading);
     label_ends::cast(&mut casting, choices);
     vintages::cast(&mut casting, choices);
