@@ -174,7 +174,11 @@ case "${1:-}" in
     "$trunk" build
     cargo build --release
     if set_up_r; then export RSCRIPT="$cache/scripts/bin/Rscript"; else echo "x: R is left out, for want of micromamba." >&2; fi
-    node benches/run.js "$cache/peers/bin/python" "${@:2}"
+    if [ "${2:-}" = smoothing ]; then
+      OMP_NUM_THREADS=1 "$cache/peers/bin/python" benches/smoothing.py target/release/hindsight "${@:3}"
+    else
+      node benches/run.js "$cache/peers/bin/python" "${@:2}"
+    fi
     ;;
   scripts)
     set_up_build

@@ -30,7 +30,7 @@ pub fn percent(share: f64, decimals: usize) -> String {
 
 pub fn score(metric: Metric, value: impl Into<Option<f64>>) -> String {
     match value.into().and_then(defined) {
-        Some(value) if metric.is_share() => percent(value, 1),
+        Some(value) if metric.is_share() || metric == Metric::Mape => percent(value, 1),
         Some(value) if !metric.lower_is_better() && value.abs() < 100.0 => {
             fixed(value, if metric == Metric::Sharpe { 2 } else { 3 })
         }

@@ -11,7 +11,7 @@ use crate::words::{from_key, key_of, listed};
 use itertools::Itertools;
 use leptos::prelude::*;
 
-const ROLES: [(Role, &str); 9] = [
+const ROLES: [(Role, &str); 10] = [
     (Role::Date, "Date"),
     (Role::DatePart, "Part of the date"),
     (Role::Entity, "Entity"),

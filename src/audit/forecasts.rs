@@ -9,7 +9,7 @@ use crate::refusal::{Refusal, Result};
 use crate::run::Scorecard;
 use crate::sample::Forecasts;
 use crate::score::accuracy::{Errors, confidence_set};
-use crate::score::{DateSums, Forecaster, Metric, Scoring};
+use crate::score::{DateSums, Forecaster, Scoring};
 use crate::stats::defined;
 use crate::time::Calendar;
 use crate::words::{counted, grouped, listed, quoted};
@@ -134,23 +134,10 @@ pub fn check(history: &History, audit: &Audit) -> Result<Findings> {
     judge(contest, audit, |_| Ok(None))
 }
 
-/// The baseline with the least squared error.
+/// The errors of the baseline with the least squared error.
 fn closest_baseline(forecasts: &Forecasts, scoring: Scoring) -> Errors {
-    let of = |who: Forecaster| {
-        (0..forecasts.len()).map(|row| who.forecast(forecasts, row)).collect_vec()
-    };
-    let loss = |predicted: &[f64]| {
-        predicted
-            .iter()
-            .zip(&forecasts.actual)
-            .map(|(own, actual)| (actual - own).powi(2))
-            .sum::<f64>()
-    };
-    let all = scoring.baselines(Metric::Rmse).map(|who| (who, of(who)));
-    let (who, predicted) = all
-        .min_by(|a, b| loss(&a.1).total_cmp(&loss(&b.1)))
-        .expect("the mean is always a baseline");
-    Errors::new(&untrained(who.name()), forecasts, &predicted)
+    let who = scoring.strongest_baseline(forecasts);
+    Errors::new(&untrained(who.name()), forecasts, &who.forecasts(forecasts))
 }
 
 /// Nothing is trained here, so the mean is that of the outcomes known by then.

@@ -47,7 +47,10 @@ pub fn check(audit: &Audit, files: Option<Rc<History>>, memo: Rc<Memo>) -> Resul
         return lab::check(audit, files, memo);
     }
     let history = match &audit.data.generate {
-        Some(world) => Rc::new(world.draw(Seed::new(audit.seed), 0)),
+        Some(world) => Rc::new(crate::sample::formula::derived(
+            world.draw(Seed::new(audit.seed), 0),
+            &audit.data.derive,
+        )?),
         None => files.ok_or_else(|| Refusal::new("The file has not been read.").at("/data"))?,
     };
     let findings = match holds {

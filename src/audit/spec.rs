@@ -53,7 +53,9 @@ impl Audit {
     pub fn beside(experiment: &Experiment, settings: Settings) -> Self {
         let is_of_runs = settings.claims().all(|holds| holds == Holds::Runs);
         let lab = is_of_runs.then(|| Experiment { study: None, ..experiment.clone() });
-        Self { seed: experiment.seed, data: experiment.data.clone(), settings, lab }
+        let whole = Data { from: None, to: None, ..experiment.data.clone() };
+        let data = if is_of_runs { experiment.data.clone() } else { whole };
+        Self { seed: experiment.seed, data, settings, lab }
     }
 
     /// Whether an experiment file or link with these contents is an audit.
@@ -78,6 +80,12 @@ impl Audit {
         }
         let Written { seed, data, audit: settings, .. } = Experiment::read_as(value)?;
         Experiment::check_data(&data)?;
+        if lab.is_none() && (data.from.is_some() || data.to.is_some()) {
+            return Err(Refusal::new(
+                "A check uses every date of its file. Remove “from” and “to”.",
+            )
+            .at("/data"));
+        }
         let audit = Self { seed, data, settings, lab };
         audit.check().map_err(|refusal| refusal.at("/audit"))?;
         Ok(audit)

@@ -15,6 +15,7 @@ use crate::export::{self, Table, values_csv};
 use crate::propose;
 use crate::refusal::{Refusal, Result};
 use crate::run::Session;
+use crate::sample::formula;
 use crate::words::{listed, quoted};
 use clap::Parser;
 use itertools::Itertools;
@@ -131,7 +132,8 @@ fn load(data: &Data, folder: &Path, notices: &mut Vec<String>) -> Result<History
         Ok(bytes)
     };
     let mut readings: Vec<Reading> = Vec::new();
-    let history = import::load(data, open, &mut readings, &|_| ())?;
+    let history =
+        formula::derived(import::load(data, open, &mut readings, &|_| ())?, &data.derive)?;
     notices.extend(readings.iter().flat_map(notices_of));
     Ok(history)
 }

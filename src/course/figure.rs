@@ -26,6 +26,8 @@ pub enum Quantity {
         metric: Option<Metric>,
     },
     Worlds,
+    /// The share of a run's intervals that held.
+    Held(String),
     Coverage(Scheme),
     Setting(String),
     Audit(crate::audit::Figure),
@@ -63,6 +65,7 @@ impl Quantity {
     fn parse(words: &[&str]) -> Option<Self> {
         Some(match *words {
             ["worlds"] => Self::Worlds,
+            ["held", run] => Self::Held(run.into()),
             ["coverage", scheme] => Self::Coverage(from_key(scheme)?),
             ["audit", figure] => Self::Audit(from_key(figure)?),
             ["setting", path] => Self::Setting(path.into()),

@@ -2,6 +2,7 @@
 
 use crate::ensemble::Structure;
 use crate::experiment::{Experiment, Family, Run, Study};
+use crate::sample::Form;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -14,6 +15,9 @@ pub enum View {
     Forecasts,
     Profit,
     Hits,
+    Horizons,
+    Intervals,
+    CumulativeGain,
     Scores,
     Coefficients,
     Resamples,
@@ -38,6 +42,8 @@ pub enum View {
     // The rest are single charts or tables out of those above. See [`View::whole`].
     ScoreTable,
     Paths,
+    PathAhead,
+    HorizonErrors,
     Slopes,
     MemberBlocks,
     MemberDraws,
@@ -87,6 +93,7 @@ impl View {
         use View::*;
         match self {
             ScoreTable | Paths => Scores,
+            PathAhead | HorizonErrors => Horizons,
             Slopes => Coefficients,
             MemberBlocks | MemberDraws => Resamples,
             Blocks | Histogram | Autocorrelation | Schemes => Bootstrap,
@@ -105,6 +112,10 @@ impl View {
             (Self::Votes | Self::Seen, _) => {
                 matches!(family, Family::Bagging(_) | Family::FoldEnsemble(_))
             }
+            (_, Self::Horizons) => {
+                experiment.target.is_quantity() && experiment.target.form != Form::AsIs
+            }
+            (Self::Intervals, _) => experiment.coverage().is_some(),
             (Self::Paths, _) => matches!(run.split, crate::split::Splitter::Combinatorial(_)),
             (Self::Weights, _) => {
                 matches!(family, Family::Stack(stack) if stack.combiner.is_none())
@@ -170,6 +181,21 @@ const SLIDES: &[Slide] = &[
         "A model with skill would move with the outcomes.",
     ),
     slide(View::Profit, "As a trade", "The profit from betting on each forecast, added up."),
+    slide(
+        View::PathAhead,
+        "The path ahead",
+        "From one date, each step is forecast without seeing the one before.",
+    ),
+    slide(
+        View::HorizonErrors,
+        "Further ahead",
+        "The further a forecast looks, the more it misses by.",
+    ),
+    slide(
+        View::Intervals,
+        "Did the intervals hold?",
+        "An interval claims to hold a share of the outcomes. That claim can be counted.",
+    ),
     slide(
         View::MemberBlocks,
         "One resample",

@@ -82,6 +82,22 @@ pub const EXAMPLES: &[Example] = &[
         "Levels are rebased from one vintage to the next, and each vintage ends a quarter before \
          its date."
     ),
+    example!(
+        "retail",
+        "us_retail_sales_monthly.csv",
+        "US retail sales, monthly",
+        "US Census Bureau, through FRED (RSXFSN). Public domain.",
+        "Retail trade in millions of dollars, not seasonally adjusted.",
+        "The figures are as revised by early 2026, and spring 2020 breaks every interval."
+    ),
+    example!(
+        "co2",
+        "co2_monthly.csv",
+        "Carbon dioxide, monthly",
+        "NOAA Global Monitoring Laboratory, Mauna Loa record.",
+        "The month's mean concentration, in parts per million.",
+        "It rises so steadily that the mean is no rival. The season and the drift are."
+    ),
 ];
 
 impl Example {

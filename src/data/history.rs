@@ -51,6 +51,10 @@ pub struct Origin {
     pub placing: Placing,
     /// Whether it counts the periods from a forecast's cutoff to its row.
     pub is_lead: bool,
+    /// For a formula: every column that it reads, directly or not.
+    pub made_of: Vec<String>,
+    /// Those among them whose publication delays it inherits.
+    pub waits_for: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,6 +85,12 @@ pub struct Revisions {
     pub rows: Vec<u32>,
     #[serde(with = "crate::bulk")]
     pub values: Vec<f64>,
+}
+
+impl Origin {
+    pub fn is_formula(&self) -> bool {
+        !self.made_of.is_empty()
+    }
 }
 
 impl Revisions {

@@ -31,6 +31,15 @@ pub struct Data {
     pub published_after: BTreeMap<String, usize>,
     #[serde(skip_serializing_if = "is_default")]
     pub carry_forward: usize,
+    /// New columns by name, as formulas.
+    #[serde(skip_serializing_if = "is_default")]
+    pub derive: BTreeMap<String, String>,
+    /// The first decision date. Features may look before it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub from: Option<String>,
+    /// The last date that is read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub to: Option<String>,
 }
 
 /// A file's name, and the user's word on anything that the reader would otherwise guess.
@@ -262,6 +271,7 @@ impl Data {
         }
         if index == 0 {
             self.frequency = None;
+            self.derive.clear();
             self.carry_forward = 0;
         }
         if let Some(choices) = self.file_mut(index) {
@@ -317,7 +327,8 @@ impl Data {
 
     /// How many of the frame's periods late `column` is. One that was converted has already waited.
     pub fn lateness(&self, column: &str, origin: &Origin) -> usize {
-        if origin.placing == Placing::OwnDate { self.delay_of(column) } else { 0 }
+        let own = if origin.placing == Placing::OwnDate { self.delay_of(column) } else { 0 };
+        origin.waits_for.iter().map(|input| self.delay_of(input)).fold(own, usize::max)
     }
 
     pub fn delay_of(&self, column: &str) -> usize {

@@ -43,6 +43,7 @@ pub struct Profile {
     pub overlap: Option<Overlap>,
     /// Whether its moves, or its values if it is no level, behave like returns.
     pub like_a_return: bool,
+    pub season: Option<usize>,
     /// For how many rows each value is repeated, where a slower figure was filled down.
     pub repeats_for: Option<usize>,
     /// How it was computed from the main column, if it was.
@@ -166,6 +167,11 @@ fn spoken_range(frame: &Frame, span: &Range<Period>) -> String {
 }
 
 impl Profile {
+    /// Of one `column` on the frame of `history`.
+    pub fn alone(history: &History, column: &Column) -> Self {
+        Self::of(&history.frame, column, &periods_before(history))
+    }
+
     /// `counts` are those of [`periods_before`].
     fn of(frame: &Frame, column: &Column, counts: &[usize]) -> Self {
         const STUDIED: usize = 3000;
@@ -236,6 +242,9 @@ impl Profile {
             kind,
             overlap,
             like_a_return,
+            season: (is_measured && !is_carried)
+                .then(|| nature::season(&studied, &moments, frame.calendar.frequency()))
+                .flatten(),
             repeats_for: nature::repeats_for(&studied)
                 .filter(|_| is_measured && frame.calendar.frequency() != Frequency::Undated),
             derivation: None,
@@ -273,7 +282,7 @@ impl Profile {
     /// column has.
     pub fn unfitness(&self, fullest: usize) -> [bool; 5] {
         [
-            self.origin.file > 0,
+            self.origin.file > 0 || self.origin.is_formula(),
             self.kind == Kind::Constant,
             self.kind == Kind::Clock || self.origin.is_lead,
             self.origin.placing == Placing::Carried || self.repeats_for.is_some(),

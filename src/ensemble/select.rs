@@ -152,7 +152,7 @@ impl<L: Learner + Serialize> Select<L> {
                         .fit(&training, validation_context(context, &split))?
                         .forecast(holdout.rows()))
                 })?;
-                holdout.record(predicted, training.mean_label(), index, &mut forecasts);
+                holdout.record_test(predicted, &training, index, &mut forecasts);
                 total.add(&forecasts, origin, context.scoring);
             }
             // The totals of the last few splits are those that a later date or a revision falls

@@ -6,6 +6,7 @@ use super::spec::Experiment;
 use super::study::{Study, Sweep};
 use crate::refusal::Result;
 use crate::sample::Form;
+use crate::split::Splitter;
 use serde_json::Value;
 
 impl Experiment {
@@ -34,6 +35,7 @@ impl Experiment {
         self.follow_horizon(&mut new);
         self.follow_features(&mut new);
         self.follow_sweep(&mut new);
+        self.follow_training(&mut new);
         settings::check(&new.to_value())?;
         if new.study == self.study
             && new.check().is_err_and(|refusal| refusal.path.starts_with("/study"))
@@ -52,6 +54,24 @@ impl Experiment {
         };
         let setting = moved(&sweep.setting, &self.to_value(), &new.to_value());
         new.study = setting.map(|setting| Study::Sweep(Sweep { setting, ..sweep.clone() }));
+    }
+
+    /// An anchored walk's first test is set by a date or by its training window, whichever was
+    /// changed last.
+    fn follow_training(&self, new: &mut Self) {
+        for (old, new) in
+            self.runs.iter().zip(&mut new.runs).filter(|(old, new)| old.name == new.name)
+        {
+            if let (Splitter::WalkForward(old), Splitter::WalkForward(new)) =
+                (&old.split, &mut new.split)
+                && old.anchored
+                && new.anchored
+                && old.train != new.train
+                && old.first_test == new.first_test
+            {
+                new.first_test = None;
+            }
+        }
     }
 
     /// An as-is target's own past must wait for its horizon, so those lags move with it.

@@ -71,6 +71,10 @@ families! {
         "knn" => Knn,
         "tree" => Tree,
         "network" => Network,
+        "no-change" => NoChange,
+        "seasonal-naive" => SeasonalNaive,
+        "drift" => Drift,
+        "smoothing" => Smoothing,
     }
     ensembles {
         "committee" => committee::Committee,
@@ -97,7 +101,15 @@ impl Family {
     }
 
     pub fn reads_features(&self) -> bool {
-        !matches!(self, Self::Mean(_) | Self::Last(_))
+        !matches!(self, Self::Mean(_) | Self::Last(_)) && !self.reads_the_past()
+    }
+
+    /// Whether it carries the target's own series forward.
+    pub fn reads_the_past(&self) -> bool {
+        matches!(
+            self,
+            Self::NoChange(_) | Self::SeasonalNaive(_) | Self::Drift(_) | Self::Smoothing(_)
+        )
     }
 }
 

@@ -6,6 +6,7 @@ use crate::random::Seed;
 use crate::refusal::Result;
 use crate::setting::is_default;
 use crate::split::{Splits, Splitter};
+use crate::time::Calendar;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,12 +51,20 @@ impl Run {
     /// The run's splits over the usable `span`.
     pub(crate) fn splits(
         &self,
+        calendar: &Calendar,
         span: std::ops::Range<usize>,
         overlap: usize,
         seed: Seed,
     ) -> Result<Splits> {
-        let splits = Splits::new(&self.split, span.into(), overlap, seed)
-            .map_err(|refusal| refusal.at("/split"))?;
+        let splits = match &self.split {
+            Splitter::WalkForward(walk) => {
+                walk.undated(calendar, span, overlap).and_then(|(walk, span)| {
+                    Splits::new(&Splitter::WalkForward(walk), span.into(), overlap, seed)
+                })
+            }
+            other => Splits::new(other, span.into(), overlap, seed),
+        };
+        let splits = splits.map_err(|refusal| refusal.at("/split"))?;
         Ok(if self.has(Leak::PurgeOneSide) { splits.purged_on_one_side() } else { splits })
     }
 }

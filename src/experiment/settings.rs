@@ -157,7 +157,8 @@ pub fn numeric(experiment: &Value) -> Result<Vec<Placed>> {
     for node in &nodes {
         place(&node.path, node.kind.label, node.kind.settings);
     }
-    place("/target", "Target", &[Target::HORIZON, Target::DELAY]);
+    place("/target", "Target", &[Target::HORIZON, Target::DELAY, Target::SEASON]);
+    place("", "Intervals", &[crate::score::coverage::COVERAGE]);
     place("/trade", "Trade", &[crate::score::Trade::COST]);
     place("/data", "Data", &[Data::CARRY_FORWARD]);
     for index in 0..length(experiment, "/features") {

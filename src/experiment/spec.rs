@@ -6,6 +6,7 @@ use crate::refusal::{Refusal, Result};
 use crate::sample::{Feature, Form, Target};
 use crate::score::{Metric, Trade};
 use crate::setting::is_default;
+use crate::split::Splitter;
 use crate::words::{grouped, listed, quoted};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,9 @@ pub struct Experiment {
     /// The score to lead with. Left out, it suits the target.
     #[serde(default, skip_serializing_if = "is_default")]
     pub metric: Option<Metric>,
+    /// The share of outcomes that a forecast's interval should hold. See [`Self::coverage`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub coverage: Option<f64>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub study: Option<Study>,
 }
@@ -47,6 +51,11 @@ impl Experiment {
     pub const VERSION: u32 = 1;
     pub const MOST_BYTES: usize = 1_000_000;
     pub const MOST_RUNS: usize = 24;
+
+    /// `None` if the forecasts have no intervals. A quantity's always have.
+    pub fn coverage(&self) -> Option<f64> {
+        self.coverage.or(self.target.is_quantity().then_some(0.9))
+    }
 
     /// Reads an experiment file, as any editor may have saved it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
@@ -115,6 +124,11 @@ impl Experiment {
         if let Some(name) = self.runs.iter().map(|run| &run.name).duplicates().next() {
             return Err(Refusal::new(format!("Two runs are called {}. Rename one.", quoted(name)))
                 .at("/runs"));
+        }
+        for (index, run) in self.runs.iter().enumerate() {
+            if let Splitter::WalkForward(walk) = &run.split {
+                walk.check().map_err(|refusal| refusal.at(&format!("/runs/{index}/split")))?;
+            }
         }
         self.study
             .iter()

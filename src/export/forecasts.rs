@@ -2,12 +2,12 @@
 
 use super::sheet::{Row, Sheet, row};
 use super::source::{RunRows, Source};
-use crate::refusal::Result;
-use crate::run::{OpenForecasts, Scorecard};
+use crate::refusal::{Refusal, Result};
+use crate::run::Scorecard;
 use crate::sample::Forecasts;
 use crate::score::accuracy::Comparison;
 use crate::score::{DateSums, Forecaster, Metric, Paired, Scores, Uncertainty};
-use crate::stats::ends;
+use crate::stats::{defined, ends};
 use crate::words::key_of;
 use crate::{inspect, judge};
 use itertools::Itertools;
@@ -34,8 +34,9 @@ pub fn verdict(run: &Source, rows: &mut RunRows<VerdictRow>) -> Result<()> {
 }
 
 row! {
+    #[derive(Default)]
     struct ScoreRow {
-        metric: Metric,
+        metric: String,
         value: Option<f64>,
         lower: Option<f64>,
         upper: Option<f64>,
@@ -44,6 +45,9 @@ row! {
         training_mean: Option<f64>,
         always_long: Option<f64>,
         truth: Option<f64>,
+        no_change: Option<f64>,
+        seasonal_naive: Option<f64>,
+        drift: Option<f64>,
     }
 }
 
@@ -53,6 +57,13 @@ pub fn scores(run: &Source, rows: &mut RunRows<ScoreRow>) -> Result<()> {
     let uncertainty = run.backtest.uncertainty(&tested.claimed);
     let truth = DateSums::new(&tested.fresh, run.session().scoring()).scores();
     score_rows(&card, &uncertainty, &truth).for_each(|row| rows.push(row));
+    if run.session().experiment.coverage().is_some() {
+        rows.push(ScoreRow {
+            metric: "coverage".into(),
+            value: card.coverage,
+            ..ScoreRow::default()
+        });
+    }
     Ok(())
 }
 
@@ -64,8 +75,12 @@ pub fn score_rows(
     Metric::ALL.into_iter().map(|metric| {
         let (lower, upper) = ends(uncertainty.interval.get(metric));
         let (luck_lower, luck_upper) = ends(uncertainty.luck.get(metric));
+        let naive = |who| card.baseline(who).get(metric);
         ScoreRow {
-            metric,
+            metric: key_of(&metric),
+            no_change: naive(Forecaster::NoChange),
+            seasonal_naive: naive(Forecaster::SeasonalNaive),
+            drift: naive(Forecaster::Drift),
             value: card.model.get(metric),
             lower,
             upper,
@@ -117,12 +132,14 @@ row! {
         entity: String,
         predicted: f64,
         actual: f64,
+        lower: Option<f64>,
+        upper: Option<f64>,
     }
 }
 
 pub fn predictions(run: &Source, rows: &mut RunRows<PredictionRow>) -> Result<()> {
     let forecasts = &run.tested(false)?.claimed;
-    for row in 0..forecasts.len() {
+    for (row, reach) in run.session().reaches(forecasts).into_iter().enumerate() {
         let (date, entity) = run.date_and_entity(forecasts, row);
         let split = forecasts.split[row] as usize + 1;
         rows.push(PredictionRow {
@@ -131,6 +148,8 @@ pub fn predictions(run: &Source, rows: &mut RunRows<PredictionRow>) -> Result<()
             entity,
             predicted: forecasts.predicted[row],
             actual: forecasts.actual[row],
+            lower: defined(forecasts.predicted[row] - reach),
+            upper: defined(forecasts.predicted[row] + reach),
         });
     }
     Ok(())
@@ -142,15 +161,21 @@ row! {
         entity: String,
         predicted: f64,
         candidate: Option<usize>,
+        lower: Option<f64>,
+        upper: Option<f64>,
     }
 }
 
 pub fn today(run: &Source, rows: &mut RunRows<TodayRow>) -> Result<()> {
-    let OpenForecasts { forecasts, choice } = run.backtest.today()?;
-    let candidate = choice.map(|choice| choice.chosen + 1);
-    for row in 0..forecasts.len() {
-        let (date, entity) = run.date_and_entity(&forecasts, row);
-        rows.push(TodayRow { date, entity, predicted: forecasts.predicted[row], candidate });
+    let open = match run.session().experiment.coverage() {
+        Some(_) => run.backtest.today(&run.tested(false)?.claimed)?,
+        None => run.backtest.today(&Forecasts::default())?,
+    };
+    let candidate = open.choice.as_ref().map(|choice| choice.chosen + 1);
+    for (row, &predicted) in open.forecasts.predicted.iter().enumerate() {
+        let (date, entity) = run.date_and_entity(&open.forecasts, row);
+        let (lower, upper) = ends(open.interval(row));
+        rows.push(TodayRow { date, entity, predicted, candidate, lower, upper });
     }
     Ok(())
 }
@@ -167,6 +192,9 @@ row! {
 }
 
 pub fn trade(run: &Source, rows: &mut RunRows<TradeRow>) -> Result<()> {
+    if run.session().scoring().is_quantity {
+        return Err(Refusal::new("A quantity is not traded, so it has no such table."));
+    }
     let forecasts = &run.tested(false)?.claimed;
     let account = run.session().account(forecasts, 0..forecasts.len(), Forecaster::Model);
     rows.push(TradeRow {
@@ -177,6 +205,34 @@ pub fn trade(run: &Source, rows: &mut RunRows<TradeRow>) -> Result<()> {
         worst_drawdown: account.worst_drawdown,
         sharpe: account.sharpe(run.session().scoring()),
     });
+    Ok(())
+}
+
+row! {
+    struct SubperiodRow {
+        first: String,
+        last: String,
+        rows: usize,
+        metric: Metric,
+        value: Option<f64>,
+        against: String,
+        against_value: Option<f64>,
+    }
+}
+
+pub fn subperiods(run: &Source, rows: &mut RunRows<SubperiodRow>) -> Result<()> {
+    let gain = inspect::gain(run.session(), &run.tested(false)?.claimed, None);
+    for (own, metric) in gain.subperiods.iter().cartesian_product(Metric::ALL) {
+        rows.push(SubperiodRow {
+            first: run.date(own.periods.start),
+            last: run.date(own.periods.end - 1),
+            rows: own.rows,
+            metric,
+            value: own.scores.get(metric),
+            against: key_of(&gain.against),
+            against_value: own.baseline.get(metric),
+        });
+    }
     Ok(())
 }
 

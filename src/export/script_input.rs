@@ -28,6 +28,9 @@ row! {
     }
 }
 
+/// The columns that follow the features where the target's own past is needed.
+const OWN_PAST: [&str; 4] = ["last", "no_change", "seasonal", "change"];
+
 pub fn script_input(session: &Session, run: usize) -> Result<ScriptInput> {
     let backtest = session.backtest(run)?;
     let recipe = session.recipe();
@@ -46,14 +49,21 @@ pub fn script_input(session: &Session, run: usize) -> Result<ScriptInput> {
     let entities = &session.history().frame.entities;
     // A script does not repeat the refusals of a fit, such as an inner split that is too large.
     backtest.fits(0..plan.splits).take(1).try_for_each(|fit| fit.map(drop))?;
+    let has_past = recipe.target.is_quantity()
+        || backtest.run.model.walk().iter().any(|(_, model)| model.family.reads_the_past());
     let features = (1..=recipe.features.len()).map(|index| format!("x{index}")).collect_vec();
     let columns = ["period", "date", "entity", "label", "unchanged"]
         .into_iter()
-        .chain(features.iter().map(String::as_str));
+        .chain(features.iter().map(String::as_str))
+        .chain(OWN_PAST.into_iter().filter(|_| has_past));
     let mut rows = Sheet::new(&columns.collect_vec());
-    session.latest().each_row(|period, entity, numbers| {
+    session.latest().each_row(|period, entity, numbers, past| {
+        let of_past = past.filter(|_| has_past).map(|past| {
+            [past.last(), past.no_change(), past.seasonal_naive(), past.change_over_season()]
+        });
+        let numbers = numbers.iter().chain(of_past.iter().flatten());
         let start: [&dyn Field; 3] = [&period, &recipe.calendar().iso(period), &entities[entity]];
-        rows.push_fields(start.into_iter().chain(numbers.iter().map(|number| number as _)));
+        rows.push_fields(start.into_iter().chain(numbers.map(|number| number as _)));
     });
     let mut splits = Sheet::new(StretchRow::COLUMNS);
     for (index, split) in
@@ -79,6 +89,9 @@ pub fn script_input(session: &Session, run: usize) -> Result<ScriptInput> {
         "overlap": recipe.reach.overlap(),
         "position": session.experiment.trade.position,
         "lower_is_better": errors,
+        "outlook": recipe.outlook(),
+        "converts": recipe.outlook().converts(),
+        "coverage": session.experiment.coverage(),
         "is_panel": entities.len() > 1,
         "marks": plan.marks.iter().map(|mark| mark.cause.replace(breaks_comment, " ")).collect_vec(),
     });

@@ -38,6 +38,7 @@ pub enum Table {
     Draws,
     BiasVariance,
     Tests,
+    Subperiods,
     // The rest belong to audits.
     Audit,
     Strategies,
@@ -51,6 +52,7 @@ impl Table {
         let selects = any(|run| run.model.select().is_some());
         let walks = any(|run| matches!(run.split, Splitter::WalkForward(_)));
         let optional = [
+            (Self::Trade, !experiment.target.is_quantity()),
             (Self::Today, walks),
             (Self::Choices, selects),
             (Self::Candidates, selects),
@@ -81,8 +83,8 @@ impl Table {
             Self::Coefficients,
             Self::Fits,
             Self::Residuals,
-            Self::Trade,
             Self::Tests,
+            Self::Subperiods,
         ];
         always
             .into_iter()
@@ -102,6 +104,7 @@ pub fn table(session: &Session, table: Table, known: &[Tested]) -> Result<Vec<u8
         Table::Coefficients => by_run(runs, fits::coefficients),
         Table::Fits => by_run(runs, fits::fits),
         Table::Residuals => by_run(runs, fits::residuals),
+        Table::Subperiods => by_run(runs, forecasts::subperiods),
         Table::Today => by_run(runs, forecasts::today),
         Table::Trade => by_run(runs, forecasts::trade),
         Table::Choices => by_run(runs, selection::choices),

@@ -28,7 +28,8 @@ fn contains(session: &Session, model: &ModelSpec, smaller: &ModelSpec) -> bool {
     }
 }
 
-/// Each run against its training mean and against each earlier run. `tested` has their forecasts.
+/// Each run against its training mean, or a quantity's strongest baseline, and against each earlier
+/// run. `tested` has their forecasts.
 pub fn accuracy_tests(session: &Session, tested: &[&Forecasts]) -> Vec<Comparison> {
     let runs = &session.experiment.runs;
     let horizon = session.scoring().horizon;
@@ -40,7 +41,12 @@ pub fn accuracy_tests(session: &Session, tested: &[&Forecasts]) -> Vec<Compariso
     let mut rows = Vec::new();
     for (index, own) in errors.iter().enumerate() {
         let model = &runs[index].model;
-        if !matches!(model.family, Family::Mean(_))
+        if session.scoring().is_quantity {
+            let who = session.scoring().strongest_baseline(tested[index]);
+            let predicted = who.forecasts(tested[index]);
+            let baseline = Errors::new(&who.label().to_lowercase(), tested[index], &predicted);
+            rows.push(own.diebold_mariano(&baseline, horizon));
+        } else if !matches!(model.family, Family::Mean(_))
             && session.experiment.run_named(TRAINING_MEAN).is_err()
         {
             let mean = Errors::new(TRAINING_MEAN, tested[index], &tested[index].baseline);

@@ -48,7 +48,12 @@ impl Layout {
         experiment
             .runs
             .get(run)?
-            .splits(self.span.clone(), self.reach.overlap(), Seed::new(experiment.seed))
+            .splits(
+                &self.calendar,
+                self.span.clone(),
+                self.reach.overlap(),
+                Seed::new(experiment.seed),
+            )
             .ok()
     }
 

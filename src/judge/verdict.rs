@@ -29,7 +29,7 @@ pub enum Finding {
 pub struct Verdict {
     pub finding: Finding,
     pub metric: Metric,
-    /// The baseline that a run is behind.
+    /// The baseline that a run is behind, or a quantity's strongest.
     pub rival: Option<Forecaster>,
     pub sentence: String,
     /// The finding in a few words that can follow "That is".
@@ -118,6 +118,7 @@ pub fn judge(
         Standing::Beyond => "better than luck explains",
     };
 
+    let against = rival.zip(score).filter(|_| case.date_sums.scoring().is_quantity);
     if case.leaks {
         let phrase =
             if standing == Standing::Beyond { "beyond luck, but the test leaks" } else { phrase };
@@ -133,6 +134,15 @@ pub fn judge(
             phrase,
             ", on too few independent labels to tell it from luck".into(),
         ));
+    }
+    if let Some((rival, score)) = against.filter(|_| standing != Standing::Beyond) {
+        let (finding, phrase) = match standing {
+            Standing::Worse => (Finding::Behind, "worse than the strongest baseline"),
+            _ if unbeaten.is_some() => (Finding::Luck, "no better than the strongest baseline"),
+            _ => (Finding::Luck, "ahead of the strongest baseline by no more than luck gives"),
+        };
+        let ending = format!(", {}. That is {phrase}", rival.compared(metric, score));
+        return Ok(Verdict { rival: Some(rival.who), ..verdict(finding, phrase, ending) });
     }
     if standing != Standing::Beyond {
         // A score that looks good needs a word on why it is not.
@@ -161,7 +171,16 @@ pub fn judge(
             };
             Verdict { rival: Some(rival.who), ..verdict(Finding::Behind, &phrase, ending) }
         }
-        None => verdict(Finding::Skill, phrase, format!(", {phrase}")),
+        None => match against {
+            Some((rival, score)) => {
+                let ending = format!(
+                    ", {}, the strongest baseline. That is {phrase}",
+                    rival.compared(metric, score)
+                );
+                Verdict { rival: Some(rival.who), ..verdict(Finding::Skill, phrase, ending) }
+            }
+            None => verdict(Finding::Skill, phrase, format!(", {phrase}")),
+        },
     })
 }
 
@@ -243,6 +262,15 @@ fn reference(metric: Metric) -> Option<Forecaster> {
 }
 
 impl Rival {
+    /// Sets a run's `score` beside its own.
+    fn compared(self, metric: Metric, score: f64) -> String {
+        if metric.lower_is_better() && self.score > 0.0 {
+            format!("{} than {}", format::error_gain(1.0 - score / self.score), self.who.name())
+        } else {
+            format!("where {}", self.described(metric))
+        }
+    }
+
     fn described(self, metric: Metric) -> String {
         match reference(metric) {
             Some(_) => format!("{} has {}", self.who.name(), format::error_gain(self.score)),
@@ -270,6 +298,9 @@ pub fn claim(subject: &str, metric: Metric, score: Option<f64>) -> String {
         }
         Some(rival) => {
             format!("{subject} has {} squared error than {rival}", format::error_gain(score))
+        }
+        None if metric == Metric::Mae => {
+            format!("{subject} misses by {} on average", rounded(metric, score))
         }
         None if metric == Metric::HitRatio => {
             format!("{subject} calls {} of moves", rounded(metric, score))

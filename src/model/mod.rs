@@ -1,5 +1,6 @@
 //! Learners, and the models that they fit. One file per family.
 
+mod baselines;
 mod elastic_net;
 mod factor;
 mod knn;
@@ -10,14 +11,17 @@ mod network;
 mod non_negative;
 pub mod report;
 mod robust;
+mod smoothing;
 mod tree;
 
+pub use baselines::{Drift, NoChange, SeasonalNaive};
 pub use elastic_net::ElasticNet;
 pub use knn::Knn;
 pub use linear::{Linear, Ols, Ridge};
 pub use naive::{Last, Mean};
 pub use network::Network;
 pub use non_negative::NonNegative;
+pub use smoothing::Smoothing;
 pub use tree::Tree;
 
 use crate::random::Seed;

@@ -31,6 +31,7 @@ pub fn onto_start(
     new.runs = own_or(&current.runs, began.map(|began| &began.runs), &start.runs);
     new.metric = own_or(&current.metric, began.map(|began| &began.metric), &start.metric);
     new.trade = current.trade;
+    new.coverage = current.coverage;
     new.study.clone_from(&current.study);
     // This drops a study that the new data cannot have.
     new.changed(|_| ())
@@ -140,7 +141,12 @@ pub fn fitted(session: &Session) -> Experiment {
     };
     let mut experiment = Experiment::clone(&session.experiment);
     for run in &mut experiment.runs {
-        run.split = room.fitting(&run.split);
+        if run
+            .splits(recipe.calendar(), session.prepared.span.clone(), room.overlap, session.seed())
+            .is_err()
+        {
+            run.split = room.fitting(&run.split);
+        }
         fit_model(
             &mut run.model,
             Room { periods: run.split.least_training(room.periods), ..room },

@@ -1,6 +1,7 @@
 //! How late each column is taken to be published, where the user has not said.
 
-use super::features::least_lag;
+use super::features::{can_inform, least_lag};
+use super::target::is_quantity;
 use crate::data::nature::{Kind, names};
 use crate::data::source::{Conversion, Data};
 use crate::data::summary::{Profile, Summary};
@@ -28,6 +29,8 @@ fn delay(column: &Profile, summary: &Summary, target: &Profile, data: &Data) -> 
     if column.vintages.is_some()
         || data.example_at(column.origin.file).is_some()
         || column.kind == Kind::Clock
+        || column.origin.is_formula()
+        || (column.name == target.name && stands_alone(target, summary))
     {
         return 0;
     }
@@ -39,6 +42,15 @@ fn delay(column: &Profile, summary: &Summary, target: &Profile, data: &Data) -> 
         None => usize::from(column.frequency >= Frequency::Weekly && !is_markets),
     }
     .min(Data::PUBLISHED_AFTER.most as usize)
+}
+
+/// Whether `target` is a quantity with nothing beside it, so that no delay could keep it in step
+/// with anything.
+fn stands_alone(target: &Profile, summary: &Summary) -> bool {
+    is_quantity(target)
+        && summary.columns.iter().all(|other| {
+            other.name == target.name || other.origin.is_formula() || !can_inform(other)
+        })
 }
 
 /// `data` with cautious settings for the columns that it says nothing about, and that were not

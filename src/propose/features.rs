@@ -61,6 +61,17 @@ fn own_past(
     Feature::new(&column.name, movement(column).unwrap_or(otherwise), window, lag)
 }
 
+/// The last known value, and the same two points of the season before.
+fn seasonal(column: &Profile, target: &Target, data: &Data) -> Vec<Feature> {
+    let lag = least_lag(column, data);
+    let all = [
+        (Transform::Level, lag),
+        (Transform::Season, lag),
+        (Transform::Level, lag + target.season()),
+    ];
+    all.map(|(transform, lag)| Feature::new(&column.name, transform, 1, lag)).into()
+}
+
 /// The target's own past, and a few well-filled other columns.
 pub fn proposed(
     summary: &Summary,
@@ -117,7 +128,8 @@ pub fn proposed(
     fitting.resize(fitting.len().clamp(1, if others.len() > 2 { 1 } else { 3 }), 1);
     let own =
         fitting.into_iter().map(|window| own_past(outcome, target, data, window, Transform::Sum));
-    own.chain(others).unique_by(|feature| feature.name().to_owned()).collect()
+    let own = if target.season() > 1 { seasonal(outcome, target, data) } else { own.collect() };
+    own.into_iter().chain(others).unique_by(|feature| feature.name().to_owned()).collect()
 }
 
 /// A feature to add: a column that is not in use yet, or else another window over the target's own

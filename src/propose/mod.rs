@@ -11,5 +11,5 @@ mod target;
 pub use delays::{assumed, reassumed, with_data};
 pub use features::{can_inform, feature, least_lag, next_feature, proposed, unused_features};
 pub use formula::Formula;
-pub use proposal::{Proposal, draft, retargeted, vetted};
-pub use target::{likeliest, movement, target};
+pub use proposal::{Proposal, draft, retargeted, vetted, with_target};
+pub use target::{as_quantity, as_return, likeliest, movement, target};

@@ -52,6 +52,7 @@ pub fn draft(data: Data, summary: &Summary, seed: u32) -> Proposal {
         runs: vec![Run { name: "A".into(), split, model, leaks: Vec::new() }],
         trade: Default::default(),
         metric: None,
+        coverage: None,
         study: None,
     };
     Proposal { notes: notes(&experiment, summary, column), experiment }
@@ -78,7 +79,13 @@ fn notes(experiment: &Experiment, summary: &Summary, target: &Profile) -> Vec<St
             counted(spare, "more column")
         ));
     }
-    if !target.spikes.is_empty() {
+    if let Some(season) = experiment.target.season {
+        notes.push(format!(
+            "The target repeats every {}, so it is taken as a quantity with that season.",
+            counted(season, summary.frequency.noun())
+        ));
+    }
+    if !target.spikes.is_empty() && experiment.target.season.is_none() {
         notes.push(format!(
             "The target leaps and comes straight back on {}. Check those values.",
             listed(&target.spikes)
@@ -112,9 +119,18 @@ pub fn retargeted(
     summary: &Summary,
     column: &Profile,
 ) -> Result<Experiment> {
+    with_target(experiment, summary, column, target(column))
+}
+
+/// The same with a `fresh` target that is given.
+pub fn with_target(
+    experiment: &Experiment,
+    summary: &Summary,
+    column: &Profile,
+    fresh: Target,
+) -> Result<Experiment> {
     let data = delays::reassumed(experiment, summary, column);
     let changed = with_data(experiment, data, summary)?;
-    let fresh = target(column);
     let keeps_horizon = fresh.form != Form::AsIs
         && fresh.horizon == Some(1)
         && experiment.target.form != Form::AsIs;
@@ -128,7 +144,8 @@ pub fn retargeted(
     let others = changed
         .features
         .iter()
-        .filter(|other| other.column != experiment.target.column && other.column != column.name);
+        .filter(|other| other.column != experiment.target.column && other.column != column.name)
+        .filter(|other| target.season() > 1 || !other.transform.is_seasonal());
     let features = own.chain(others.cloned()).collect_vec();
     changed.changed(|new| {
         new.target = target;
@@ -142,6 +159,8 @@ pub(super) fn fitting_walk(session: &Session) -> WalkForward {
     let span = &session.prepared.span;
     let walk = suggest::walk_forward(span.len(), recipe.reach.overlap());
     let target = session.history().column(&recipe.target.column).ok();
+    // A quantity's series is mostly short, so all of its past is used.
+    let walk = WalkForward { anchored: recipe.target.is_quantity(), ..walk };
     let Some(vintages) = target.and_then(|column| column.vintages()) else { return walk };
     let before_first = recipe.calendar().period_of(vintages.releases[0]).saturating_sub(span.start);
     WalkForward {

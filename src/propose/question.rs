@@ -38,7 +38,10 @@ pub fn parts(
     };
     let used = features.iter().filter(is_used).collect_vec();
     let mut sources = Vec::new();
-    if used.iter().any(|feature| feature.column == experiment.target.column) {
+    let used = if run.model.family.reads_the_past() { Vec::new() } else { used };
+    if run.model.family.reads_the_past()
+        || used.iter().any(|feature| feature.column == experiment.target.column)
+    {
         sources.push(vec![("its past".to_owned(), Some(Topic::Features))]);
     }
     let others = used
@@ -96,7 +99,7 @@ fn target(experiment: &Experiment, frequency: Frequency) -> String {
         format!("next {}'s", frequency.noun())
     };
     let ahead = periods(horizon, frequency);
-    match (experiment.target.form, horizon) {
+    match (experiment.target.scored_form(), horizon) {
         (Form::AsIs, _) => format!("{column}, taken to look {ahead} ahead,"),
         (Form::Change | Form::LogChange, 1) => format!("{next} change in {column}"),
         (Form::Change | Form::LogChange, _) => {
@@ -130,12 +133,16 @@ fn model(model: &ModelSpec) -> String {
         _ if model.is_forest() => format!("a {label}"),
         Family::Select(_) => "the best of several models at each date".into(),
         Family::Mean(_) | Family::Last(_) => format!("the {label}"),
+        Family::NoChange(_) | Family::SeasonalNaive(_) | Family::Drift(_) => {
+            format!("a {} forecast", label.replace("no ", "no-"))
+        }
         Family::Average(_) => "an average of models".into(),
         Family::ElasticNet(_)
         | Family::Knn(_)
         | Family::NonNegative(_)
         | Family::Bagging(_)
         | Family::Boosting(_)
+        | Family::Smoothing(_)
         | Family::Screen(_) => label,
         _ => format!("a {label}"),
     }

@@ -35,7 +35,39 @@ pub fn movement(column: &Profile) -> Option<Transform> {
     })
 }
 
+/// Whether it is an amount such as sales, which nobody trades.
+pub fn is_quantity(column: &Profile) -> bool {
+    let name = &column.origin.heading;
+    let is_traded =
+        column.origin.bar.is_some() || names::is_a_markets(name) || names::suggests_a_return(name);
+    let is_count = column.kind == Kind::Flow && column.positive && column.overlap.is_none();
+    let is_plain = !column.is_outcome()
+        && column.derivation.is_none_or(|made| made.periods() == 1)
+        && column.repeats_for.is_none();
+    let is_named = names::suggests_a_quantity(name)
+        && (column.positive || !column.like_a_return)
+        && !names::suggests_a_price(name);
+    !is_traded
+        && is_plain
+        && matches!(column.kind, Kind::Level | Kind::Flow)
+        && (column.season.is_some() || is_count || is_named)
+}
+
 pub fn target(column: &Profile) -> Target {
+    if is_quantity(column) { as_quantity(column) } else { as_return(column) }
+}
+
+/// One with a season is fitted as a level, which last season's level helps to forecast.
+pub fn as_quantity(column: &Profile) -> Target {
+    let form = match movement(column).filter(|_| column.season.is_none()) {
+        Some(Transform::LogChange) => Form::LogChange,
+        Some(_) => Form::Change,
+        None => Form::Level,
+    };
+    Target { form, horizon: Some(1), quantity: true, season: column.season, ..as_return(column) }
+}
+
+pub fn as_return(column: &Profile) -> Target {
     let overlap = column.overlap.map(|overlap| overlap.ample);
     let (form, horizon) = match (column.origin.longest_label, column.derivation) {
         (Some(longest), _) => (Form::AsIs, longest),

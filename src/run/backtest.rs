@@ -76,8 +76,12 @@ impl Fit {
     }
 
     pub(crate) fn forecast(&self, holdout: &Holdout, into: &mut Forecasts) {
-        let baseline = self.window.train().mean_label();
-        holdout.record(self.model.forecast(holdout.rows()), baseline, self.window.index, into);
+        holdout.record_test(
+            self.model.forecast(holdout.rows()),
+            &self.window.train(),
+            self.window.index,
+            into,
+        );
     }
 }
 
@@ -90,7 +94,12 @@ impl Session {
             .ok_or_else(|| Refusal::new(format!("There is no run {}.", index + 1)))?;
         let here = |refusal: Refusal| refusal.at(&format!("/runs/{index}"));
         let splits = run
-            .splits(self.prepared.span.clone(), self.recipe().reach.overlap(), self.seed())
+            .splits(
+                self.recipe().calendar(),
+                self.prepared.span.clone(),
+                self.recipe().reach.overlap(),
+                self.seed(),
+            )
             .map_err(here)?;
         let has_vintages = !self.recipe().releases.is_empty();
         let point_in_time = has_vintages && !run.uses_latest_figures();
@@ -255,7 +264,7 @@ impl Backtest<'_> {
                            large or too far apart. Rescale the columns.";
             return Err(self.refuse("/model", Refusal::new(message)));
         }
-        holdout.record(predicted, train.mean_label(), window.index, into);
+        holdout.record_test(predicted, &train, window.index, into);
         Ok(())
     }
 }

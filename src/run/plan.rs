@@ -157,7 +157,9 @@ impl Backtest<'_> {
     /// A part for each group of the split's members. None, unless its model is an average.
     #[inline(never)]
     fn shares(&self, split: usize) -> Result<Vec<Part>> {
-        let Some(window) = self.window(split)? else { return Ok(Vec::new()) };
+        // Parts are added up, which is right only before they are turned into other units.
+        let window = self.window(split)?.filter(|_| !self.session.recipe().outlook().converts());
+        let Some(window) = window else { return Ok(Vec::new()) };
         let lineup = self
             .learner
             .lineup(&window.train(), self.context(&window))

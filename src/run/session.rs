@@ -7,6 +7,7 @@ use crate::experiment::{Checked, Experiment, Leak, Run};
 use crate::model::memo::Memo;
 use crate::random::Seed;
 use crate::refusal::{Refusal, Result};
+use crate::sample::formula::derived;
 use crate::sample::{Actual, Cells, Recipe, Sample, Windows};
 use crate::score::Scoring;
 use crate::time::{Moment, Period};
@@ -105,7 +106,10 @@ impl Session {
         }
         let history = match (same_data, &experiment.data.generate) {
             (Some(old), _) => old.prepared.history.clone(),
-            (None, Some(world)) => Rc::new(world.draw(Seed::new(experiment.seed), 0)),
+            (None, Some(world)) => Rc::new(derived(
+                world.draw(Seed::new(experiment.seed), 0),
+                &experiment.data.derive,
+            )?),
             (None, None) => files.ok_or_else(|| {
                 Refusal::new("The experiment's file has not been read.").at("/data")
             })?,
@@ -172,12 +176,19 @@ impl Session {
         Ok(sample)
     }
 
+    /// One draw of `world`, with the experiment's formulas.
+    pub(crate) fn drawn(&self, world: &World, draw: usize) -> Result<History> {
+        derived(world.draw(self.seed(), draw), &self.experiment.data.derive)
+    }
+
     /// The rows from the fork on, in each of its draws.
     fn futures(&self, world: &World, fork: Fork) -> Result<Sample> {
         let Experiment { data, target, features, .. } = &*self.experiment;
-        let history =
-            world.futures(self.prepared.past.get_or_init(|| world.past(self.seed())), fork);
-        let recipe = Recipe::on_every_period(&history, data, target, features)?;
+        let history = derived(
+            world.futures(self.prepared.past.get_or_init(|| world.past(self.seed())), fork),
+            &data.derive,
+        )?;
+        let recipe = Recipe::of_futures(fork.length(), &history, data, target, features)?;
         let mut cells = revised(&recipe, &history, Windows::Trailing)?;
         let decided =
             fork.before..fork.length().saturating_sub(recipe.reach.horizon).max(fork.before + 1);
@@ -209,7 +220,7 @@ impl Session {
                 } else {
                     Source::RealTime
                 };
-                self.cells_of(&world.draw(self.seed(), draw), source, sample_leaks)
+                self.cells_of(&self.drawn(world, draw)?, source, sample_leaks)
             }
             _ => self.cells_of(self.history(), source, sample_leaks),
         }
@@ -292,7 +303,10 @@ impl Prepared {
         let cells = recipe.cells(history.latest(), Windows::Trailing)?;
         let latest = recipe.sample(&cells);
         let [labels, unchanged] = latest.labels_and_last();
-        let scoring = Scoring::of(labels, unchanged, recipe.calendar(), recipe.reach.horizon);
+        let mut scoring = Scoring::of(labels, unchanged, recipe.calendar(), recipe.reach.horizon);
+        if recipe.target.is_quantity() {
+            scoring = scoring.of_quantity(recipe.target.season());
+        }
         let span = recipe.usable_span(&cells, &latest)?;
         Ok(Self {
             target_mark: super::marks::target_mark(&history, &recipe),

@@ -8,6 +8,7 @@ use crate::model::memo::Reuse;
 use crate::refusal::Result;
 use crate::sample::{Forecasts, Holdout};
 use crate::split::{Split, Splitter};
+use crate::stats::{Interval, defined};
 use serde::{Deserialize, Serialize};
 
 /// Forecasts of the test rows and, if asked for, of the same dates in futures that are drawn again.
@@ -26,6 +27,15 @@ pub struct OpenForecasts {
     pub forecasts: Forecasts,
     /// If the model is a `select`.
     pub choice: Option<Choice>,
+    /// How far each one's interval reaches. Missing where it has none.
+    pub reaches: Vec<f64>,
+}
+
+impl OpenForecasts {
+    pub fn interval(&self, row: usize) -> Option<Interval> {
+        let (forecast, reach) = (self.forecasts.predicted[row], defined(self.reaches[row])?);
+        Some(Interval { lower: forecast - reach, upper: forecast + reach })
+    }
 }
 
 impl Tested {
@@ -101,11 +111,12 @@ impl Backtest<'_> {
     }
 
     /// Makes today's forecasts, if the run walks forward. The learner is fitted as in the backtest,
-    /// on everything known or on the latest rolling window.
-    pub fn today(&self) -> Result<OpenForecasts> {
+    /// on everything known or on the latest rolling window. Their intervals come from the errors of
+    /// the forecasts that were `tested`.
+    pub fn today(&self, tested: &Forecasts) -> Result<OpenForecasts> {
         let mut forecasts = Forecasts::default();
         let Splitter::WalkForward(walk) = &self.run.split else {
-            return Ok(OpenForecasts { forecasts, choice: None });
+            return Ok(OpenForecasts { forecasts, choice: None, reaches: Vec::new() });
         };
         let sample = self.session.sample(Source::Latest, self.run.sample_leaks())?;
         // Even a run that looks ahead has no future to look at today.
@@ -124,6 +135,9 @@ impl Backtest<'_> {
         let window = Window { index: self.splits.count(), split, sample };
         let choice = self.choice(&window)?;
         self.fit_chosen(window)?.forecast(&Holdout::new(&open, &open.everything()), &mut forecasts);
-        Ok(OpenForecasts { forecasts, choice })
+        let mut all = tested.clone();
+        all.append(&forecasts);
+        let reaches = self.session.reaches(&all).split_off(tested.len());
+        Ok(OpenForecasts { forecasts, choice, reaches })
     }
 }

@@ -1,9 +1,12 @@
 //! Targets and features that the data cannot give.
 
 use super::{Across, Feature, Form, Recipe, Target, Transform};
+use crate::data::source::Data;
 use crate::data::{Column, History};
 use crate::refusal::{Refusal, Result};
+use crate::time::{Calendar, Period};
 use crate::words::{counted, grouped, quoted};
+use std::ops::Range;
 
 pub fn check_target(history: &History, column: &Column, target: &Target) -> Result<()> {
     if target.form == Form::AsIs && target.horizon.is_none() {
@@ -15,6 +18,11 @@ pub fn check_target(history: &History, column: &Column, target: &Target) -> Resu
     }
     if target.form == Form::LogChange {
         check_positive(history, column).map_err(|refusal| refusal.at("/form"))?;
+    }
+    if target.is_quantity() && target.across.is_some() {
+        let message =
+            "A quantity is forecast in its own units, so it cannot be ranked or demeaned.";
+        return Err(Refusal::new(message).or_fix("Turn it off", "", ()).at("/across"));
     }
     check_across(history, target.across)
 }
@@ -93,4 +101,27 @@ pub fn check_size(features: usize, cells: usize) -> Result<()> {
          fewer features or a slower frequency."
     );
     Err(Refusal::new(message).at("/features"))
+}
+
+/// The periods between the data's `from` and `to`.
+pub fn chosen_dates(calendar: &Calendar, data: &Data) -> Result<Range<Period>> {
+    let at = |path| move |refusal: Refusal| refusal.or_fix("Remove the date", "", ()).at(path);
+    let periods = |date: &Option<String>| {
+        date.as_ref().map_or(Ok(0..calendar.len()), |date| calendar.periods_in(date))
+    };
+    let dates = periods(&data.from).map_err(at("/data/from"))?.start
+        ..periods(&data.to).map_err(at("/data/to"))?.end;
+    if dates.is_empty() {
+        let message = format!(
+            "Those dates leave nothing. The data runs from {} to {}.",
+            calendar.spoken(0),
+            calendar.spoken(calendar.len() - 1)
+        );
+        return Err(at(if data.from.is_some() && dates.end > 0 {
+            "/data/from"
+        } else {
+            "/data/to"
+        })(Refusal::new(message)));
+    }
+    Ok(dates)
 }

@@ -88,7 +88,20 @@ impl Sample {
     fn running_prints(&self, column: usize) -> Vec<u64> {
         let named =
             Fingerprint::default().and_bytes(self.names.get(column).map_or(&[], String::as_bytes));
-        let of_row = |row: usize| {
+        // Some models read the target's whole past, so each bare row stands for that too.
+        let mut pasts = vec![
+            (0, Fingerprint::of(&self.past.as_ref().map(|past| past.outlook)));
+            self.entity_count
+        ];
+        let mut with_past = |placed: Fingerprint, row: usize| {
+            let Some(past) = self.past_of(row) else { return placed };
+            let (next, print) = &mut pasts[self.entities[row] as usize];
+            *print =
+                past.since(*next).iter().fold(*print, |print, value| print.and(value.to_bits()));
+            *next = past.now() + 1;
+            placed.and(print.0)
+        };
+        let mut of_row = |row: usize| {
             let placed =
                 named.and(u64::from(self.periods[row]) << 32 | u64::from(self.entities[row]));
             match self.features.get((row, column)) {
@@ -96,11 +109,11 @@ impl Sample {
                 None if column == self.names.len() => {
                     placed.and(self.labels[row].to_bits()).and(self.unchanged[row].to_bits()).0
                 }
-                None => placed.0,
+                None => with_past(placed, row).0,
             }
         };
         let add = |sum: &mut u64, period: usize| {
-            *sum = self.rows(&(period..period + 1)).map(of_row).fold(*sum, u64::wrapping_add);
+            *sum = self.rows(&(period..period + 1)).map(&mut of_row).fold(*sum, u64::wrapping_add);
             Some(*sum)
         };
         [0].into_iter().chain((0..self.period_count()).scan(0, add)).collect()

@@ -1,4 +1,5 @@
 use crate::bulk;
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -21,6 +22,19 @@ pub struct Forecasts {
     /// The last label known at the time.
     #[serde(with = "bulk")]
     pub unchanged: Vec<f64>,
+    /// Empty unless the target is a quantity.
+    #[serde(with = "bulk")]
+    pub naive: Vec<Naive>,
+}
+
+/// What a quantity's own past says of one row.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Naive {
+    pub seasonal: f64,
+    pub drift: f64,
+    /// The mean absolute change over a season in the training window.
+    pub scale: f64,
 }
 
 impl Forecasts {
@@ -39,7 +53,13 @@ impl Forecasts {
         self.predicted.extend(&from.predicted[rows.clone()]);
         self.actual.extend(&from.actual[rows.clone()]);
         self.baseline.extend(&from.baseline[rows.clone()]);
-        self.unchanged.extend(&from.unchanged[rows]);
+        self.unchanged.extend(&from.unchanged[rows.clone()]);
+        self.naive.extend(from.naive.get(rows).unwrap_or_default());
+    }
+
+    /// The size of a row's error.
+    pub fn miss(&self, row: usize) -> f64 {
+        (self.actual[row] - self.predicted[row]).abs()
     }
 
     pub fn append(&mut self, more: &Self) {

@@ -11,7 +11,7 @@ pub struct Grid {
     /// The grid's period for each of the frame's, if it is counted.
     of_frame: Vec<Option<u32>>,
     /// Each entity's periods and first cell.
-    spans: Vec<(Range<Period>, usize)>,
+    pub spans: Vec<(Range<Period>, usize)>,
     pub cell_count: usize,
 }
 
@@ -111,6 +111,16 @@ impl Grid {
         let mut kept = self.cells().filter(|&(_, _, cell)| keep(cell)).collect_vec();
         kept.sort_by_key(|&(period, _, _)| period);
         kept
+    }
+
+    /// The values of `cells` on the rows of `frame`.
+    pub fn rows(&self, frame: &Frame, cells: &[f64]) -> Vec<f64> {
+        let rows = (0..frame.entities.len())
+            .flat_map(|entity| frame.rows(entity).map(move |row| (entity, row)));
+        let value = |(entity, row)| {
+            Some(cells[self.cell(self.of_frame[frame.period(row)]? as Period, entity)])
+        };
+        rows.map(|place| value(place).unwrap_or(f64::NAN)).collect()
     }
 
     pub fn cell(&self, period: Period, entity: usize) -> usize {

@@ -1,5 +1,5 @@
 use super::train::Labels;
-use super::{Fingerprint, Forecasts, Sample};
+use super::{Fingerprint, Forecasts, Naive, Past, Sample, Train};
 use crate::time::Periods;
 use ndarray::ArrayView2;
 use smallvec::SmallVec;
@@ -17,6 +17,8 @@ pub struct FeatureRows<'a> {
     width: usize,
     entities: &'a [u32],
     ranges: Ranges,
+    /// Only for [`Self::pasts`].
+    sample: Option<&'a Sample>,
 }
 
 type Ranges = SmallVec<[Range<usize>; 2]>;
@@ -33,6 +35,7 @@ impl<'a> Holdout<'a> {
         Self {
             rows: FeatureRows {
                 ranges,
+                sample: Some(labels.sample),
                 ..FeatureRows::new(labels.sample.features.view(), &labels.sample.entities)
             },
             labels,
@@ -71,6 +74,36 @@ impl<'a> Holdout<'a> {
             into.unchanged.extend(&sample.unchanged[range.clone()]);
         }
     }
+
+    /// The same for forecasts that will be scored, with the baselines that `train` gives. A
+    /// quantity's are in its own units, whatever form it was fitted in.
+    pub fn record_test(
+        &self,
+        predicted: Vec<f64>,
+        train: &Train,
+        split: usize,
+        into: &mut Forecasts,
+    ) {
+        let first = into.len();
+        self.record(predicted, train.mean_label(), split, into);
+        let past = self.labels.sample.past.as_ref().filter(|_| train.has_own_labels());
+        let Some(outlook) = past.map(|past| past.outlook).filter(|own| own.is_quantity) else {
+            return;
+        };
+        let start = train.periods().hull().start;
+        for ((row, past), entity) in (first..).zip(self.rows.pasts()).zip(self.rows.entities()) {
+            let in_units = |label| outlook.in_own_units(label, past.last());
+            for column in [&mut into.predicted, &mut into.actual, &mut into.baseline] {
+                column[row] = in_units(column[row]);
+            }
+            into.unchanged[row] = in_units(past.no_change());
+            into.naive.push(Naive {
+                seasonal: in_units(past.seasonal_naive()),
+                drift: in_units(past.drift(start)),
+                scale: train.usual_change(entity as usize),
+            });
+        }
+    }
 }
 
 impl<'a> FeatureRows<'a> {
@@ -80,6 +113,7 @@ impl<'a> FeatureRows<'a> {
             width: features.ncols(),
             features: features.to_slice().unwrap_or_default(),
             entities,
+            sample: None,
             ranges: std::iter::once(0..entities.len()).collect(),
         }
     }
@@ -109,6 +143,11 @@ impl<'a> FeatureRows<'a> {
             );
         }
         forecasts
+    }
+
+    /// What was known of the target in each row. There is none where [`Train::pasts`] refuses.
+    pub fn pasts(&self) -> impl Iterator<Item = Past<'a>> + '_ {
+        self.ranges.iter().flat_map(Range::clone).filter_map(|row| self.sample?.past_of(row))
     }
 
     pub fn entities(&self) -> impl Iterator<Item = u32> + '_ {

@@ -1,10 +1,11 @@
 //! A target and features, checked against the data and ready to be computed on any snapshot.
 
-use super::checks::{check_feature, check_size, check_target, reveals_target};
+use super::checks::{check_feature, check_size, check_target, chosen_dates, reveals_target};
 use super::grid::{Grid, counted_periods};
-use super::{Across, Feature, Form, Sample, Target, Transform, series};
+use super::past::OwnPast;
+use super::{Across, Feature, Form, Outlook, Sample, Target, Transform, seasons, series};
 use crate::data::source::Data;
-use crate::data::{Column, Frame, History, Snapshot, nature};
+use crate::data::{Column, History, Snapshot, nature};
 use crate::refusal::{Refusal, Result};
 use crate::split::overlap::Reach;
 use crate::time::{Calendar, Moment, Period};
@@ -25,6 +26,10 @@ pub struct Recipe {
     is_two_valued: bool,
     /// The periods that follow a long stretch with no dates.
     holes: Vec<Period>,
+    /// The first period with a decision.
+    from: Period,
+    /// See [`OwnPast::lap`].
+    lap: usize,
     grid: Grid,
 }
 
@@ -41,6 +46,8 @@ pub struct Cells {
     pub labels: Vec<f64>,
     /// The last label that was known in each cell: the forecast of no change.
     pub unchanged: Vec<f64>,
+    /// The last value of the target's column that was known in each cell.
+    pub known: Vec<f64>,
     pub features: Vec<Vec<f64>>,
 }
 
@@ -54,22 +61,24 @@ impl Recipe {
         target: &Target,
         features: &[Feature],
     ) -> Result<Self> {
-        Self::counting(counted_periods, history, data, target, features)
+        Self::counting(None, history, data, target, features)
     }
 
-    /// Counts even the periods in which nothing has a value.
-    pub fn on_every_period(
+    /// For histories of `lap` periods each, laid end to end. Every period counts.
+    pub fn of_futures(
+        lap: usize,
         history: &History,
         data: &Data,
         target: &Target,
         features: &[Feature],
     ) -> Result<Self> {
-        Self::counting(|frame, _| vec![true; frame.calendar.len()], history, data, target, features)
+        let data = Data { from: None, to: None, ..data.clone() };
+        Self::counting(Some(lap), history, &data, target, features)
     }
 
     #[inline(never)]
     fn counting(
-        periods: fn(&Frame, &[&Column]) -> Vec<bool>,
+        lap: Option<usize>,
         history: &History,
         data: &Data,
         target: &Target,
@@ -96,25 +105,27 @@ impl Recipe {
                 {
                     return Err(here(reveals_target(&feature, horizon + delay)));
                 }
-                if !names.insert(feature.name().to_owned()) {
-                    let message = format!(
-                        "Two features are called {}. Remove one, or give it another name.",
-                        quoted(feature.name())
-                    );
-                    return Err(here(Refusal::new(message)));
-                }
                 columns.push(column);
-                spelled_out.push(feature);
+                for feature in seasons::spelled_out(feature, target).map_err(here)? {
+                    if !names.insert(feature.name().to_owned()) {
+                        let message = format!(
+                            "Two features are called {}. Remove one, or give it another name.",
+                            quoted(feature.name())
+                        );
+                        return Err(here(Refusal::new(message)));
+                    }
+                    spelled_out.push(feature);
+                }
             }
         }
         let columns = columns.into_iter().unique_by(|column| &column.name).collect_vec();
         let longest_lag = spelled_out.iter().map(|feature| feature.lag).max().unwrap_or(0);
-        let grid = Grid::new(
-            &history.frame,
-            &periods(&history.frame, &columns),
-            horizon,
-            longest_lag + data.carry_forward,
-        );
+        let whole = &history.frame.calendar;
+        let mut periods = lap
+            .map_or_else(|| counted_periods(&history.frame, &columns), |_| vec![true; whole.len()]);
+        let dates = chosen_dates(whole, data)?;
+        periods[dates.end..].fill(false);
+        let grid = Grid::new(&history.frame, &periods, horizon, longest_lag + data.carry_forward);
         check_size(spelled_out.len(), grid.cell_count)?;
         let releases = columns
             .iter()
@@ -126,7 +137,10 @@ impl Recipe {
             features: spelled_out,
             releases: releases.copied().sorted().dedup().collect(),
             carry_forward: data.carry_forward,
-            is_two_valued: matches!(target.form, Form::AsIs | Form::Level)
+            from: periods[..dates.start].iter().filter(|&&counted| counted).count(),
+            lap: lap.unwrap_or(usize::MAX),
+            is_two_valued: !target.is_quantity()
+                && matches!(target.form, Form::AsIs | Form::Level)
                 && nature::is_two_valued(&outcome.values),
             holes: if target.form == Form::AsIs { Vec::new() } else { grid.calendar.holes() },
             grid,
@@ -135,6 +149,18 @@ impl Recipe {
 
     pub fn calendar(&self) -> &Calendar {
         &self.grid.calendar
+    }
+
+    pub fn outlook(&self) -> Outlook {
+        let Reach { horizon, delay, .. } = self.reach;
+        let target = &self.target;
+        Outlook {
+            form: target.form,
+            wait: delay,
+            horizon,
+            season: target.season(),
+            is_quantity: target.is_quantity(),
+        }
     }
 
     /// How many periods before its own a row draws on, for its features and its no-change forecast.
@@ -173,7 +199,8 @@ impl Recipe {
                 // Not past the last real value, where it would finish a label that is still open.
                 let end = values.iter().rposition(|value| !value.is_nan()).unwrap_or(0);
                 series::carry_forward(&mut values[..end], limit);
-                series::label(&values, *form, self.reach.horizon)
+                let wait = if self.outlook().converts() { self.reach.delay } else { 0 };
+                series::lagged(series::label(&values, *form, self.reach.horizon + wait), wait)
             });
         if self.is_two_valued {
             labels.iter_mut().for_each(|label| *label = 2.0 * *label - 1.0);
@@ -189,6 +216,16 @@ impl Recipe {
 
     pub fn cells(&self, snapshot: Snapshot, windows: Windows) -> Result<Cells> {
         let feature = |feature: &Feature| {
+            if feature.transform == Transform::Calendar {
+                let part = |period| {
+                    seasons::part_of(self.calendar(), period % self.lap, self.target.season())
+                };
+                return Ok(self
+                    .grid
+                    .cells()
+                    .map(|(period, ..)| f64::from(part(period) == feature.window))
+                    .collect());
+            }
             let lead = if windows == Windows::Centred { feature.window / 2 } else { 0 };
             let limit = self.carry_limit(&feature.column);
             let cells = self.grid.map(
@@ -214,8 +251,18 @@ impl Recipe {
         Ok(Cells {
             labels,
             unchanged,
+            known: self.known(snapshot)?,
             features: self.features.iter().map(feature).try_collect::<_, _, Refusal>()?,
         })
+    }
+
+    fn known(&self, snapshot: Snapshot) -> Result<Vec<f64>> {
+        let Target { column, form, .. } = &self.target;
+        let wait = self.reach.delay + if *form == Form::AsIs { self.reach.horizon } else { 0 };
+        Ok(self.grid.map(snapshot.frame(), &snapshot.values(column)?, |mut values| {
+            series::carry_forward(&mut values, self.carry_limit(column));
+            series::lagged(values, wait)
+        }))
     }
 
     fn across(&self, mut cells: Vec<f64>, how: Option<Across>) -> Vec<f64> {
@@ -235,6 +282,7 @@ impl Recipe {
     pub fn copy_known(&self, period: Period, from: &Cells, into: &mut Cells) {
         for cell in self.grid.cells_of(period) {
             into.unchanged[cell] = from.unchanged[cell];
+            into.known[cell] = from.known[cell];
             into.features
                 .iter_mut()
                 .zip(&from.features)
@@ -244,7 +292,8 @@ impl Recipe {
 
     /// The usable rows.
     pub fn sample(&self, cells: &Cells) -> Sample {
-        self.gather(cells, &self.grid.in_time_order(|cell| cells.is_usable(cell)))
+        let rows = self.grid.in_time_order(|cell| self.is_usable(cells, cell));
+        self.gather(cells, &rows[rows.partition_point(|&(period, ..)| period < self.from)..])
     }
 
     /// Those of them in the periods that are `wanted`.
@@ -260,12 +309,24 @@ impl Recipe {
         &'a self,
         cells: &'a Cells,
     ) -> impl Iterator<Item = (Period, usize, usize)> + 'a {
-        self.grid.cells().filter(|&(_, _, cell)| cells.is_usable(cell))
+        self.grid
+            .cells()
+            .filter(|&(period, _, cell)| period >= self.from && self.is_usable(cells, cell))
+    }
+
+    fn is_usable(&self, cells: &Cells, cell: usize) -> bool {
+        cells.labels[cell].is_finite() && self.is_ready(cells, cell)
+    }
+
+    /// Whether all that its forecast needs is known.
+    fn is_ready(&self, cells: &Cells, cell: usize) -> bool {
+        cells.features.iter().all(|feature| feature[cell].is_finite())
+            && (!self.target.is_quantity() || cells.known[cell].is_finite())
     }
 
     /// Each entity's latest row with all its features, if its outcome is still open.
     pub fn open_rows(&self, cells: &Cells) -> Sample {
-        let ready = self.grid.cells().filter(|&(_, _, cell)| cells.has_features(cell));
+        let ready = self.grid.cells().filter(|&(_, _, cell)| self.is_ready(cells, cell));
         let latest = ready.coalesce(|a, b| if a.1 == b.1 { Ok(b) } else { Err((a, b)) });
         let is_open = |&(period, _, cell): &(Period, usize, usize)| {
             cells.labels[cell].is_nan()
@@ -276,7 +337,15 @@ impl Recipe {
 
     fn gather(&self, cells: &Cells, rows: &[(Period, usize, usize)]) -> Sample {
         let names = self.features.iter().map(|feature| feature.name().to_owned()).collect();
-        Sample::gather(cells, rows, names, self.calendar().len(), self.reach)
+        let mut sample = Sample::gather(cells, rows, names, self.calendar().len(), self.reach);
+        sample.past = (self.target.across.is_none() && !self.is_two_valued).then(|| OwnPast {
+            known: cells.known.clone(),
+            spans: self.grid.spans.clone(),
+            lap: self.lap,
+            outlook: self.outlook(),
+            changes: Default::default(),
+        });
+        sample
     }
 
     /// The target's column as a path to draw, for up to `most` entities. Returns are added up.
@@ -320,6 +389,13 @@ impl Recipe {
             );
             return Err(Refusal::new(message).at("/target/horizon"));
         }
+        if self.grid.cells().any(|(_, _, cell)| self.is_usable(cells, cell)) {
+            let message = format!(
+                "No usable row is left from {} on. Choose an earlier date.",
+                self.calendar().spoken(self.from)
+            );
+            return Err(Refusal::new(message).or_fix("Remove the date", "", ()).at("/data/from"));
+        }
         let message =
             match self.features.iter().zip(&cells.features).find(|(_, values)| is_empty(values)) {
                 Some((feature, _)) => format!(
@@ -334,16 +410,6 @@ impl Recipe {
                 ),
             };
         Err(Refusal::new(message).at("/features"))
-    }
-}
-
-impl Cells {
-    fn is_usable(&self, cell: usize) -> bool {
-        self.labels[cell].is_finite() && self.has_features(cell)
-    }
-
-    fn has_features(&self, cell: usize) -> bool {
-        self.features.iter().all(|feature| feature[cell].is_finite())
     }
 }
 

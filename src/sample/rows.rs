@@ -1,6 +1,7 @@
 use super::fingerprint::Prints;
+use super::past::OwnPast;
 use super::running::RunningSums;
-use super::{Cells, Scale, Train};
+use super::{Cells, Past, Scale, Train};
 use crate::split::overlap::Reach;
 use crate::time::{Period, Periods};
 use ndarray::Array2;
@@ -22,6 +23,8 @@ pub struct Sample {
     starts: Vec<u32>,
     pub(super) sums: RunningSums,
     pub(super) prints: Prints,
+    /// `None` if the labels are not in the units of a series, as ranks are not.
+    pub(super) past: Option<OwnPast>,
     /// Set only by the deliberate leak of scaling on all rows.
     pub(super) fixed_scales: Option<Vec<Scale>>,
 }
@@ -55,6 +58,7 @@ impl Sample {
             starts,
             sums: RunningSums::default(),
             fixed_scales: None,
+            past: None,
         }
     }
 
@@ -69,7 +73,9 @@ impl Sample {
 
     /// Roughly how many numbers it holds.
     pub fn size(&self) -> usize {
-        self.labels.len() * (self.names.len() + 4) + self.starts.len()
+        self.labels.len() * (self.names.len() + 4)
+            + self.starts.len()
+            + self.past.as_ref().map_or(0, |past| past.known.len())
     }
 
     pub fn everything(&self) -> Periods {
@@ -84,16 +90,26 @@ impl Sample {
         &self.features.as_slice().unwrap_or_default()[row * self.names.len()..][..self.names.len()]
     }
 
+    pub(super) fn past_of(&self, row: usize) -> Option<Past<'_>> {
+        Some(self.past.as_ref()?.at(self.periods[row] as Period, self.entities[row] as usize))
+    }
+
     pub fn row_count(&self, periods: &Periods) -> usize {
         periods.stretches().iter().map(|stretch| self.rows(stretch).len()).sum()
     }
 
-    /// Each row's period and entity, and then its label, its no-change forecast and its features.
-    pub fn each_row(&self, mut take: impl FnMut(Period, usize, &[f64])) {
+    /// Each row's period and entity, and then its label, its no-change forecast and its features,
+    /// and its past.
+    pub fn each_row(&self, mut take: impl FnMut(Period, usize, &[f64], Option<Past>)) {
         for (row, features) in self.features.rows().into_iter().enumerate() {
             let numbers: Vec<f64> =
                 [self.labels[row], self.unchanged[row]].iter().chain(features).copied().collect();
-            take(self.periods[row] as Period, self.entities[row] as usize, &numbers);
+            take(
+                self.periods[row] as Period,
+                self.entities[row] as usize,
+                &numbers,
+                self.past_of(row),
+            );
         }
     }
 

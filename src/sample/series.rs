@@ -30,7 +30,8 @@ pub fn transformed(values: &[f64], transform: Transform, window: usize, lead: us
     let gaps =
         || values.iter().zip(summarised(|spread| spread.mean)).map(|(value, mean)| value - mean);
     match transform {
-        Transform::Level => values.to_vec(),
+        Transform::Level | Transform::Calendar => values.to_vec(),
+        Transform::Season => lagged(values.to_vec(), window - 1),
         Transform::Change => against_earlier(|now, then| now - then),
         Transform::LogChange => against_earlier(|now, then| libm::log(now / then)),
         Transform::Sum => {

@@ -19,6 +19,12 @@ pub struct Target {
     pub across: Option<Across>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub actual: Actual,
+    /// Whether it is an amount such as sales, and no return. See [`Self::is_quantity`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub quantity: bool,
+    /// Periods in a season.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub season: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,6 +92,10 @@ pub enum Transform {
     ZScore,
     /// The value less its mean over the window.
     Gap,
+    /// The latest known value at the same point of the season as the label's end.
+    Season,
+    /// A column of 0 and 1 for each point of the season but the first. `window` numbers them.
+    Calendar,
 }
 
 impl Target {
@@ -104,6 +114,32 @@ impl Target {
             .help("Further periods until the outcome is published.")
     );
 
+    pub const SEASON: Setting = field!(
+        Self,
+        season,
+        Setting::whole("Season", 1, 10_000)
+            .usually_up_to(52.0)
+            .help("How many periods pass before the pattern repeats. 1 is no season.")
+    );
+
+    /// A quantity is scored in its own units, against the naive forecasts, and is never traded.
+    pub fn is_quantity(&self) -> bool {
+        self.quantity || self.season.is_some()
+    }
+
+    /// The form that its forecasts are given in.
+    pub fn scored_form(&self) -> Form {
+        match self.form {
+            Form::Change | Form::LogChange if self.is_quantity() => Form::Level,
+            form => form,
+        }
+    }
+
+    /// 1 without a season.
+    pub fn season(&self) -> usize {
+        self.season.unwrap_or(1)
+    }
+
     pub fn new(column: &str, form: Form, horizon: usize) -> Self {
         Self {
             column: column.into(),
@@ -112,6 +148,8 @@ impl Target {
             delay: None,
             across: None,
             actual: Actual::Latest,
+            quantity: false,
+            season: None,
         }
     }
 }
@@ -187,6 +225,8 @@ impl Feature {
         };
         let mut text = match self.transform {
             Transform::Level => column,
+            Transform::Season => format!("{column}, same point last season"),
+            Transform::Calendar => return self.transform.label().into(),
             Transform::Sum if self.column == "ret" => format!("{column}, {past}"),
             other => format!("{column}: {}, {past}", other.label().to_lowercase()),
         };
@@ -203,7 +243,10 @@ impl Feature {
     pub fn description(&self) -> String {
         let mut text = self.column.clone();
         if self.transform != Transform::Level {
-            text += &format!(" {} {}", crate::words::key_of(&self.transform), self.window);
+            text += &format!(" {}", crate::words::key_of(&self.transform));
+        }
+        if self.transform.has_window() {
+            text += &format!(" {}", self.window);
         }
         if self.lag > 0 {
             text += &format!(" lag {}", self.lag);
@@ -217,12 +260,16 @@ impl Feature {
 
     /// How many periods before its own row the feature covers. A change covers the moves within it.
     pub fn memory(&self) -> usize {
-        self.lag + if self.transform == Transform::Level { 0 } else { self.window - 1 }
+        match self.transform {
+            Transform::Calendar => 0,
+            Transform::Level => self.lag,
+            _ => self.lag + self.window - 1,
+        }
     }
 }
 
 impl Transform {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Level,
         Self::Change,
         Self::LogChange,
@@ -231,7 +278,18 @@ impl Transform {
         Self::Sd,
         Self::ZScore,
         Self::Gap,
+        Self::Season,
+        Self::Calendar,
     ];
+
+    pub fn is_seasonal(self) -> bool {
+        matches!(self, Self::Season | Self::Calendar)
+    }
+
+    /// Whether the user sets its window.
+    pub fn has_window(self) -> bool {
+        self != Self::Level && !self.is_seasonal()
+    }
 
     pub fn label(self) -> &'static str {
         match self {
@@ -243,6 +301,8 @@ impl Transform {
             Self::Sd => "Standard deviation",
             Self::ZScore => "Z-score",
             Self::Gap => "Gap from its mean",
+            Self::Season => "Same point last season",
+            Self::Calendar => "Place in the calendar",
         }
     }
 }

@@ -1,4 +1,6 @@
-use super::{Bins, Cells, Design, Fingerprint, Forecasts, Holdout, LANES, Moments, Sample, Scale};
+use super::{
+    Bins, Cells, Design, Fingerprint, Forecasts, Holdout, LANES, Moments, Past, Sample, Scale,
+};
 use crate::refusal::{Refusal, Result};
 use crate::setting::{self, Setting};
 use crate::split::overlap::Reach;
@@ -256,6 +258,7 @@ impl<'a> Train<'a> {
         let cells = Cells {
             labels: first.actual.clone(),
             unchanged: first.unchanged.clone(),
+            known: Vec::new(),
             features: forecasts.iter().map(|own| own.predicted.clone()).collect(),
         };
         let rows = (0..first.len())
@@ -341,6 +344,30 @@ impl<'a> Train<'a> {
             .iter()
             .map(|period| crate::stats::mean(labels(period)).unwrap_or(f64::NAN))
             .collect()
+    }
+
+    /// Whether its labels are the target's own, and not what other models have left of them.
+    pub fn has_own_labels(&self) -> bool {
+        self.labels.residuals.is_none()
+    }
+
+    /// Each row's entity, past and weight, or why the target has no past to read.
+    pub fn pasts(&self) -> Result<impl DoubleEndedIterator<Item = (u32, Past<'a>, f64)> + '_> {
+        let sample = self.sample;
+        if sample.past.is_none() {
+            return Err(Refusal::new(
+                "This model carries a series forward, and here it would be given ranks, classes, \
+                 demeaned values or other models' forecasts. Choose another model.",
+            ));
+        }
+        Ok(self.rows().filter_map(move |(row, weight)| {
+            Some((sample.entities[row], sample.past_of(row)?, weight))
+        }))
+    }
+
+    /// The entity's mean absolute change over a season.
+    pub(super) fn usual_change(&self, entity: usize) -> f64 {
+        self.sample.past.as_ref().map_or(f64::NAN, |past| past.scale(&self.periods, entity))
     }
 
     /// Each entity's last label.

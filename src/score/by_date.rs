@@ -13,6 +13,8 @@ pub struct Scoring {
     pub is_level: bool,
     /// Whether "no change" is the natural forecast, rather than the mean.
     pub persists: bool,
+    pub is_quantity: bool,
+    pub has_season: bool,
     /// Whether the test blocks train each other's models, as the folds of a k-fold do.
     pub trains_on_later_periods: bool,
     /// Periods per year over the horizon. 1 for undated data.
@@ -38,6 +40,8 @@ impl Scoring {
             changes_sign,
             is_level: !changes_sign || persists,
             persists,
+            is_quantity: false,
+            has_season: false,
             trains_on_later_periods: false,
             labels_per_year: calendar
                 .periods_per_year()
@@ -47,9 +51,23 @@ impl Scoring {
         }
     }
 
+    /// The same for a quantity, whose signs mean nothing. A `season` of 1 is none.
+    #[must_use]
+    pub fn of_quantity(self, season: usize) -> Self {
+        Self {
+            is_quantity: true,
+            has_season: season > 1,
+            is_level: true,
+            changes_sign: false,
+            ..self
+        }
+    }
+
     pub fn defines(self, metric: Metric) -> bool {
         match metric {
             Metric::R2NoChange => self.is_level,
+            Metric::Mase | Metric::Mape => self.is_quantity,
+            Metric::UncentredCorrelation => !self.is_quantity,
             _ => self.changes_sign || !metric.needs_signs(),
         }
     }
@@ -62,6 +80,7 @@ impl Scoring {
     /// The score that the page leads with.
     pub fn lead(self) -> Metric {
         match (self.persists, self.changes_sign) {
+            _ if self.is_quantity => Metric::Mae,
             (true, _) => Metric::R2NoChange,
             (false, true) => Metric::HitRatio,
             (false, false) => Metric::R2,
@@ -73,12 +92,25 @@ impl Scoring {
         wanted.filter(|&metric| self.defines(metric)).unwrap_or(self.lead())
     }
 
+    /// The baseline with the least squared error on the rows of `forecasts`.
+    pub fn strongest_baseline(self, forecasts: &Forecasts) -> Forecaster {
+        let loss = |who: Forecaster| -> f64 {
+            (0..forecasts.len())
+                .map(|row| (forecasts.actual[row] - who.forecast(forecasts, row)).powi(2))
+                .sum()
+        };
+        let all = self.baselines(Metric::Rmse).map(|who| (who, loss(who)));
+        all.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Forecaster::TrainingMean, |(who, _)| who)
+    }
+
     /// The forecasts that need no model, and that a model has to beat on `metric`.
     pub fn baselines(self, metric: Metric) -> impl Iterator<Item = Forecaster> {
         let all = [
             (Forecaster::AlwaysLong, metric.needs_signs()),
             (Forecaster::TrainingMean, true),
             (Forecaster::NoChange, self.is_level),
+            (Forecaster::SeasonalNaive, self.has_season),
+            (Forecaster::Drift, self.is_quantity),
             (Forecaster::Zero, self.changes_sign && !metric.needs_signs()),
         ];
         all.into_iter().filter_map(|(baseline, applies)| applies.then_some(baseline))
@@ -95,6 +127,8 @@ pub enum Forecaster {
     /// The last label known, or the training mean where there is none.
     NoChange,
     Zero,
+    SeasonalNaive,
+    Drift,
 }
 
 impl Forecaster {
@@ -106,6 +140,21 @@ impl Forecaster {
             Self::AlwaysLong => "always being long",
             Self::NoChange => "a no-change forecast",
             Self::Zero => "a forecast of zero",
+            Self::SeasonalNaive => "repeating last season",
+            Self::Drift => "a drift forecast",
+        }
+    }
+
+    /// As a legend or a table says it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Model => "This run",
+            Self::TrainingMean => "Training mean",
+            Self::AlwaysLong => "Always long",
+            Self::NoChange => "No change",
+            Self::Zero => "Zero",
+            Self::SeasonalNaive => "Seasonal naive",
+            Self::Drift => "Drift",
         }
     }
 
@@ -113,17 +162,30 @@ impl Forecaster {
         self.outcome(forecasts, row).predicted
     }
 
+    pub fn forecasts(self, forecasts: &Forecasts) -> Vec<f64> {
+        (0..forecasts.len()).map(|row| self.forecast(forecasts, row)).collect()
+    }
+
     pub(super) fn outcome(self, forecasts: &Forecasts, row: usize) -> ScoredRow {
         let baseline = forecasts.baseline[row];
         let unchanged = forecasts.unchanged[row];
+        let naive = forecasts.naive.get(row);
         let predicted = match self {
             Self::Model => forecasts.predicted[row],
             Self::NoChange if !unchanged.is_nan() => unchanged,
             Self::TrainingMean | Self::NoChange => baseline,
             Self::AlwaysLong => 1.0,
             Self::Zero => 0.0,
+            Self::SeasonalNaive => naive.map_or(baseline, |naive| naive.seasonal),
+            Self::Drift => naive.map_or(baseline, |naive| naive.drift),
         };
-        ScoredRow { predicted, actual: forecasts.actual[row], baseline, unchanged }
+        ScoredRow {
+            predicted,
+            actual: forecasts.actual[row],
+            baseline,
+            unchanged,
+            scale: naive.map_or(f64::NAN, |naive| naive.scale),
+        }
     }
 }
 

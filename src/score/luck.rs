@@ -12,7 +12,10 @@ impl DateSums {
     /// Each score's centre, give or take Student's t times the standard error of the score less
     /// that centre. The error is found by leaving out one block of dates at a time.
     pub fn luck(&self) -> PerMetric<Interval> {
-        let Some(block) = self.block() else { return PerMetric::default() };
+        // A quantity is judged by its lead over the strongest baseline instead.
+        let Some(block) = self.block().filter(|_| !self.scoring.is_quantity) else {
+            return PerMetric::default();
+        };
         let entries = self.entries.len();
         let count = (entries / block).min(MOST_BLOCKS);
         let blocks: Vec<ScoreSums> = (0..count)

@@ -14,10 +14,12 @@ pub enum Metric {
     R2NoChange,
     Rmse,
     Mae,
+    Mase,
+    Mape,
 }
 
 impl Metric {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::HitRatio,
         Self::HitRatioByDate,
         Self::BalancedAccuracy,
@@ -28,6 +30,8 @@ impl Metric {
         Self::R2NoChange,
         Self::Rmse,
         Self::Mae,
+        Self::Mase,
+        Self::Mape,
     ];
 
     pub fn label(self) -> &'static str {
@@ -71,6 +75,11 @@ impl Metric {
                 ("Root mean squared error", "The typical error, with large ones counted more.")
             }
             Self::Mae => ("Mean absolute error", "The average size of an error."),
+            Self::Mase => (
+                "Scaled error (MASE)",
+                "The mean error, divided by the usual change over a season in the training window.",
+            ),
+            Self::Mape => ("Percentage error (MAPE)", "The mean error, as a share of its outcome."),
         }
     }
 
@@ -79,7 +88,7 @@ impl Metric {
     }
 
     pub fn lower_is_better(self) -> bool {
-        matches!(self, Self::Rmse | Self::Mae)
+        matches!(self, Self::Rmse | Self::Mae | Self::Mase | Self::Mape)
     }
 
     /// Whether only the forecast's direction counts, so that the target must take both signs.

@@ -2,6 +2,7 @@
 
 pub mod accuracy;
 mod by_date;
+pub mod coverage;
 pub mod deflated;
 mod interval;
 mod luck;

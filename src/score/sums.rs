@@ -15,6 +15,11 @@ pub struct ScoreSums {
     falls_hit: f64,
     squared_error: f64,
     absolute_error: f64,
+    /// Absolute errors over their scales and over their outcomes, and the rows that have none.
+    scaled_error: f64,
+    unscaled_rows: f64,
+    relative_error: f64,
+    zero_rows: f64,
     baseline_squared_error: f64,
     /// Σ(forecast − b)(label − b), where b is the training mean, and where it is the no-change
     /// forecast.
@@ -49,6 +54,7 @@ pub struct ScoredRow {
     pub actual: f64,
     pub baseline: f64,
     pub unchanged: f64,
+    pub scale: f64,
 }
 
 pub fn sign(value: f64) -> f64 {
@@ -70,7 +76,7 @@ impl ScoreSums {
         position: Position,
     ) -> Self {
         let mut sum = Self::default();
-        for ScoredRow { predicted, actual, baseline, unchanged } in rows {
+        for ScoredRow { predicted, actual, baseline, unchanged, scale } in rows {
             let error = actual - predicted;
             let hit = hit(predicted, actual).unwrap_or(0.0);
             let rose = f64::from(actual > 0.0);
@@ -82,6 +88,16 @@ impl ScoreSums {
             sum.falls_hit += fell * hit;
             sum.squared_error += error * error;
             sum.absolute_error += error.abs();
+            if scale > 0.0 {
+                sum.scaled_error += error.abs() / scale
+            } else {
+                sum.unscaled_rows += 1.0
+            }
+            if actual == 0.0 {
+                sum.zero_rows += 1.0
+            } else {
+                sum.relative_error += (error / actual).abs()
+            }
             sum.baseline_squared_error += (actual - baseline).powi(2);
             sum.beyond_mean += (predicted - baseline) * (actual - baseline);
             if !unchanged.is_nan() {
@@ -152,6 +168,9 @@ impl ScoreSums {
             }
             Metric::Rmse => (self.squared_error / self.rows).sqrt(),
             Metric::Mae => self.absolute_error / self.rows,
+            Metric::Mase => self.scaled_error / (self.rows - self.unscaled_rows),
+            Metric::Mape if self.zero_rows > 0.5 => return None,
+            Metric::Mape => self.relative_error / self.rows,
         })
     }
 
@@ -203,7 +222,7 @@ impl ScoreSums {
             Metric::UncentredCorrelation | Metric::R2 | Metric::R2NoChange | Metric::Rmse => {
                 unaided.score(metric, scoring)?
             }
-            Metric::Correlation | Metric::Mae => return None,
+            Metric::Correlation | Metric::Mae | Metric::Mase | Metric::Mape => return None,
         })
     }
 

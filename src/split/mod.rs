@@ -50,6 +50,15 @@ impl Splitter {
         self
     }
 
+    /// With the usual purge, if its own is too short for labels that `overlap` so long.
+    #[must_use]
+    pub fn purged_enough(self, overlap: usize) -> Self {
+        match self.short_purge(overlap) {
+            Some(_) => self.with_purge_of(&Self::WalkForward(WalkForward::default())),
+            None => self,
+        }
+    }
+
     /// The purge that was set, if labels that `overlap` for so long would need more.
     pub fn short_purge(&self, overlap: usize) -> Option<usize> {
         self.purge().filter(|&purge| purge < overlap && !matches!(self, Self::Shuffled(_)))
@@ -70,7 +79,7 @@ impl Splitter {
     /// Roughly the fewest periods that one of its splits trains on, for sizing an inner split.
     pub fn least_training(&self, periods: usize) -> usize {
         match self {
-            Self::WalkForward(walk) => walk.train,
+            Self::WalkForward(walk) if walk.train > 0 => walk.train,
             Self::Holdout(holdout) => periods.saturating_sub(holdout.test),
             _ => periods / 2,
         }

@@ -25,6 +25,7 @@ impl Room {
             return Splitter::WalkForward(WalkForward {
                 train,
                 test: test.min(walk.test),
+                first_test: None,
                 ..walk.clone()
             });
         }
@@ -38,8 +39,8 @@ impl Room {
         Splitter::WalkForward(WalkForward {
             train,
             test: round_down(test),
-            purge: None,
             anchored: true,
+            ..WalkForward::default()
         })
     }
 }
@@ -48,7 +49,7 @@ impl Room {
 pub fn walk_forward(periods: usize, overlap: usize) -> WalkForward {
     let train = round_down(periods.saturating_sub(overlap) * 2 / 5);
     let test = round_down(periods.saturating_sub(train + overlap).div_ceil(10));
-    WalkForward { train, test, purge: None, anchored: false }
+    WalkForward { train, test, ..WalkForward::default() }
 }
 
 /// One splitter of each kind, over so many `periods`.
@@ -82,7 +83,7 @@ mod tests {
         assert_eq!([0, 7, 99, 1234].map(round_down), [1, 7, 99, 1200]);
         assert_eq!(
             walk_forward(1019, 19),
-            WalkForward { train: 400, test: 60, purge: None, anchored: false }
+            WalkForward { train: 400, test: 60, ..WalkForward::default() }
         );
     }
 

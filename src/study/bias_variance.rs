@@ -3,6 +3,7 @@
 use crate::experiment::BiasVariance;
 use crate::refusal::Result;
 use crate::run::{Backtest, Fit, SampleLeaks, Source, Window};
+use crate::sample::formula::derived;
 use crate::sample::{Forecasts, Holdout, Windows};
 use crate::stats::{Spread, mean};
 use itertools::{Itertools, izip};
@@ -48,7 +49,14 @@ pub fn decomposition(backtest: &Backtest, study: &BiasVariance) -> Result<Option
         let mut cells = session.cells(Source::Fresh(draw), SampleLeaks::default())?;
         cells.labels = session
             .recipe()
-            .cells(world.without_shocks(session.seed(), draw).latest(), Windows::Trailing)?
+            .cells(
+                derived(
+                    world.without_shocks(session.seed(), draw),
+                    &session.experiment.data.derive,
+                )?
+                .latest(),
+                Windows::Trailing,
+            )?
             .labels;
         let sample = session.recipe().sample(&cells);
         let holdout = Holdout::new(&sample, &last.split.test);

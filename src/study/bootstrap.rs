@@ -147,8 +147,8 @@ pub fn true_statistic(session: &Session, study: &BootstrapStudy) -> Result<Optio
         .div_ceil(world.size().periods)
         .min((MOST_VALUES / world.size().values()) as usize)
         .max(1);
-    let series = (1..=draws)
-        .map(|draw| study.series(&world.draw(session.seed(), BootstrapStudy::WORLDS + draw)));
+    let series =
+        (1..=draws).map(|draw| study.series(&session.drawn(world, BootstrapStudy::WORLDS + draw)?));
     let mut series = series.flatten_ok().collect::<Result<Vec<_>>>()?;
     // The mean is known exactly, but for a price, which has none.
     if study.column != "price" {
@@ -172,11 +172,8 @@ pub fn covered(
     const RESAMPLES: usize = 400;
     let Some(world) = &session.experiment.data.generate else { return Ok(0) };
     let covers = |draw: usize| {
-        let resampling = study.over(
-            &world.draw(session.seed(), draw + 1),
-            scheme,
-            session.seed().child(draw),
-        )?;
+        let resampling =
+            study.over(&session.drawn(world, draw + 1)?, scheme, session.seed().child(draw))?;
         Ok(usize::from(
             Interval::percentile(&resampling.draws(0..RESAMPLES))
                 .is_some_and(|interval| interval.contains(truth)),

@@ -4,6 +4,7 @@ mod calendar;
 mod frequency;
 mod moment;
 mod periods;
+mod written;
 
 pub use calendar::{Calendar, usual_gap};
 pub use frequency::Frequency;

@@ -5,10 +5,12 @@ use super::packed::Packed;
 use super::protocol::{Loaded, PackedHistory, Reply, UNZIP, WRITE_SCRIPT, send, serve};
 use crate::bulk::Bytes;
 use crate::data::import;
+use crate::data::source::Data;
 use crate::data::summary::Summary;
 use crate::experiment::Experiment;
 use crate::export::script;
 use crate::refusal::Refusal;
+use crate::sample::formula;
 
 pub fn main() {
     serve(|request| {
@@ -21,13 +23,14 @@ pub fn main() {
             let zip = blob::read(&request.files[0].0).map_err(unreadable)?;
             return Ok(Packed::new(&import::documents_in(&zip, Experiment::MOST_BYTES + 1)).into());
         }
-        let data = crate::json::read(request.subject.as_bytes())
+        let data: Data = crate::json::read(request.subject.as_bytes())
             .map_err(|error| Refusal::new(error.to_string()))?;
 
         let open = |index: usize| blob::read(&request.files[index].0).map_err(unreadable);
         let mut readings = Vec::new();
         let history =
             import::load(&data, open, &mut readings, &|share| send(&Reply::Progress(share)));
+        let history = history.and_then(|history| formula::derived(history, &data.derive));
         let outcome = history.map(|history| (Summary::of(&history), PackedHistory::of(history)));
         Ok(Loaded { readings, outcome }.into_answer())
     });

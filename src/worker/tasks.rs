@@ -7,11 +7,12 @@ use crate::bulk::{Bytes, Numbers};
 use crate::classroom::homework::HandIn;
 use crate::classroom::marking::{self, Marks};
 use crate::classroom::own_data::{self, StudentsCopy};
+use crate::data::summary::Profile;
 use crate::experiment::{BiasVariance, Leak};
 use crate::export::{self, ScriptInput, Table};
 use crate::inspect::{
-    self, Breakdown, Known, Layout, MemberErrors, Members, Opening, Releases, Resample, Rounds,
-    Track, Validation,
+    self, Breakdown, Gain, Intervals, Known, Layout, MemberErrors, Members, Opening, Releases,
+    Resample, Rounds, Step, Track, Validation,
 };
 use crate::judge::{self, Verdict};
 use crate::model::report::{Report, Term};
@@ -19,9 +20,9 @@ use crate::propose::{self, Proposal};
 use crate::refusal::{Refusal, Result};
 use crate::resample::Scheme;
 use crate::run::{OpenForecasts, Part, Scorecard, Session, Tested};
-use crate::sample::Forecasts;
+use crate::sample::{Forecasts, formula};
 use crate::score::accuracy::Comparison;
-use crate::score::{Metric, Paired, Uncertainty};
+use crate::score::{Forecaster, Metric, Paired, Uncertainty};
 use crate::study::{self, Claim, Decomposition, OneDraw, Outline, Variant};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -87,7 +88,17 @@ tasks! {
         inspect::cost_of(session, leak, run, &forecasts)?;
     BreakDown { run: usize, forecasts: Arc<Forecasts> } -> Breakdown =
         inspect::breakdown(&session.backtest(run)?, &forecasts);
-    Today { run: usize } -> OpenForecasts = session.backtest(run)?.today()?;
+    MeasureGain { forecasts: Arc<Forecasts>, against: Option<Forecaster> } -> Gain =
+        inspect::gain(session, &forecasts, against);
+    CheckIntervals { run: usize, forecasts: Arc<Forecasts> } -> Option<Intervals> =
+        inspect::intervals(&session.backtest(run)?, &forecasts)?;
+    LookAhead { run: usize, steps: usize } -> Step = inspect::step(session, run, steps)?;
+    TryFormula { name: String, text: String } -> Profile = {
+        let history = session.history();
+        Profile::alone(history, &formula::column(history, &name, &text)?)
+    };
+    Today { run: usize, tested: Arc<Forecasts> } -> OpenForecasts =
+        session.backtest(run)?.today(&tested)?;
     InspectFit { run: usize, split: usize } -> Option<Arc<Report>> =
         session.backtest(run)?.fit(split)?.map(|fit| fit.report().into());
     EstimateSlopes { run: usize, splits: Vec<usize> } -> Vec<(usize, Vec<Term>)> =

@@ -14,7 +14,9 @@ for (const { slug, steps } of lessons) {
       expect(await text.locator(".figure").allTextContents(), `step ${step}`).not.toContain("…");
       await expect(text).not.toContainText("{{");
       await expect(lab.alert).toHaveCount(0);
-      await expect(results.locator("canvas, .stage svg, table, .checks").filter({ visible: true }).first()).toBeVisible();
+      await expect(
+        results.locator("canvas, .stage svg, table, .checks").filter({ visible: true }).first(),
+      ).toBeVisible();
       for (const answer of await text.locator(".answers li").all()) {
         await answer.getByRole("button").click();
         await expect(answer).toContainText(/(Right|Not quite)\. \S/);

@@ -28,6 +28,7 @@ fn check_quantity(quantity: &Quantity, experiment: &Experiment) -> Result<()> {
             has_worlds && runs.iter().all(|run| experiment.run_named(run).is_ok())
         }
         Quantity::Worlds => has_worlds,
+        Quantity::Held(run) => experiment.run_named(run).is_ok() && experiment.coverage().is_some(),
         // Those are checked against the findings.
         Quantity::Audit(_) => true,
         Quantity::Coverage(_) => matches!(experiment.study, Some(Study::Bootstrap(_))),
@@ -157,9 +158,9 @@ fn every_step_and_every_position_of_its_controls_is_sound() {
 #[test]
 fn each_lesson_has_a_guess_a_control_and_a_check() {
     assert_eq!(
-        COURSE.lessons.iter().map(|lesson| &lesson.slug).take(14).join(" "),
+        COURSE.lessons.iter().map(|lesson| &lesson.slug).take(16).join(" "),
         "shuffling purging walk-forward windows peeking bootstrap committee bagging stacking \
-         boosting winners-curse vintages rules paths"
+         boosting winners-curse vintages rules paths last-year intervals"
     );
     for lesson in &COURSE.lessons {
         let has =

@@ -451,3 +451,10 @@ fn a_last_row_with_todays_quote_leaves_a_file_monthly() {
         13
     );
 }
+
+#[test]
+fn a_first_value_that_looks_like_a_year_is_no_heading() {
+    let csv = "month,sales\n1980-01-01,2000\n1980-02-01,2003.5\n1980-03-01,2001.25";
+    let (history, _) = read_with(&[csv.as_bytes()], json!({})).unwrap();
+    assert_eq!(history.column("sales").unwrap().values, [2000.0, 2003.5, 2001.25]);
+}

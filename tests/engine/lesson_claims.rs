@@ -3,9 +3,11 @@
 
 use crate::support::*;
 use hindsight::course::COURSE;
-use hindsight::experiment::Study;
+use hindsight::experiment::{Experiment, Study};
+use hindsight::inspect;
 use hindsight::resample::Scheme;
 use hindsight::run::Session;
+use hindsight::score::{Forecaster, Metric};
 use hindsight::stats::{centred, dot, mean};
 use hindsight::study::{self, Claim, Variant};
 use itertools::Itertools;
@@ -91,4 +93,33 @@ fn blocks_cover_far_better_than_single_periods() {
     let [single, blocks] = [Scheme::Iid, Scheme::Circular]
         .map(|scheme| study::covered(&session, study, scheme, 0.0, 0..200).unwrap());
     assert!(single < 120 && blocks > 160, "{single} and {blocks} of 200");
+}
+
+/// The experiment of the lesson's `step`, in 15 other worlds.
+fn other_worlds(slug: &str, step: usize) -> impl Iterator<Item = Session> {
+    let lesson = COURSE.lesson(slug).unwrap().1;
+    let experiment = lesson.start(lesson.steps[step].setup().unwrap()).unwrap().0;
+    (1000..1015).map(move |seed| open(Experiment { seed, ..experiment.clone() }, b"").unwrap())
+}
+
+#[test]
+fn a_tree_loses_to_last_year_and_smoothing_beats_it() {
+    let wins = |step| {
+        let beats = |session: &Session| {
+            let card = session.scorecard(&forecasts(session, 0));
+            card.model.get(Metric::Mae) < card.baseline(Forecaster::SeasonalNaive).get(Metric::Mae)
+        };
+        other_worlds("last-year", step).filter(beats).count()
+    };
+    assert!(wins(0) <= 2 && wins(2) >= 13);
+}
+
+#[test]
+fn only_the_intervals_from_test_errors_hold() {
+    for session in other_worlds("intervals", 0) {
+        let found = inspect::intervals(&session.backtest(0).unwrap(), &forecasts(&session, 0));
+        let found = found.unwrap().unwrap();
+        assert_near(found.honest.held.unwrap(), 0.9, 0.07);
+        assert!(found.from_residuals.held.unwrap() < 0.8);
+    }
 }

@@ -5,6 +5,7 @@ use hindsight::data::simulate::World;
 use hindsight::experiment::{Checked, Family};
 use hindsight::random::Seed;
 use hindsight::run::{Part, Session};
+use hindsight::sample::formula;
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -50,6 +51,9 @@ pub fn learners() -> Vec<Value> {
         boosted,
         json!({ "kind": "mean" }),
         json!({ "kind": "last" }),
+        json!({ "kind": "no-change" }),
+        json!({ "kind": "drift" }),
+        json!({ "kind": "smoothing" }),
         json!({ "kind": "ridge", "alpha": 30 }),
         bagged("iid", &ols),
         bagged("moving", &knn),
@@ -60,9 +64,28 @@ pub fn learners() -> Vec<Value> {
     ]
 }
 
+/// Those that read a series' own past, alone and nested. They are given a season.
+fn seasonal_learners() -> Vec<Value> {
+    let [seasonal, drift, ols] =
+        ["seasonal-naive", "drift", "ols"].map(|kind| json!({ "kind": kind }));
+    let damped = json!({ "kind": "smoothing", "trend": "damped" });
+    let all = json!([seasonal, drift, damped, ols]);
+    vec![
+        json!({ "kind": "select", "metric": "mase", "split": anchored(30, 4), "models": all }),
+        json!({ "kind": "stack", "split": { "kind": "k-fold", "folds": 3 }, "models": all }),
+        json!({ "kind": "bagging", "members": 2, "bootstrap": { "kind": "moving" }, "model": damped }),
+        json!({ "kind": "boosting", "rounds": 3, "model": seasonal }),
+        json!({ "kind": "no-change" }),
+        seasonal,
+        drift,
+        damped,
+        ols,
+    ]
+}
+
 #[test]
 fn every_kind_of_model_takes_part() {
-    let all = json!(learners()).to_string();
+    let all = json!([learners(), seasonal_learners()]).to_string();
     for kind in Family::KINDS {
         assert!(all.contains(&format!("\"{}\"", kind.name)), "add {} to the learners", kind.name);
     }
@@ -97,19 +120,21 @@ fn forecasts_until(spec: &Value, seed: u32, cut: usize, draw: usize) -> Vec<Vec<
             column.values[row] = other.values[row] * (draw + 1) as f64;
         }
     }
-    let session = Session::open(
-        Checked::new(experiment(spec.clone()).unwrap()).unwrap(),
-        Some(Rc::new(history)),
-        None,
-    )
-    .unwrap();
+    let experiment = Checked::new(experiment(spec.clone()).unwrap()).unwrap();
+    let history = formula::derived(history, &experiment.data.derive).unwrap();
+    let session = Session::open(experiment, Some(Rc::new(history)), None).unwrap();
     let early = |run| {
         let all = forecasts(&session, run);
+        let reaches = session.reaches(&all);
+        let said = |row: usize| {
+            let naive = all.naive.get(row).map(|own| [own.seasonal, own.drift, own.scale]);
+            [all.predicted[row], reaches[row]].into_iter().chain(naive.into_iter().flatten())
+        };
         all.period
             .iter()
-            .zip(&all.predicted)
-            .filter(|(period, _)| **period as usize <= cut)
-            .map(|(_, forecast)| forecast.to_bits())
+            .positions(|&period| period as usize <= cut)
+            .flat_map(said)
+            .map(f64::to_bits)
             .collect()
     };
     (0..session.experiment.runs.len()).map(early).collect()
@@ -130,6 +155,31 @@ proptest! {
             prop_assert!(before.iter().all(|forecasts| !forecasts.is_empty()));
             prop_assert_eq!(before, forecasts_until(&spec, seed, cut, 1));
         }
+    }
+
+    #[test]
+    fn nor_does_it_reach_a_quantity_its_intervals_or_a_formula(
+        seed in 0..1000_u32, cut in 85..100_usize, horizon in 1..7_usize, delay in 0..3_usize, test in 1..9_usize,
+        form in prop::sample::select(vec!["sum", "level", "change", "log-change"]),
+    ) {
+        let derive = json!({
+            "amount": "sqrt(price) + abs(lag(ret, 2))",
+            "mixed": "log(amount) * (mean(x1, 4) > 0) - sd(x2, 3) ^ 2 / exp(sum(x1, 2))",
+        });
+        let spec = json!({
+            "data": { "file": "data.csv", "derive": derive, "published_after": { "price": delay } },
+            "target": { "column": "amount", "form": form, "horizon": horizon, "season": 4 },
+            "coverage": 0.5,
+            "features": [
+                { "column": "mixed" },
+                { "name": "season", "column": "amount", "transform": "season" },
+                { "name": "quarter", "column": "amount", "transform": "calendar" },
+            ],
+            "runs": seasonal_learners().iter().map(|model| json!({ "split": anchored(55, test), "model": model })).collect_vec(),
+        });
+        let before = forecasts_until(&spec, seed, cut, 0);
+        prop_assert!(before.iter().all(|forecasts| !forecasts.is_empty()));
+        prop_assert_eq!(before, forecasts_until(&spec, seed, cut, 1));
     }
 }
 

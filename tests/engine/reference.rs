@@ -88,4 +88,5 @@ macro_rules! cases {
 }
 
 cases!(walk_forward features panel collinear k_fold models nested vintages uk_vintages);
+cases!(quantity derived);
 cases!(audit_returns audit_single audit_positions audit_forecasts);

@@ -8,7 +8,7 @@ use hindsight::experiment::{Checked, Experiment};
 use hindsight::export::{self, Table, values_csv};
 use hindsight::refusal::Result;
 use hindsight::run::Session;
-use hindsight::sample::Forecasts;
+use hindsight::sample::{Forecasts, formula};
 use hindsight::score::Scoring;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -23,6 +23,8 @@ pub fn scoring_of_returns() -> Scoring {
     Scoring {
         changes_sign: true,
         is_level: false,
+        is_quantity: false,
+        has_season: false,
         persists: false,
         trains_on_later_periods: false,
         labels_per_year: 1.0,
@@ -66,6 +68,7 @@ pub fn number(row: &Row, column: &str) -> f64 {
 pub fn load(data: &Data, files: &[&[u8]]) -> Result<(History, Vec<Reading>)> {
     let mut readings = Vec::new();
     import::load(data, |index| Ok(files[index].to_vec()), &mut readings, &|_| ())
+        .and_then(|history| formula::derived(history, &data.derive))
         .map(|history| (history, readings))
 }
 

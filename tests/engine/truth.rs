@@ -58,6 +58,8 @@ fn an_honest_claim_equals_its_truth_on_average_in_every_world() {
                 world =
                     json!({ "kind": kind.name, "periods": 200, "markets": 3, "persistence": 0.95 })
             }
+            // It has no returns, and so a test of its own.
+            "seasonal" => continue,
             "ar" => world["phi"] = json!(0.98),
             "break" => world["at"] = json!(250),
             "linear" | "regimes" | "mystery" => world["persistence"] = json!(0.97),
@@ -68,6 +70,21 @@ fn an_honest_claim_equals_its_truth_on_average_in_every_world() {
             assert!(error < 0.015, "{}: {error}", kind.name);
             assert_near(claim, truth, 3.0 * error);
         }
+    }
+}
+
+#[test]
+fn an_honest_claim_about_a_quantity_equals_its_truth_on_average() {
+    let models = ["ols", "seasonal-naive", "drift", "smoothing"];
+    let spec = json!({
+        "data": { "generate": { "kind": "seasonal", "periods": 200 } },
+        "target": { "column": "sales", "form": "log-change", "horizon": 2, "season": 12 },
+        "features": [{ "column": "sales", "transform": "calendar" }],
+        "runs": models.map(|kind| json!({ "split": anchored(80, 17), "model": { "kind": kind } })),
+    });
+    for [claim, truth, error] in claims_and_truths(&spec, 20, Metric::Mae) {
+        assert!(error < 0.03 * truth, "{error} beside {truth}");
+        assert_near(claim, truth, 3.0 * error);
     }
 }
 

@@ -441,7 +441,7 @@ fn counts_are_not_differenced_and_clocks_and_codes_are_not_forecast() {
             &columns.each_ref().map(Vec::as_slice),
         )]);
         assert!(!upload.experiment.uses("lfd") && !upload.experiment.uses("zeitpunkt"));
-        targeting(upload, "besuche sum 1")
+        targeting(upload, "besuche level 1")
     });
 }
 

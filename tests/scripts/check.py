@@ -41,7 +41,8 @@ def compare(expected: str, found: str, most_gap: float | None) -> str:
     for app, script in zip(wanted, got, strict=True):
         same_row = all(app[key] == script[key] for key in ("split", "date", "entity"))
         close = (math.isclose(float(app[key]), float(script[key]), abs_tol=TOLERANCE) for key in exact)
-        if not (same_row and all(close)):
+        ends = ((float(app[key] or 0), float(script.get(key) or 0)) for key in ("lower", "upper") if not most_gap)
+        if not (same_row and all(close) and all(math.isclose(*pair, abs_tol=TOLERANCE) for pair in ends)):
             raise ValueError(f"the app has {app}, and the script {script}")
     if not most_gap:
         return ""

@@ -57,7 +57,7 @@ impl Frame {
             .map(|(_, label)| label.chars().count())
             .max();
         let labels =
-            7.3 * letters.unwrap_or(0) as f64 + if plot.y.label.is_empty() { 8.0 } else { 21.0 };
+            7.7 * letters.unwrap_or(0) as f64 + if plot.y.label.is_empty() { 8.0 } else { 21.0 };
         let left = if plot.y.is_hidden() { 4.0 } else { labels.max(LEFT) };
         Self { x: plot.x.extent(values(0)), y, left, right: width - RIGHT, top, bottom }
     }

@@ -8,6 +8,7 @@ mod heat;
 mod lettering;
 mod picture;
 mod plot;
+mod sketch;
 pub mod thin;
 
 pub use axis::Axis;
@@ -15,6 +16,7 @@ pub use chart::{Chart, Key};
 pub use heat::heat;
 pub use picture::{Drawing, SaveButtons, Stamp};
 pub use plot::{Anchor, Ink, Layer, Plot};
+pub use sketch::sketch;
 
 /// Space beside every plot area, in pixels. It is the same everywhere, so that time axes line up.
 pub const LEFT: f64 = 58.0;

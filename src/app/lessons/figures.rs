@@ -27,7 +27,7 @@ impl Unit {
         match quantity {
             Quantity::Score(Statistic::Spread, _, metric) => Self::Gap(metric.unwrap_or(lead)),
             Quantity::Score(_, _, metric) => Self::Score(metric.unwrap_or(lead)),
-            Quantity::Coverage(_) => Self::Share,
+            Quantity::Coverage(_) | Quantity::Held(_) => Self::Share,
             Quantity::Audit(figure) => Self::Audit(*figure),
             _ => Self::Plain,
         }
@@ -74,6 +74,7 @@ fn value(lab: Lab, auditor: Option<Auditor>, shown: &Shown, quantity: &Quantity)
         Quantity::Score(statistic, name, metric) => {
             score(lab, shown, *statistic, run(name)?, metric.unwrap_or(shown.metric()))
         }
+        Quantity::Held(name) => shown.outcome.runs[run(name)?].scored.card.coverage,
         Quantity::Ahead { runs: [first, second], by_truth, metric } => {
             let first = run(first)?;
             let second = run(second)?;

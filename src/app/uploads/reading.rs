@@ -158,6 +158,8 @@ impl Files {
     fn serve(&self, data: &Data) -> bool {
         let bare = |data: &Data| Data {
             carry_forward: 0,
+            from: None,
+            to: None,
             published_after: Default::default(),
             ..data.clone()
         };

@@ -103,6 +103,7 @@ pub fn period_columns(
         (0..labels.start)
             .map(|column| grid.cell(row as usize, column))
             .any(|cell| date::parse(cell).or(Code::Year.parse(cell)).is_some())
+            || date::parse(grid.cell(row as usize, labels.start)).is_some()
     };
     let is_data =
         header > 0 && has_values(&(header - 1)) && grid.filled_width(header - 1) >= labels.end;

@@ -2,8 +2,10 @@
 
 mod derivation;
 pub mod names;
+mod season;
 
 pub use derivation::{Derivation, side_by_side};
+pub use season::season;
 
 use crate::stats::{autocorrelations, correlation, median, quantiles};
 use crate::time::Moment;

@@ -43,3 +43,13 @@ pub fn suggests_the_future(name: &str) -> bool {
 pub fn suggests_a_label(name: &str) -> bool {
     mentions(name, "fwd forward future lead target label")
 }
+
+/// Whether it names something that is counted or measured, and not traded.
+pub fn suggests_a_quantity(name: &str) -> bool {
+    mentions(
+        name,
+        "sales revenue passengers visitors visits customers users orders units demand load \
+         consumption traffic rides trips calls cases births deaths arrivals temperature temp \
+         rainfall co2 emissions kwh mwh mw",
+    )
+}

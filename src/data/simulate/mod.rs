@@ -1,13 +1,14 @@
 //! Generated worlds, in which it is known what can be predicted.
 //!
-//! Every world has `ret`, a return in percent, and `price`, which compounds it. Features `x1`,
-//! `x2`, … at period t drive the return of period t + 1.
+//! A world of returns has `ret`, a return in percent, and `price`, which compounds it. Features
+//! `x1`, `x2`, … at period t drive the return of period t + 1.
 
 mod futures;
 mod mystery;
 mod panel;
 mod returns;
 mod revised;
+mod seasonal;
 mod signal;
 
 use super::{Column, Frame, History, Revisions};
@@ -33,6 +34,7 @@ kinds! {
         "volatile" => Volatile(returns::Volatile),
         "panel" => Panel(panel::Panel),
         "macro" => Macro(revised::Revised),
+        "seasonal" => Seasonal(seasonal::Seasonal),
         "mystery" => Mystery(mystery::Mystery),
     }
 }
@@ -57,6 +59,11 @@ pub trait Process {
     /// Each period's slope, where chance sets it once for all draws.
     fn slopes(&self, _fate: Seed) -> Vec<f64> {
         Vec::new()
+    }
+
+    /// The name of its only column, if it makes a quantity in place of returns.
+    fn quantity(&self) -> Option<&'static str> {
+        None
     }
 
     /// The returns' long-run mean.
@@ -239,6 +246,9 @@ impl World {
         let joined = |name: String, of: &dyn Fn(&Path) -> &[f64]| {
             Column::plain(name, frequency, paths.iter().map(of).collect::<Vec<_>>().concat())
         };
+        if let Some(name) = self.quantity() {
+            return vec![joined(name.into(), &|path| &path.returns)];
+        }
         let mut columns = vec![
             joined("ret".into(), &|path| &path.returns),
             joined("price".into(), &|path| &path.prices),

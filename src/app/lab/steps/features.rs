@@ -83,12 +83,19 @@ fn FeatureEditor(index: usize) -> impl IntoView {
         update(&|feature| {
             feature.transform = transform;
             if feature.window == 1
-                && !matches!(transform, Transform::Level | Transform::Change | Transform::LogChange)
+                && transform.has_window()
+                && !matches!(transform, Transform::Change | Transform::LogChange)
             {
                 feature.window = 12;
             }
         });
     };
+    let transforms = memo(move || {
+        let has_season = draft.get().target.season() > 1;
+        let is_offered =
+            |own: &Transform| has_season || !own.is_seasonal() || *own == transform.get();
+        choices_of(Transform::ALL.into_iter().filter(is_offered), Transform::label)
+    });
     let waits = move || {
         let feature = feature.get()?;
         let layout = lab.results.layout.get()?;
@@ -119,11 +126,11 @@ fn FeatureEditor(index: usize) -> impl IntoView {
             />
             <EnumSelect
                 label="Transform"
-                choices=choices_of(Transform::ALL, Transform::label)
+                choices=transforms
                 value=transform
                 on_change=set_transform
             />
-            <Show when=move || transform.get() != Transform::Level>
+            <Show when=move || transform.get().has_window()>
                 <SettingSlider of=pointer() setting=Feature::WINDOW />
             </Show>
             <SettingSlider of=pointer() setting=Feature::LAG />

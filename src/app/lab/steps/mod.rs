@@ -2,7 +2,9 @@
 
 mod candidates;
 mod data;
+mod dates;
 mod features;
+mod formulas;
 mod kinds;
 mod leaks;
 mod model;

@@ -1,6 +1,8 @@
 //! Step 2, first half: what is forecast.
 
-use crate::app::controls::{EnumSelect, Select, choices_of};
+use super::dates::Dates;
+use super::formulas::Formulas;
+use crate::app::controls::{EnumSelect, Segmented, Select, choices_of};
 use crate::app::fields::{Problem, SettingSlider, column_choices};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
@@ -8,6 +10,7 @@ use crate::experiment::Experiment;
 use crate::experiment::changes::Part;
 use crate::propose;
 use crate::sample::{Across, Actual, Form, Target};
+use crate::score::coverage::COVERAGE;
 use crate::words::{from_key, key_of};
 use leptos::prelude::*;
 
@@ -54,6 +57,31 @@ pub fn TargetControls() -> impl IntoView {
             />
         }
     };
+    let is_quantity = memo(move || target.get().is_quantity());
+    let recast = move |choice: usize| {
+        let Some(summary) =
+            summary.get_untracked().filter(|_| (choice == 1) != is_quantity.get_untracked())
+        else {
+            return;
+        };
+        let Some(column) = summary.column(&target.get_untracked().column) else { return };
+        let fresh = [propose::as_return, propose::as_quantity][choice](column);
+        draft.act(
+            "",
+            &[Part::Target],
+            propose::with_target(&draft.peek(), &summary, column, fresh),
+        );
+    };
+    let kind = move || {
+        view! {
+            <Segmented
+                label="The target is"
+                choices=&["A return", "A quantity"]
+                value=Signal::derive(move || usize::from(is_quantity.get()))
+                on_change=recast
+            />
+        }
+    };
     let actual_label =
         |actual| if actual == Actual::First { "First release" } else { "Latest figure" };
     view! {
@@ -63,11 +91,19 @@ pub fn TargetControls() -> impl IntoView {
             value=Signal::derive(move || target.get().column)
             on_change=retarget
         />
+        <Show when=move || !is_generated.get() || is_quantity.get()>{kind}</Show>
         <Show when=move || !is_generated.get()>{form}</Show>
         <Problem at="/target" />
         <SettingSlider of="/target" setting=Target::HORIZON automatic=Signal::stored(Some(1.0)) />
+        <Show when=move || is_quantity.get()>
+            <SettingSlider
+                of="/target"
+                setting=Target::SEASON
+                automatic=Signal::stored(Some(1.0))
+            />
+        </Show>
         <details>
-            <summary>"More"</summary>
+            <summary>"More, dates and formulas"</summary>
             <Show when=move || is_generated.get()>{form}</Show>
             <SettingSlider
                 of="/target"
@@ -75,6 +111,15 @@ pub fn TargetControls() -> impl IntoView {
                 automatic=Signal::derive(move || Some(rows()?.reach.delay as f64))
                 reset="Follow the data"
             />
+            <Show when=move || is_generated.get() && !is_quantity.get()>{kind}</Show>
+            <Show when=move || is_quantity.get()>
+                <SettingSlider
+                    of=""
+                    setting=COVERAGE
+                    automatic=Signal::derive(move || draft.get().coverage())
+                />
+            </Show>
+            <Dates />
             <AcrossSelect
                 value=Signal::derive(move || target.get().across)
                 on_change=move |across| draft.update(|experiment| experiment.target.across = across)
@@ -89,6 +134,7 @@ pub fn TargetControls() -> impl IntoView {
                     }
                 />
             </Show>
+            <Formulas />
         </details>
     }
 }

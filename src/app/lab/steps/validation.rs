@@ -1,5 +1,6 @@
 //! Step 3: how time is cut.
 
+use super::dates::DateField;
 use super::kinds::kind_choices;
 use crate::app::controls::{Segmented, Select};
 use crate::app::fields::{MarkCause, Problem, SettingSlider};
@@ -59,6 +60,25 @@ pub fn SplitControls(path: SplitPath) -> impl IntoView {
     let slider = move |&setting: &Setting| {
         let of = pointer.get_value();
         let most = Signal::derive(move || room.get().periods as f64);
+        if setting.key == "train" {
+            // Anchored, a first test date says where training ends.
+            let is_dated = memo(
+                move || matches!(splitter.get(), Some(Splitter::WalkForward(walk)) if walk.anchored && walk.first_test.is_some()),
+            );
+            let dated = || {
+                view! {
+                    <p class="note">
+                        "It trains on everything before the first test, which is set under More."
+                    </p>
+                }
+            };
+            return view! {
+                <Show when=move || !is_dated.get() fallback=dated>
+                    <SettingSlider of=of.clone() setting most />
+                </Show>
+            }
+            .into_any();
+        }
         if setting.key != PURGE.key {
             return view! { <SettingSlider of setting most /> }.into_any();
         }
@@ -79,6 +99,16 @@ pub fn SplitControls(path: SplitPath) -> impl IntoView {
                     value
                     on_change=anchor
                 />
+                {(!is_inner)
+                    .then(|| {
+                        view! {
+                            <DateField
+                                label="First test"
+                                path=format!("{}/first_test", pointer.read_value())
+                                usual="after Train"
+                            />
+                        }
+                    })}
             }
         });
         view! {

@@ -21,8 +21,12 @@ pub fn FirstMoves() -> impl IntoView {
             && experiment.data == opening.data
             && experiment.runs.len() == 1
     });
-    let unpurged =
-        Splitter::WalkForward(WalkForward { train: 300, test: 5, purge: Some(0), anchored: false });
+    let unpurged = Splitter::WalkForward(WalkForward {
+        train: 300,
+        test: 5,
+        purge: Some(0),
+        ..WalkForward::default()
+    });
     let moves = [
         ("Shuffle the days", Splitter::Shuffled(Shuffled { folds: 5 })),
         ("Drop the purge", unpurged),

@@ -1,5 +1,7 @@
 //! Forecast against outcome, the profit of trading it, and the forecast that is still open.
 
+use super::horizons::Horizons;
+use super::intervals::Intervals;
 use super::trade::{Hits, Profit};
 use super::{EntitySelect, ask_about, edges, entity_heading};
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot, thin};
@@ -9,6 +11,7 @@ use crate::app::state::{Lab, Shown};
 use crate::experiment::compose;
 use crate::format;
 use crate::sample::{self, Form};
+use crate::score::coverage;
 use crate::split::Splitter;
 use crate::words::{counted, grouped, isolated};
 use crate::worker::tasks::Today;
@@ -24,7 +27,8 @@ pub fn label_name(shown: &Shown) -> String {
     } else {
         counted(layout.reach.horizon, noun)
     };
-    match shown.outcome.experiment().target.form {
+    let target = &shown.outcome.experiment().target;
+    match target.scored_form() {
         Form::Sum => format!("{column} over the next {ahead}"),
         Form::LogChange => format!("the log change of {column} over the next {ahead}"),
         Form::Change => format!("the change of {column} over the next {ahead}"),
@@ -59,6 +63,32 @@ fn by_date(
     sums.iter().enumerate().map(|(period, (sum, count))| [period as f64, sum / count]).collect()
 }
 
+/// How far the interval of each of the `forecasts` reaches, if they have any.
+fn reaches(shown: &Shown, forecasts: &sample::Forecasts) -> Option<Vec<f64>> {
+    let reach = shown.layout().reach;
+    Some(coverage::reaches(
+        forecasts,
+        reach.horizon + reach.delay,
+        shown.outcome.experiment().coverage()?,
+    ))
+}
+
+/// The ends of one entity's intervals, unless there are too many to tell apart.
+fn intervals(shown: &Shown, entity: u32) -> Vec<[[f64; 2]; 2]> {
+    const MOST_ROWS: usize = 3000;
+    let forecasts = &shown.result().scored.forecasts;
+    let reaches = (forecasts.len() <= MOST_ROWS).then(|| reaches(shown, forecasts)).flatten();
+    let rows = reaches
+        .into_iter()
+        .flatten()
+        .enumerate()
+        .filter(|&(row, reach)| forecasts.entity[row] == entity && !reach.is_nan());
+    rows.map(|(row, reach)| {
+        [-reach, reach].map(|side| [forecasts.period[row].into(), forecasts.predicted[row] + side])
+    })
+    .collect()
+}
+
 fn over_time(shown: &Shown, entity: usize, split: usize) -> Plot {
     let forecasts = &shown.result().scored.forecasts;
     let layout = shown.layout();
@@ -74,6 +104,10 @@ fn over_time(shown: &Shown, entity: usize, split: usize) -> Plot {
         .unwrap_or_default();
     let layers = vec![
         Layer::columns(Ink::Test, edges(&tested)).named(format!("Split {}", split + 1)),
+        Layer::segments(Ink::Test, intervals(shown, entity as u32))
+            .faded(0.2)
+            .sized(3.0)
+            .named("Interval"),
         line(Ink::Muted, &forecasts.actual).sized(1.0).named("Outcome"),
         line(Ink::Test, &forecasts.predicted).sized(2.0).named("Forecast"),
     ];
@@ -119,10 +153,11 @@ fn scatter(shown: &Shown) -> Plot {
             .flatten(),
     );
     let sampled = if forecasts.len() > MOST { "An even sample of the" } else { "All" };
-    let summary = format!(
-        "{sampled} {} test rows. Skill would tilt the cloud upwards.",
-        grouped(forecasts.len())
-    );
+    let reading = match shown.layout().scoring.is_quantity {
+        true => "A baseline would line up too, so this alone shows no skill",
+        false => "Skill would tilt the cloud upwards",
+    };
+    let summary = format!("{sampled} {} test rows. {reading}.", grouped(forecasts.len()));
     Plot::new(
         "Outcome against forecast",
         summary,
@@ -151,6 +186,8 @@ pub fn Forecasts() -> impl IntoView {
         <OverTime />
         <Profit />
         <Hits />
+        <Horizons />
+        <Intervals />
         <div class="pair">
             <Chart plot=Signal::derive(move || lab.shown().map(|shown| scatter(&shown))) />
             <TodaysForecast />
@@ -160,10 +197,31 @@ pub fn Forecasts() -> impl IntoView {
 
 #[component]
 pub fn TodaysForecast() -> impl IntoView {
-    let today = ask_about(Lab::get(), |shown| Some(Today { run: shown.index }));
+    let today = ask_about(Lab::get(), |shown| {
+        Some(Today {
+            run: shown.index,
+            tested: shown
+                .outcome
+                .experiment()
+                .coverage()
+                .map(|_| shown.result().scored.forecasts.clone())
+                .unwrap_or_default(),
+        })
+    });
     let rows = Signal::derive(move || {
         let found = today.get().filter(|found| !found.value.forecasts.is_empty())?;
-        let header = [entity_heading(found.shown.layout()), "Decided at", "Forecast"];
+        let interval = found
+            .shown
+            .outcome
+            .experiment()
+            .coverage()
+            .map(|share| format!("{} interval", format::percent(share, 0)));
+        let header = [
+            entity_heading(found.shown.layout()),
+            "Decided at",
+            "Forecast",
+            interval.as_deref().unwrap_or_default(),
+        ];
         Some(TableRows::lazy(&header, found.value.forecasts.len(), move |row| {
             let layout = found.shown.layout();
             let forecasts = &found.value.forecasts;
@@ -171,6 +229,7 @@ pub fn TodaysForecast() -> impl IntoView {
                 layout.entities[forecasts.entity[row] as usize].clone(),
                 layout.calendar.spoken(forecasts.period[row] as usize),
                 format::number(forecasts.predicted[row]),
+                format::interval(found.value.interval(row), format::number),
             ]
         }))
     });

@@ -9,8 +9,11 @@ mod data;
 mod ensemble;
 mod first_moves;
 mod forecasts;
+mod gain;
 mod headline;
+mod horizons;
 mod inspector;
+mod intervals;
 mod panel;
 mod point_in_time;
 mod question;
@@ -60,6 +63,9 @@ pub fn named(name: View) -> AnyView {
         View::Forecasts => || forecasts::OverTime().into_any(),
         View::Profit => || trade::Profit().into_any(),
         View::Hits => || trade::Hits().into_any(),
+        View::Horizons => || horizons::Horizons().into_any(),
+        View::Intervals => || intervals::Intervals().into_any(),
+        View::CumulativeGain => || gain::CumulativeGain().into_any(),
         View::Scores => || scores::ScoresView().into_any(),
         View::Coefficients => || coefficients::Coefficients().into_any(),
         View::Resamples => || resamples::Members().into_any(),

@@ -3,6 +3,7 @@
 
 use super::ask_about;
 use super::checking::AccuracyTests;
+use super::gain::CumulativeGain;
 use super::versus::Differences;
 use crate::app::charts::{Axis, Chart, Ink, Layer, Plot};
 use crate::app::client::Evidence;
@@ -24,7 +25,8 @@ fn table(shown: &Shown, evidence: &Evidence) -> TableRows {
     let card = &shown.result().scored.card;
     let applies = |metric: &Metric| {
         (*metric != Metric::HitRatioByDate || layout.entities.len() > 1)
-            && (*metric != Metric::R2NoChange || layout.scoring.is_level)
+            && (layout.scoring.defines(*metric)
+                || (metric.needs_signs() && !layout.scoring.is_quantity))
     };
     let metrics = Metric::ALL.into_iter().filter(applies).collect_vec();
     let row = |&metric: &Metric| {
@@ -33,26 +35,23 @@ fn table(shown: &Shown, evidence: &Evidence) -> TableRows {
                 .map(|scores| format::score(metric, scores.get(metric)));
         let [interval, luck] = [evidence.uncertainty.interval, evidence.uncertainty.luck]
             .map(|all| format::interval(all.get(metric), |end| format::score(metric, end)));
-        vec![
-            format!("{}\n{}", metric.label(), metric.help()),
-            score,
-            truth,
-            interval,
-            luck,
-            mean,
-            long,
-        ]
+        let naive = card.naive.iter().map(|(_, scores)| format::score(metric, scores.get(metric)));
+        let name = format!("{}\n{}", metric.label(), metric.help());
+        [name, score, truth, interval, luck, mean, long].into_iter().chain(naive).collect()
     };
     let truth = if shown.tells_truth() { "Truth" } else { "" };
+    let of_returns = |heading| if layout.scoring.is_quantity { "" } else { heading };
     let header = [
         "Score",
         "This run",
         truth,
         "95% interval",
-        "What luck gives",
+        of_returns("What luck gives"),
         "Training mean",
-        "Always long",
+        of_returns("Always long"),
     ];
+    let header =
+        header.into_iter().chain(card.naive.iter().map(|(who, _)| who.label())).collect_vec();
     TableRows::new(&header, metrics.iter().map(row))
         .marking(metrics.iter().position(|&metric| metric == shown.metric()))
 }
@@ -166,6 +165,7 @@ pub fn ScoresView() -> impl IntoView {
         </Panel>
         <Panel>
             <AccuracyTests />
+            <CumulativeGain />
             <ResultView of=breakdown.standing>
                 <Chart
                     plot=Signal::derive(move || {

@@ -101,7 +101,11 @@ fn plot(
         layers.insert(0, Layer::vertical(Ink::Muted, 0.0).sized(1.0).faded(0.5));
     }
     let count = shown.outcome.runs.len() as f64;
-    let rival = if shown.tells_truth() { "the truth" } else { "luck" };
+    let rival = match (shown.tells_truth(), shown.layout().scoring.is_quantity) {
+        (true, _) => "the truth",
+        (_, true) => "the baselines",
+        _ => "luck",
+    };
     let title = format!("Claimed {}, beside {rival}", lower_first(metric.label()));
     let y = Axis::hidden().between(0.5 - count - 16.0 / pixels, 0.5);
     let least_height = 62.0 + pixels * count;
@@ -144,9 +148,19 @@ pub fn runs(shown: &Shown, all: &[Evidence], beside: &[Comparison]) -> Plot {
                 validated(shown, run, Choice::validated(&scored.choices)),
             ),
             ("always long", Ink::Test, baseline(&scored.card.always_long)),
-            ("training mean", Ink::Validate, baseline(&scored.card.training_mean)),
+            (
+                "training mean",
+                Ink::Validate,
+                baseline(&scored.card.training_mean).filter(|_| !scored.card.mean_is_far_behind()),
+            ),
         ];
-        lines.into_iter().filter_map(|(name, ink, score)| Some((name, ink, score?))).collect_vec()
+        let naive = scored
+            .card
+            .naive
+            .iter()
+            .map(|(who, scores)| (lower_first(who.label()), Ink::Validate, baseline(scores)));
+        let lines = lines.into_iter().map(|(name, ink, score)| (name.to_owned(), ink, score));
+        lines.chain(naive).filter_map(|(name, ink, score)| Some((name, ink, score?))).collect_vec()
     };
     // A row has its name, the claim's label and the claim, and under those a line for each other
     // mark.
@@ -190,8 +204,8 @@ pub fn runs(shown: &Shown, all: &[Evidence], beside: &[Comparison]) -> Plot {
             } else {
                 Layer::dots(ink, at).sized(4.0)
             };
-            layers.push(mark.noted(note(name, score)));
-            captions.push(Caption::of(name, metric, score, level(line)));
+            layers.push(mark.noted(note(&name, score)));
+            captions.push(Caption::of(&name, metric, score, level(line)));
         }
     }
     let line = if wants(Comparison::Interval) {
@@ -317,6 +331,9 @@ pub fn worlds(shown: &Shown, tried: &Tried, beside: &[Comparison]) -> Plot {
                 bands.iter().filter(|(band, value)| metric.is_beyond(*value, *band)).count();
             let judged = match ink {
                 Ink::Leak => "It leaks, so none of them is evidence of skill".into(),
+                _ if shown.layout().scoring.is_quantity => {
+                    "Open a world to set it against the baselines".into()
+                }
                 _ => format!(
                     "In {beyond} of them it is beyond that world's own band of luck (a typical \
                      band is drawn), though a baseline may still do better"

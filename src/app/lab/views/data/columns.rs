@@ -1,6 +1,6 @@
 //! Each series: its range, gaps and shape, and when its values count as known.
 
-use crate::app::charts::axis::Extent;
+use crate::app::charts::sketch;
 use crate::app::controls::{Select, choices_of};
 use crate::app::intake::Intake;
 use crate::app::memo::memo;
@@ -11,22 +11,6 @@ use crate::words::{counted, from_key, grouped, key_of};
 use itertools::Itertools;
 use leptos::prelude::*;
 use std::sync::Arc;
-
-fn sketch(values: &[f64]) -> impl IntoView + use<> {
-    let extent = Extent::of(values.iter().copied(), 0.05);
-    let point = |(index, &value): (usize, &f64)| {
-        format!(
-            "{:.1},{:.1}",
-            120.0 * index as f64 / (values.len() - 1).max(1) as f64,
-            26.0 * (1.0 - extent.share(value))
-        )
-    };
-    view! {
-        <svg class="sketch" width="120" height="26" viewBox="0 0 120 26" aria-hidden="true">
-            <polyline points=values.iter().enumerate().map(point).join(" ") />
-        </svg>
-    }
-}
 
 fn delay_choices(noun: &str, current: usize) -> Vec<(String, String)> {
     let label = |late| {
@@ -94,6 +78,14 @@ fn timing(column: &Profile, summary: &Summary, data: &Data) -> AnyView {
                 {text}
             </span>
         }
+        .into_any();
+    }
+    if column.origin.is_formula() {
+        let late = data.lateness(&column.name, &column.origin);
+        return format!(
+            "With its inputs{}",
+            if late > 0 { format!(", {} later", counted(late, noun)) } else { String::new() }
+        )
         .into_any();
     }
     if data.generate.is_some() {

@@ -29,23 +29,22 @@ impl Edge {
             let least = usize::from(key == "train" || key == "test");
             Some(Self { origin: origin as f64 - 0.5, slope, value, least, most: most.max(least) })
         };
+        let first = scene.splits.get(0).test.hull().start;
         let after = span.end.saturating_sub(test.start + 1);
         match (&scene.run.split, key) {
             (Splitter::WalkForward(walk), "train") => {
-                edge(span.start + chosen * walk.test, 1.0, walk.train, walk.train + after)
+                let train = if walk.anchored { first - purge - span.start } else { walk.train };
+                edge(first - purge - train + chosen * walk.test, 1.0, train, train + after)
             }
             (Splitter::WalkForward(_), "purge") => {
                 edge(test.start.checked_sub(purge)?, 1.0, purge, purge + after)
             }
-            (Splitter::WalkForward(walk), "test") => {
-                let first = span.start + walk.train + purge;
-                edge(
-                    first,
-                    chosen as f64 + 1.0,
-                    walk.test,
-                    (span.end - first - 1).checked_div(chosen).unwrap_or(span.end - first),
-                )
-            }
+            (Splitter::WalkForward(walk), "test") => edge(
+                first,
+                chosen as f64 + 1.0,
+                walk.test,
+                (span.end - first - 1).checked_div(chosen).unwrap_or(span.end - first),
+            ),
             (Splitter::Holdout(holdout), "test") => {
                 edge(span.end, -1.0, holdout.test, span.len() - purge - 1)
             }
