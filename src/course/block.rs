@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 pub enum Block {
     /// HTML, with its figures still in double braces.
     Text(String),
-    Step(Setup),
+    Step(Box<Setup>),
     Guess(Guess),
     Slider(Slider),
     Options(Options),

@@ -129,17 +129,20 @@ pub fn judge(
         ));
     }
     if standing == Standing::Unknown {
+        let beside = against
+            .map(|(rival, score)| format!(", {}", rival.compared(metric, score)))
+            .unwrap_or_default();
         return Ok(verdict(
             Finding::TooFew,
             phrase,
-            ", on too few independent labels to tell it from luck".into(),
+            format!("{beside}, on too few independent labels to tell it from luck"),
         ));
     }
     if let Some((rival, score)) = against.filter(|_| standing != Standing::Beyond) {
         let (finding, phrase) = match standing {
             Standing::Worse => (Finding::Behind, "worse than the strongest baseline"),
             _ if unbeaten.is_some() => (Finding::Luck, "no better than the strongest baseline"),
-            _ => (Finding::Luck, "ahead of the strongest baseline by no more than luck gives"),
+            _ => (Finding::Luck, "a lead over the strongest baseline that luck can explain"),
         };
         let ending = format!(", {}. That is {phrase}", rival.compared(metric, score));
         return Ok(Verdict { rival: Some(rival.who), ..verdict(finding, phrase, ending) });
@@ -264,7 +267,9 @@ fn reference(metric: Metric) -> Option<Forecaster> {
 impl Rival {
     /// Sets a run's `score` beside its own.
     fn compared(self, metric: Metric, score: f64) -> String {
-        if metric.lower_is_better() && self.score > 0.0 {
+        if !metric.beats(score, self.score) && !metric.beats(self.score, score) {
+            format!("the same as {}", self.who.name())
+        } else if metric.lower_is_better() && self.score > 0.0 {
             format!("{} than {}", format::error_gain(1.0 - score / self.score), self.who.name())
         } else {
             format!("where {}", self.described(metric))
@@ -287,6 +292,9 @@ pub fn subject(run: Option<&String>) -> String {
 /// What the `subject` scores, as the start of a sentence.
 pub fn claim(subject: &str, metric: Metric, score: Option<f64>) -> String {
     let Some(score) = score else {
+        if metric == Metric::Mape {
+            return format!("{subject} cannot be scored in percent, since some outcomes are zero");
+        }
         return format!("{subject} has no {}", lower_first(metric.label()));
     };
     match reference(metric).map(Forecaster::name) {

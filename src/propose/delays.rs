@@ -30,7 +30,8 @@ fn delay(column: &Profile, summary: &Summary, target: &Profile, data: &Data) -> 
         || data.example_at(column.origin.file).is_some()
         || column.kind == Kind::Clock
         || column.origin.is_formula()
-        || (column.name == target.name && stands_alone(target, summary))
+        || ((column.name == target.name || target.origin.made_of.contains(&column.name))
+            && stands_alone(column, summary))
     {
         return 0;
     }

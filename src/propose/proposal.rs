@@ -79,12 +79,6 @@ fn notes(experiment: &Experiment, summary: &Summary, target: &Profile) -> Vec<St
             counted(spare, "more column")
         ));
     }
-    if let Some(season) = experiment.target.season {
-        notes.push(format!(
-            "The target repeats every {}, so it is taken as a quantity with that season.",
-            counted(season, summary.frequency.noun())
-        ));
-    }
     if !target.spikes.is_empty() && experiment.target.season.is_none() {
         notes.push(format!(
             "The target leaps and comes straight back on {}. Check those values.",

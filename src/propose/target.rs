@@ -49,7 +49,8 @@ pub fn is_quantity(column: &Profile) -> bool {
         && !names::suggests_a_price(name);
     !is_traded
         && is_plain
-        && matches!(column.kind, Kind::Level | Kind::Flow)
+        && (matches!(column.kind, Kind::Level | Kind::Flow)
+            || (is_named && column.kind == Kind::Code))
         && (column.season.is_some() || is_count || is_named)
 }
 

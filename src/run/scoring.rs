@@ -37,13 +37,19 @@ impl Scorecard {
         }
     }
 
-    /// Whether the mean is so poor beside the other baselines that it would stretch any axis.
-    pub fn mean_is_far_behind(&self) -> bool {
-        let worst =
-            self.naive.iter().filter_map(|(_, scores)| scores.get(Metric::Mae)).reduce(f64::max);
-        worst
-            .zip(self.training_mean.get(Metric::Mae))
-            .is_some_and(|(worst, mean)| mean > 4.0 * worst)
+    /// The baselines that are worth drawing. The mean is left out where it would stretch the axis,
+    /// and a level unless it is the best.
+    pub fn contenders(&self) -> Vec<Forecaster> {
+        let error = |who| self.baseline(who).get(Metric::Mae).unwrap_or(f64::NAN);
+        let naive = || self.naive.iter().map(|&(who, _)| who);
+        let all = || [Forecaster::TrainingMean].into_iter().chain(naive());
+        let least = all().map(error).fold(f64::INFINITY, f64::min);
+        let is_drawn = |&who: &Forecaster| match who {
+            Forecaster::TrainingMean => self.naive.is_empty() || error(who) <= 5.0 * least,
+            Forecaster::MeanLevel | Forecaster::MedianLevel => error(who) <= least,
+            _ => true,
+        };
+        all().filter(is_drawn).collect()
     }
 
     pub fn baseline(&self, who: Forecaster) -> Scores {

@@ -33,6 +33,9 @@ pub struct Forecasts {
 pub struct Naive {
     pub seasonal: f64,
     pub drift: f64,
+    /// Of the entity's own values in the training window.
+    pub mean: f64,
+    pub median: f64,
     /// The mean absolute change over a season in the training window.
     pub scale: f64,
 }

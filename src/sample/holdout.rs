@@ -1,8 +1,10 @@
 use super::train::Labels;
 use super::{Fingerprint, Forecasts, Naive, Past, Sample, Train};
+use crate::stats::defined;
 use crate::time::Periods;
 use ndarray::ArrayView2;
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// Rows to forecast. A model is handed only their [`FeatureRows`], which have no labels.
@@ -91,16 +93,25 @@ impl<'a> Holdout<'a> {
             return;
         };
         let start = train.periods().hull().start;
+        let mut by_entity = BTreeMap::new();
         for ((row, past), entity) in (first..).zip(self.rows.pasts()).zip(self.rows.entities()) {
             let in_units = |label| outlook.in_own_units(label, past.last());
             for column in [&mut into.predicted, &mut into.actual, &mut into.baseline] {
                 column[row] = in_units(column[row]);
             }
             into.unchanged[row] = in_units(past.no_change());
+            let typical =
+                *by_entity.entry(entity).or_insert_with(|| train.typical(entity as usize));
+            // An entity that is new since training has only its last value to go by.
+            let staying_at = |level: Option<f64>| {
+                in_units(past.label_along(|_| level.and_then(defined).unwrap_or(past.last())))
+            };
             into.naive.push(Naive {
+                mean: staying_at(typical.map(|own| own.mean)),
+                median: staying_at(typical.map(|own| own.median)),
                 seasonal: in_units(past.seasonal_naive()),
                 drift: in_units(past.drift(start)),
-                scale: train.usual_change(entity as usize),
+                scale: typical.map_or(f64::NAN, |own| own.change),
             });
         }
     }

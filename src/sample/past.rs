@@ -1,7 +1,7 @@
 //! The target's own past, for the forecasts that read no feature.
 
 use super::{Form, seasons};
-use crate::stats::defined;
+use crate::stats::{defined, median};
 use crate::time::{Period, Periods};
 use serde::{Deserialize, Serialize};
 use std::cell::OnceCell;
@@ -27,9 +27,18 @@ pub struct OwnPast {
     /// After so many periods another history begins, as among a world's futures.
     pub(super) lap: usize,
     pub(super) outlook: Outlook,
-    /// By entity, and before each of its periods: the sum and the count of absolute changes over a
-    /// season.
-    pub(super) changes: OnceCell<Vec<Vec<[f64; 2]>>>,
+    /// By entity, and before each of its periods: the sum and the count of the absolute changes
+    /// over a season, and of the values.
+    pub(super) sums: OnceCell<Vec<Vec<[f64; 4]>>>,
+}
+
+/// What is typical of one entity's series in a training window.
+#[derive(Clone, Copy)]
+pub(super) struct Typical {
+    /// The mean absolute change over a season.
+    pub change: f64,
+    pub mean: f64,
+    pub median: f64,
 }
 
 /// One entity's series as it was known at a decision. It holds nothing later.
@@ -65,31 +74,45 @@ impl OwnPast {
         Past { first: first % self.lap, values, outlook: self.outlook }
     }
 
-    /// The entity's mean absolute change over a season, in these `periods`.
-    pub(super) fn scale(&self, periods: &Periods, entity: usize) -> f64 {
-        let running = |(span, cell): &(Range<Period>, usize)| {
-            let own = &self.known[*cell..cell + span.len()];
-            let mut sums = vec![[0.0; 2]];
-            for (place, value) in own.iter().enumerate() {
-                let earlier = place.checked_sub(self.outlook.season);
-                let [sum, count] = sums[place];
-                let change = earlier.and_then(|earlier| defined(value - own[earlier]));
-                sums.push(change.map_or([sum, count], |change| [sum + change.abs(), count + 1.0]));
+    pub(super) fn typical(&self, periods: &Periods, entity: usize) -> Typical {
+        // The median of a longer window is taken from an even sample of it.
+        const MOST_SORTED: usize = 500;
+        let series = |(span, cell): &(Range<Period>, usize)| &self.known[*cell..cell + span.len()];
+        let running = |own: &[f64]| {
+            let mut sums = vec![[0.0; 4]];
+            for (place, &value) in own.iter().enumerate() {
+                let change = place
+                    .checked_sub(self.outlook.season)
+                    .map_or(f64::NAN, |earlier| (value - own[earlier]).abs());
+                let add = |sum: f64, count: f64, term: f64| {
+                    defined(term).map_or([sum, count], |term| [sum + term, count + 1.0])
+                };
+                let [changes, change_count, values, count] = sums[place];
+                let ([a, b], [c, d]) =
+                    (add(changes, change_count, change), add(values, count, value));
+                sums.push([a, b, c, d]);
             }
             sums
         };
-        let changes =
-            &self.changes.get_or_init(|| self.spans.iter().map(running).collect())[entity];
+        let sums =
+            &self.sums.get_or_init(|| self.spans.iter().map(series).map(running).collect())[entity];
         let span = &self.spans[entity].0;
-        let before = |period: Period| changes[period.clamp(span.start, span.end) - span.start];
+        let place = |period: Period| period.clamp(span.start, span.end) - span.start;
+        let stretches = || periods.stretches().iter().map(|own| place(own.start)..place(own.end));
         let total = |term: usize| -> f64 {
-            periods
-                .stretches()
-                .iter()
-                .map(|own| before(own.end)[term] - before(own.start)[term])
-                .sum()
+            stretches().map(|own| sums[own.end][term] - sums[own.start][term]).sum()
         };
-        total(0) / total(1)
+        let stride = (total(3) as usize).div_ceil(MOST_SORTED).max(1);
+        let own = series(&self.spans[entity]);
+        let sampled: Vec<f64> = stretches()
+            .flat_map(|part| part.step_by(stride))
+            .filter_map(|place| defined(own[place]))
+            .collect();
+        Typical {
+            change: total(0) / total(1),
+            mean: total(2) / total(3),
+            median: median(&sampled).unwrap_or(f64::NAN),
+        }
     }
 }
 

@@ -343,7 +343,7 @@ impl Recipe {
             spans: self.grid.spans.clone(),
             lap: self.lap,
             outlook: self.outlook(),
-            changes: Default::default(),
+            sums: Default::default(),
         });
         sample
     }

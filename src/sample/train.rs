@@ -1,3 +1,4 @@
+use super::past::Typical;
 use super::{
     Bins, Cells, Design, Fingerprint, Forecasts, Holdout, LANES, Moments, Past, Sample, Scale,
 };
@@ -365,9 +366,8 @@ impl<'a> Train<'a> {
         }))
     }
 
-    /// The entity's mean absolute change over a season.
-    pub(super) fn usual_change(&self, entity: usize) -> f64 {
-        self.sample.past.as_ref().map_or(f64::NAN, |past| past.scale(&self.periods, entity))
+    pub(super) fn typical(&self, entity: usize) -> Option<Typical> {
+        Some(self.sample.past.as_ref()?.typical(&self.periods, entity))
     }
 
     /// Each entity's last label.

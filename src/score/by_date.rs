@@ -111,6 +111,8 @@ impl Scoring {
             (Forecaster::NoChange, self.is_level),
             (Forecaster::SeasonalNaive, self.has_season),
             (Forecaster::Drift, self.is_quantity),
+            (Forecaster::MeanLevel, self.is_quantity),
+            (Forecaster::MedianLevel, self.is_quantity),
             (Forecaster::Zero, self.changes_sign && !metric.needs_signs()),
         ];
         all.into_iter().filter_map(|(baseline, applies)| applies.then_some(baseline))
@@ -129,6 +131,9 @@ pub enum Forecaster {
     Zero,
     SeasonalNaive,
     Drift,
+    /// The entity's own, in the training window. Noise around a level beats the other baselines.
+    MeanLevel,
+    MedianLevel,
 }
 
 impl Forecaster {
@@ -142,6 +147,8 @@ impl Forecaster {
             Self::Zero => "a forecast of zero",
             Self::SeasonalNaive => "repeating last season",
             Self::Drift => "a drift forecast",
+            Self::MeanLevel => "its average level",
+            Self::MedianLevel => "its median level",
         }
     }
 
@@ -155,6 +162,8 @@ impl Forecaster {
             Self::Zero => "Zero",
             Self::SeasonalNaive => "Seasonal naive",
             Self::Drift => "Drift",
+            Self::MeanLevel => "Average level",
+            Self::MedianLevel => "Median level",
         }
     }
 
@@ -178,6 +187,8 @@ impl Forecaster {
             Self::Zero => 0.0,
             Self::SeasonalNaive => naive.map_or(baseline, |naive| naive.seasonal),
             Self::Drift => naive.map_or(baseline, |naive| naive.drift),
+            Self::MeanLevel => naive.map_or(baseline, |naive| naive.mean),
+            Self::MedianLevel => naive.map_or(baseline, |naive| naive.median),
         };
         ScoredRow {
             predicted,

@@ -25,7 +25,7 @@ test("sales open as a quantity, with their season and no word of trading", async
   for (const title of ["The path ahead", "Error by horizon", "Did the intervals hold?"]) await lab.expectDrawn(title);
   await expect(lab.region("Today's forecast")).toContainText("90% interval");
   await page.getByRole("slider", { name: "Origin" }).fill("0");
-  await expect(lab.chart("The path ahead")).toContainText(/forecast in \w+ 201\d/);
+  await expect(lab.chart("The path ahead")).toContainText(/known by \w+ 201\d/);
   for (const tab of ["Forecasts", "Scores"]) {
     await lab.click(tab, "tab");
     await expect(lab.panel).not.toContainText(/profit|always long|Sharpe/i, { useInnerText: true });

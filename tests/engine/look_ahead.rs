@@ -127,7 +127,10 @@ fn forecasts_until(spec: &Value, seed: u32, cut: usize, draw: usize) -> Vec<Vec<
         let all = forecasts(&session, run);
         let reaches = session.reaches(&all);
         let said = |row: usize| {
-            let naive = all.naive.get(row).map(|own| [own.seasonal, own.drift, own.scale]);
+            let naive = all
+                .naive
+                .get(row)
+                .map(|own| [own.seasonal, own.drift, own.mean, own.median, own.scale]);
             [all.predicted[row], reaches[row]].into_iter().chain(naive.into_iter().flatten())
         };
         all.period

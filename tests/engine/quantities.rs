@@ -172,3 +172,49 @@ fn the_gain_ends_at_the_difference_in_squared_error_and_subperiods_cover_every_r
     assert_near(gain.curve.last().unwrap()[1], all.len() as f64 * (theirs - own), 1e-6);
     assert_eq!(gain.subperiods.iter().map(|own| own.rows).collect_vec(), [60, 60, 60, 59]);
 }
+
+#[test]
+fn noise_around_a_level_is_seldom_skill_in_any_form_however_skewed() {
+    let shapes: [fn(f64) -> f64; 2] = [|shock| 100.0 + 10.0 * shock, |shock| 20.0 * shock.exp()];
+    for (shape, form) in shapes.into_iter().cartesian_product(["level", "change", "log-change"]) {
+        let skill = |seed| {
+            let sales = Noise::new(seed).around(0.0, 300).into_iter().map(shape).collect_vec();
+            let spec = of_sales(
+                json!({ "form": form, "quantity": true }),
+                anchored(100, 40),
+                &["ols", "smoothing"],
+            );
+            let session = session(
+                with(spec, "features", json!([{ "column": "sales" }])),
+                &numbered(&[("sales", &sales)]),
+            )
+            .unwrap();
+            let finding = |run| {
+                judge::verdict(&session.backtest(run).unwrap(), &forecasts(&session, run), None)
+                    .unwrap()
+                    .finding
+            };
+            (0..2).filter(|&run| finding(run) == Finding::Skill).count()
+        };
+        let count: usize = (0..25).map(skill).sum();
+        assert!(count <= 2, "{form}: {count} of 50");
+    }
+}
+
+#[test]
+fn a_formula_of_a_lone_quantity_is_no_later_than_it() {
+    let line = |month: usize| {
+        format!(
+            "{}-{:02},{}",
+            1980 + month / 12,
+            month % 12 + 1,
+            500 + 3 * month + 40 * (month % 12) + month * month % 7
+        )
+    };
+    let csv = format!("month,sales\n{}", (0..120).map(line).join("\n"));
+    let data = json!({ "file": "data.csv", "derive": { "logged": "log(sales)" } });
+    let summary = Summary::of(&read_with(&[csv.as_bytes()], data.clone()).unwrap().0);
+    let first = propose::draft(serde_json::from_value(data).unwrap(), &summary, 1).experiment;
+    let logged = propose::retargeted(&first, &summary, summary.column("logged").unwrap()).unwrap();
+    assert_eq!((logged.target.season, logged.data.delay_of("sales")), (Some(12), 0));
+}

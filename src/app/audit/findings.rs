@@ -141,7 +141,7 @@ pub fn Verdict(auditor: Auditor) -> impl IntoView {
 pub fn AllFindings(auditor: Auditor, unfolded: bool) -> impl IntoView {
     view! {
         <Show when=move || auditor.audited.read().is_some()>
-            <h2 class="unseen">"Findings"</h2>
+            <h2 class="spoken">"Findings"</h2>
             <div class="pair findings">
                 {named(View::Tries)} {named(View::BestByLuck)}
                 {chart(auditor, charts::beside_outcomes)} {named(View::Halves)}

@@ -48,8 +48,8 @@ pub fn suggests_a_label(name: &str) -> bool {
 pub fn suggests_a_quantity(name: &str) -> bool {
     mentions(
         name,
-        "sales revenue passengers visitors visits customers users orders units demand load \
-         consumption traffic rides trips calls cases births deaths arrivals temperature temp \
-         rainfall co2 emissions kwh mwh mw",
+        "sales sold gdp population revenue passengers visitors visits customers users orders \
+         units demand load consumption traffic rides trips calls cases births deaths arrivals \
+         temperature temp rainfall co2 emissions kwh mwh mw",
     )
 }

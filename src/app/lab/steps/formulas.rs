@@ -127,7 +127,7 @@ pub fn Formulas() -> impl IntoView {
             <input
                 type="text"
                 aria-label="Its formula"
-                placeholder="log(dividend) - log(price)"
+                placeholder="such as log(x) - lag(y, 1)"
                 autocomplete="off"
                 autocapitalize="off"
                 spellcheck="false"

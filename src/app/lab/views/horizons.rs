@@ -30,6 +30,7 @@ fn ink_of(who: Forecaster) -> Ink {
     match who {
         Forecaster::SeasonalNaive => Ink::Train,
         Forecaster::NoChange => Ink::Validate,
+        Forecaster::Drift => Ink::Series(0),
         _ => Ink::Muted,
     }
 }
@@ -71,14 +72,19 @@ fn path_ahead(shown: &Shown, steps: &[Step], entity: u32, origin: u32) -> Plot {
     ];
     let baselines = steps[0]
         .card
-        .naive
-        .iter()
-        .map(|&(who, _)| Layer::line(ink_of(who), path(who)).dashed().named(who.label()));
+        .contenders()
+        .into_iter()
+        .map(|who| Layer::line(ink_of(who), path(who)).dashed().named(who.label()));
     layers.extend(baselines);
     layers.push(Layer::line(Ink::Test, path(Forecaster::Model)).sized(2.5).named("Forecast"));
     let summary = format!(
-        "Everything right of the line was forecast in {}, from what was known by then.",
-        layout.calendar.spoken(now)
+        "Everything right of the line was forecast from what was known by {}{}.",
+        layout.calendar.spoken(now),
+        if layout.entities.len() > 1 {
+            format!(", for {}", layout.entities[entity as usize])
+        } else {
+            String::new()
+        }
     );
     let x = Axis::dates_in(layout, first..now + steps.len() + 1);
     Plot::new(
@@ -104,16 +110,17 @@ fn by_horizon(shown: &Shown, steps: &[Step]) -> Option<Plot> {
     let baselines = steps
         .first()?
         .card
-        .naive
-        .iter()
-        .map(|&(who, _)| Layer::line(ink_of(who), points(who)).dashed().named(who.label()));
+        .contenders()
+        .into_iter()
+        .map(|who| Layer::line(ink_of(who), points(who)).dashed().named(who.label()));
     let own = Layer::line(Ink::Test, points(Forecaster::Model)).sized(2.5).named("Forecast");
     let noun = shown.layout().calendar.frequency().noun();
     let [near, far] =
         [steps.first()?, steps.last()?].map(|step| format::number(error(step, Forecaster::Model)));
     let summary = format!(
-        "Over all origins it misses by {near} one {noun} ahead, and by {far} at {}. Each step has \
-         its own fit.",
+        "Over all origins{}, it misses by {near} one {noun} ahead, and by {far} when it looks {} \
+         ahead. Each step has its own fit.",
+        if shown.layout().entities.len() > 1 { " and entities" } else { "" },
         counted(steps.len(), noun)
     );
     let layers = baselines.chain([own, Layer::horizontal(Ink::Muted, 0.0)]).collect();

@@ -12,6 +12,7 @@ use leptos::prelude::*;
 
 fn coverage(shown: &Shown, intervals: &inspect::Intervals) -> Plot {
     let inspect::Intervals { claimed, honest, from_residuals } = intervals;
+    let whose = if shown.layout().entities.len() > 1 { ", over all entities" } else { "" };
     let claim = percent(*claimed, 0);
     let result = |record: &Record| {
         Some(format!(
@@ -25,7 +26,7 @@ fn coverage(shown: &Shown, intervals: &inspect::Intervals) -> Plot {
     });
     let summary = match result(honest) {
         Some(honest) => format!(
-            "The {claim} intervals come from earlier test errors. They reach {honest}.{}",
+            "The {claim} intervals come from earlier test errors. They reach {honest}{whose}.{}",
             leak.unwrap_or_default()
         ),
         None => format!("There are too few test errors yet for an interval that holds {claim}."),

@@ -148,17 +148,10 @@ pub fn runs(shown: &Shown, all: &[Evidence], beside: &[Comparison]) -> Plot {
                 validated(shown, run, Choice::validated(&scored.choices)),
             ),
             ("always long", Ink::Test, baseline(&scored.card.always_long)),
-            (
-                "training mean",
-                Ink::Validate,
-                baseline(&scored.card.training_mean).filter(|_| !scored.card.mean_is_far_behind()),
-            ),
         ];
-        let naive = scored
-            .card
-            .naive
-            .iter()
-            .map(|(who, scores)| (lower_first(who.label()), Ink::Validate, baseline(scores)));
+        let naive = scored.card.contenders().into_iter().map(|who| {
+            (lower_first(who.label()), Ink::Validate, baseline(&scored.card.baseline(who)))
+        });
         let lines = lines.into_iter().map(|(name, ink, score)| (name.to_owned(), ink, score));
         lines.chain(naive).filter_map(|(name, ink, score)| Some((name, ink, score?))).collect_vec()
     };
