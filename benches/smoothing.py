@@ -82,7 +82,10 @@ def main(binary: str) -> None:
     series |= {f"generated {seed}": generated(seed) for seed in range(10)}
     for name, values in series.items():
         for trend in sys.argv[2:] or ["linear"]:
-            (error, seconds), (peer_error, peer_seconds) = in_hindsight(binary, values, trend), in_statsmodels(values, trend)
+            (error, seconds), (peer_error, peer_seconds) = (
+                in_hindsight(binary, values, trend),
+                in_statsmodels(values, trend),
+            )
             print(f"{name:16} {trend}: error {error / peer_error - 1:+.1%}, {peer_seconds / seconds:.0f} times as fast")
 
 

@@ -76,9 +76,20 @@ pub fn until(session: &Session, after: &str) -> History {
     }
 }
 
-/// Writes the students' file, without the columns to `omit`, and points the experiment at it.
+/// Writes the students' file, without the columns to `omit` or any made of them, and points the
+/// experiment at it.
 pub fn students_copy(session: &Session, after: &str, omit: &[String]) -> Result<StudentsCopy> {
     let sealed = sealed_periods(session, after)?;
+    let is_omitted = |column: &&Column| {
+        column.origin.made_of.iter().chain([&column.name]).any(|name| omit.contains(name))
+    };
+    let omit = session
+        .history()
+        .columns
+        .iter()
+        .filter(is_omitted)
+        .map(|column| column.name.clone())
+        .collect_vec();
     if let Some(name) = omit.iter().find(|name| session.experiment.uses(name)) {
         return Err(Refusal::new(format!(
             "{} holds values from after the cut-off, so the students cannot have it. Take it out \
@@ -123,7 +134,13 @@ pub fn students_copy(session: &Session, after: &str, omit: &[String]) -> Result<
         .iter()
         .map(|column| (column.name.clone(), own.lateness(&column.name, &column.origin)));
     let published_after = delays.filter(|&(_, late)| late > 0).collect();
-    let data = Data { first, published_after, carry_forward: own.carry_forward, ..Data::default() };
+    let data = Data {
+        first,
+        published_after,
+        carry_forward: own.carry_forward,
+        from: own.from.clone(),
+        ..Data::default()
+    };
     let wanted = Experiment { data, study: None, ..Experiment::clone(&session.experiment) };
     let shorter =
         Session::open(crate::experiment::Checked::new(wanted)?, Some(history.into()), None)?;

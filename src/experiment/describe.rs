@@ -6,7 +6,7 @@ use super::settings::Placed;
 use super::spec::Experiment;
 use super::study::{Study, run_of};
 use crate::data::source::{Data, FileChoices};
-use crate::format::upper_first;
+use crate::format::{percent, upper_first};
 use crate::sample::{Across, Actual, Feature, Form, Target};
 use crate::score::{Position, Trade};
 use crate::setting::Kind;
@@ -162,12 +162,21 @@ pub fn data_in_full(data: &Data) -> String {
         parts
             .push(format!("gaps carried over for up to {}", counted(data.carry_forward, "period")));
     }
+    parts.extend(
+        data.derive.iter().map(|(name, text)| format!("{} = {}", isolated(name), isolated(text))),
+    );
+    for (word, date) in [("from", &data.from), ("to", &data.to)] {
+        parts.extend(date.as_ref().map(|date| format!("{word} {}", isolated(date))));
+    }
     parts.join("; ")
 }
 
 fn target_in_full(experiment: &Experiment) -> String {
-    let Target { delay, across, actual, .. } = experiment.target;
+    let Target { delay, across, actual, season, .. } = experiment.target;
     let more = [
+        experiment.target.is_quantity().then(|| "a quantity".into()),
+        season.map(|season| format!("with a season of {season}")),
+        experiment.coverage().map(|share| format!("with {} intervals", percent(share, 0))),
         delay.map(|delay| format!("published {} later", counted(delay, "period"))),
         across.map(|across| match across {
             Across::Demean => "less each date's mean".into(),

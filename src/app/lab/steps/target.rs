@@ -6,6 +6,7 @@ use crate::app::controls::{EnumSelect, Segmented, Select, choices_of};
 use crate::app::fields::{Problem, SettingSlider, column_choices};
 use crate::app::memo::memo;
 use crate::app::state::Lab;
+use crate::classroom::Access;
 use crate::experiment::Experiment;
 use crate::experiment::changes::Part;
 use crate::propose;
@@ -82,6 +83,8 @@ pub fn TargetControls() -> impl IntoView {
             />
         }
     };
+    // Dates and formulas change the data, which an instructor may have fixed.
+    let may_edit_data = !draft.brief().homework && draft.brief().access(0) == Access::Open;
     let actual_label =
         |actual| if actual == Actual::First { "First release" } else { "Latest figure" };
     view! {
@@ -103,7 +106,7 @@ pub fn TargetControls() -> impl IntoView {
             />
         </Show>
         <details>
-            <summary>"More, dates and formulas"</summary>
+            <summary>{if may_edit_data { "More, dates and formulas" } else { "More" }}</summary>
             <Show when=move || is_generated.get()>{form}</Show>
             <SettingSlider
                 of="/target"
@@ -119,7 +122,7 @@ pub fn TargetControls() -> impl IntoView {
                     automatic=Signal::derive(move || draft.get().coverage())
                 />
             </Show>
-            <Dates />
+            {may_edit_data.then(Dates)}
             <AcrossSelect
                 value=Signal::derive(move || target.get().across)
                 on_change=move |across| draft.update(|experiment| experiment.target.across = across)
@@ -134,7 +137,7 @@ pub fn TargetControls() -> impl IntoView {
                     }
                 />
             </Show>
-            <Formulas />
+            {may_edit_data.then(Formulas)}
         </details>
     }
 }
