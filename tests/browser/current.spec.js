@@ -203,7 +203,7 @@ test("slips are refused in plain words, and change nothing", async ({ lab, page 
   const before = page.url();
   await lab.set("Train", "");
   await expect(lab.region("Validation").getByRole("alert")).toHaveText(
-    "“train” needs a number. It has no automatic value.",
+    "“train” needs a number, unless the walk is anchored and has a first test date.",
   );
   await expect(lab.field("Train")).toHaveValue("300");
   await lab.set("Seed", 1.5);

@@ -116,7 +116,7 @@ test("every world and example gives a result", async ({ lab, page }) => {
     for (const label of choices) {
       await lab.choose(select, label);
       await expect(lab.alert).toHaveCount(0);
-      await expect(lab.headline).toContainText(/This backtest (calls|has|scores) −?\d/);
+      await expect(lab.headline).toContainText(/This backtest (calls|has|scores|misses by) −?\d/);
       await expect(lab.region("Data")).toContainText(source === "Examples" ? "Source:" : /predict|explain/);
     }
   }

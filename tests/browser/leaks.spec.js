@@ -74,7 +74,7 @@ test("many worlds arrive as dots, and a dot opens its world", async ({ lab, page
   await expect(lab.headline).toContainText(`calls ${Math.round(claim)}%`);
   await lab.click("Run 40 more");
   await expect(chart).toContainText("Over 80 worlds");
-  expect(await lab.expectReplays(["trials"])).toHaveLength(800);
+  expect(await lab.expectReplays(["trials"])).toHaveLength(80 * 12);
 });
 
 test("a sweep plots claim and truth against any setting", async ({ lab, page }) => {
