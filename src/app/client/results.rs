@@ -198,6 +198,7 @@ impl Results {
         let previous = self.outcome.get_untracked().filter(|old| {
             old.engine.has_same_rows(&engine)
                 && old.experiment().trade.position == engine.experiment.trade.position
+                && old.experiment().coverage() == engine.experiment.coverage()
         });
         let mut known: Vec<_> =
             engine.experiment.runs.iter().map(|run| previous.as_ref()?.scored(run)).collect();
