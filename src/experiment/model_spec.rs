@@ -233,6 +233,11 @@ impl ModelSpec {
         if self.is_forest() { FOREST } else { self.family.kind().label }
     }
 
+    /// Whether any model inside it carries the target's own series forward.
+    pub fn reads_the_past(&self) -> bool {
+        self.walk().iter().any(|(_, model)| model.family.reads_the_past())
+    }
+
     /// The first bagging anywhere inside it.
     pub fn any_bagging(&self) -> Option<&Bagging<Self>> {
         self.walk().into_iter().find_map(|(_, model)| model.bagging())

@@ -3,10 +3,11 @@ use super::settings;
 use super::study::{MOST_TRIALS, Study, Sweep};
 use crate::data::source::Data;
 use crate::refusal::{Refusal, Result};
-use crate::sample::{Feature, Form, Target};
-use crate::score::{Metric, Trade};
+use crate::sample::{Feature, Forecasts, Form, Target};
+use crate::score::{Metric, Trade, coverage};
 use crate::setting::is_default;
 use crate::split::Splitter;
+use crate::split::overlap::Reach;
 use crate::words::{grouped, listed, quoted};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -55,6 +56,14 @@ impl Experiment {
     /// `None` if the forecasts have no intervals. A quantity's always have.
     pub fn coverage(&self) -> Option<f64> {
         self.coverage.or(self.target.is_quantity().then_some(0.9))
+    }
+
+    /// How far each forecast's interval reaches. Missing where there is none.
+    pub fn reaches(&self, forecasts: &Forecasts, reach: Reach) -> Vec<f64> {
+        self.coverage().map_or_else(
+            || vec![f64::NAN; forecasts.len()],
+            |share| coverage::reaches(forecasts, reach.horizon + reach.delay, share),
+        )
     }
 
     /// Reads an experiment file, as any editor may have saved it.

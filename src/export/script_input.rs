@@ -49,8 +49,7 @@ pub fn script_input(session: &Session, run: usize) -> Result<ScriptInput> {
     let entities = &session.history().frame.entities;
     // A script does not repeat the refusals of a fit, such as an inner split that is too large.
     backtest.fits(0..plan.splits).take(1).try_for_each(|fit| fit.map(drop))?;
-    let has_past = recipe.target.is_quantity()
-        || backtest.run.model.walk().iter().any(|(_, model)| model.family.reads_the_past());
+    let has_past = recipe.target.is_quantity() || backtest.run.model.reads_the_past();
     let features = (1..=recipe.features.len()).map(|index| format!("x{index}")).collect_vec();
     let columns = ["period", "date", "entity", "label", "unchanged"]
         .into_iter()

@@ -42,10 +42,9 @@ impl Backtest<'_> {
         let recipe = self.session.recipe();
         let hull = split.test.hull();
         let end = (hull.end + recipe.reach.horizon).min(recipe.calendar().len());
-        let mut models = self.learner.walk().into_iter();
         let needs_all = recipe.target.is_quantity()
             || !self.session.experiment.data.derive.is_empty()
-            || models.any(|(_, model)| model.family.reads_the_past());
+            || self.learner.reads_the_past();
         let before = if needs_all { hull.start } else { recipe.look_back() };
         Fork { at: hull.start, before, after: end - hull.start - 1, draws }
     }

@@ -81,13 +81,8 @@ impl Session {
         self.experiment.trade.account(forecasts, rows, forecaster, self.scoring())
     }
 
-    /// How far each forecast's interval reaches. Missing where there is none.
     pub fn reaches(&self, forecasts: &Forecasts) -> Vec<f64> {
-        let reach = self.recipe().reach;
-        self.experiment.coverage().map_or_else(
-            || vec![f64::NAN; forecasts.len()],
-            |share| coverage::reaches(forecasts, reach.horizon + reach.delay, share),
-        )
+        self.experiment.reaches(forecasts, self.recipe().reach)
     }
 
     pub fn paired(&self, runs: [&Forecasts; 2]) -> Paired {

@@ -1,6 +1,7 @@
 //! Check a backtest: four steps on the left, and the findings on the right.
 
 mod charts;
+mod columns;
 mod desk;
 mod findings;
 mod page;

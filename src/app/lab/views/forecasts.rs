@@ -11,7 +11,6 @@ use crate::app::state::{Lab, Shown};
 use crate::experiment::compose;
 use crate::format;
 use crate::sample::{self, Form};
-use crate::score::coverage;
 use crate::split::Splitter;
 use crate::words::{counted, grouped, isolated};
 use crate::worker::tasks::Today;
@@ -63,21 +62,12 @@ fn by_date(
     sums.iter().enumerate().map(|(period, (sum, count))| [period as f64, sum / count]).collect()
 }
 
-/// How far the interval of each of the `forecasts` reaches, if they have any.
-fn reaches(shown: &Shown, forecasts: &sample::Forecasts) -> Option<Vec<f64>> {
-    let reach = shown.layout().reach;
-    Some(coverage::reaches(
-        forecasts,
-        reach.horizon + reach.delay,
-        shown.outcome.experiment().coverage()?,
-    ))
-}
-
 /// The ends of one entity's intervals, unless there are too many to tell apart.
 fn intervals(shown: &Shown, entity: u32) -> Vec<[[f64; 2]; 2]> {
     const MOST_ROWS: usize = 3000;
     let forecasts = &shown.result().scored.forecasts;
-    let reaches = (forecasts.len() <= MOST_ROWS).then(|| reaches(shown, forecasts)).flatten();
+    let reaches = (forecasts.len() <= MOST_ROWS)
+        .then(|| shown.outcome.experiment().reaches(forecasts, shown.layout().reach));
     let rows = reaches
         .into_iter()
         .flatten()
